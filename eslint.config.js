@@ -1,0 +1,68 @@
+import nextVitals from "eslint-config-next/core-web-vitals";
+import { defineConfig, globalIgnores } from "eslint/config";
+import tseslint from "typescript-eslint";
+
+/** Lowest first. A folder of lib/ may import only from the layers before its own. */
+const LAYERS = [
+  ["contract"],
+  ["limits", "client", "util"],
+  ["engine", "kernel", "store", "policy"],
+  ["host", "images", "access", "reports", "retention"],
+  ["monitor"],
+  ["runner", "alerts", "metrics"],
+  ["proofs", "workspaces"],
+  ["mcp"],
+  ["api"],
+  ["server"],
+  ["cli"],
+];
+const OWNED_PACKAGES = { engine: ["dockerode"], store: ["@prisma/*", "@libsql/*"] };
+const TESTS = ["**/*.test.ts", "**/*.test.tsx", "e2e/**"];
+
+function importRule(folder, bannedFolders, prefix) {
+  const patterns = Object.entries(OWNED_PACKAGES)
+    .filter(([owner]) => owner !== folder)
+    .map(([owner, group]) => ({ group, message: `Only lib/${owner} imports this.` }));
+  patterns.push({
+    regex: `^${prefix}(${bannedFolders.join("|")})(/|$)`,
+    message: "See the layers in eslint.config.js.",
+  });
+  return { "no-restricted-imports": ["error", { patterns }] };
+}
+
+const layerRules = LAYERS.flatMap((layer, index) =>
+  layer.map((folder) => ({
+    files: [`lib/${folder}/**`],
+    ignores: TESTS,
+    rules: importRule(
+      folder,
+      LAYERS.slice(index)
+        .flat()
+        .filter((other) => other !== folder),
+      "(\\.\\./)+",
+    ),
+  })),
+);
+const serverOnly = LAYERS.flat().filter((folder) => folder !== "contract" && folder !== "client");
+
+export default defineConfig(
+  globalIgnores([".next/", "dist/", "lib/store/generated/", "next-env.d.ts", "test-results/", "playwright-report/"]),
+  { files: ["app/**/*.{ts,tsx}", "components/**/*.{ts,tsx}"], extends: [nextVitals] },
+  {
+    files: ["**/*.{ts,tsx}"],
+    extends: [tseslint.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+    rules: {
+      "@typescript-eslint/explicit-module-boundary-types": "error",
+      "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }],
+    },
+  },
+  { files: ["**/*.{js,mjs}"], extends: [tseslint.configs.recommended] },
+  {
+    files: TESTS,
+    extends: [tseslint.configs.disableTypeChecked],
+    rules: { "@typescript-eslint/explicit-module-boundary-types": "off" },
+  },
+  ...layerRules,
+  { files: ["app/**", "components/**"], rules: importRule("components", serverOnly, "(@/|(\\.\\./)+)lib/") },
+);

@@ -1,0 +1,75 @@
+import { z } from "zod";
+import { causeSchema, fixSchema } from "./cause";
+import { limitNameSchema } from "./limits";
+
+const cgroupVersionSchema = z.union([z.literal(1), z.literal(2)]);
+
+export const engineFactsSchema = z
+  .object({
+    product: z.enum(["docker", "podman"]),
+    version: z.string(),
+    apiVersion: z.string().describe("The version that was negotiated"),
+    rootless: z.boolean(),
+    cgroupVersion: cgroupVersionSchema,
+    cgroupDriver: z.string(),
+    seccomp: z.enum(["filtered", "unconfined", "unsupported"]).describe("What a container gets by default"),
+    hostName: z.string(),
+    operatingSystem: z.string(),
+    kernelVersion: z.string(),
+    cpus: z.number(),
+    memoryBytes: z.number(),
+    runtimes: z.array(z.string()),
+    defaultRuntime: z.string(),
+    warnings: z.array(z.string()),
+  })
+  .meta({ id: "EngineFacts" });
+export type EngineFacts = z.infer<typeof engineFactsSchema>;
+
+/** Cgroup controllers by their v2 names, and two more kernel features that a limit can lack. */
+export const controllerNameSchema = z.enum(["cpu", "cpuset", "io", "memory", "pids", "swap", "seccomp"]);
+export type ControllerName = z.infer<typeof controllerNameSchema>;
+
+export const controllerSchema = z
+  .object({
+    name: controllerNameSchema,
+    status: z.enum(["available", "missing", "restart-needed", "unknown"]),
+    lostAt: z.string().nullable().describe("The name of the first level of the chain that lacks it"),
+    limits: z.array(limitNameSchema).describe("The limits that depend on it"),
+    engineSays: z.string().nullable().describe("The engine's own, often misleading, words for this fault"),
+    cause: causeSchema.nullable(),
+    fix: fixSchema.nullable(),
+  })
+  .meta({ id: "Controller" });
+export type Controller = z.infer<typeof controllerSchema>;
+
+export const hostSchema = z
+  .object({
+    name: z.string(),
+    cgroupVersion: cgroupVersionSchema,
+    readFrom: z.enum(["host", "inside", "engine"]).describe("`engine`: no kernel file was read, only its own account"),
+    checkedAt: z.string(),
+    chain: z.array(z.object({ name: z.string(), path: z.string(), controllers: z.array(z.string()).nullable() })),
+    controllers: z.array(controllerSchema),
+    swapBytes: z.number().nullable(),
+    disks: z.array(z.string()).describe("Whole block devices, which a disk throughput limit is set on"),
+  })
+  .meta({ id: "Host" });
+export type Host = z.infer<typeof hostSchema>;
+
+export const engineSchema = z
+  .object({
+    name: z.string(),
+    url: z.string(),
+    origin: z.enum(["flag", "config", "DOCKER_HOST", "context", "socket"]),
+    isDefault: z.boolean(),
+    reachable: z.boolean(),
+    since: z.string().describe("When it became reachable, or stopped being so"),
+    rootless: z.boolean().nullable(),
+    cause: causeSchema.nullable().describe("Why it does not answer"),
+    fix: fixSchema.nullable(),
+    facts: engineFactsSchema.nullable(),
+    hosts: z.array(hostSchema),
+    idleSandboxes: z.number().describe("Warm sandboxes that wait for code"),
+  })
+  .meta({ id: "Engine" });
+export type EngineView = z.infer<typeof engineSchema>;

@@ -1,0 +1,73 @@
+import { z } from "zod";
+import { causeSchema, fixSchema } from "./cause";
+import { engineFactsSchema } from "./engine";
+import { fileInfoSchema, resolvedRequestSchema } from "./request";
+import { usageSchema } from "./sample";
+import { kindSchema } from "./sandbox";
+import { assuranceSchema, verdictSchema } from "./verdict";
+
+export const stateSchema = z.enum(["queued", "running", "finished"]);
+
+export const outcomeSchema = z.enum([
+  "exited",
+  "oom-killed",
+  "timed-out",
+  "output-limit",
+  "killed",
+  "limit-lost",
+  "refused",
+  "interrupted",
+  "error",
+  "unknown",
+]);
+export type Outcome = z.infer<typeof outcomeSchema>;
+
+/** An execution as lists give it: without code, input or output. */
+export const executionSummarySchema = z
+  .object({
+    id: z.string(),
+    kind: kindSchema,
+    engine: z.string(),
+    sandboxId: z.string().nullable(),
+    containerId: z.string().nullable(),
+    containerName: z.string().nullable(),
+    imageId: z.string().nullable(),
+    caller: z.string().nullable().describe("The token's name; null for an observed container"),
+    request: resolvedRequestSchema.omit({ code: true, stdin: true, stdinEncoding: true }),
+    codeSha256: z.string().nullable(),
+    createdAt: z.string(),
+    startedAt: z.string().nullable().describe("When the code was released, or the observed container started"),
+    finishedAt: z.string().nullable(),
+    state: stateSchema,
+    outcome: outcomeSchema.nullable(),
+    assurance: assuranceSchema,
+    flagged: z.boolean().describe("Some limit was flagged at some time, waived or not"),
+    cause: causeSchema.nullable(),
+    fix: fixSchema.nullable(),
+    summary: z.string(),
+    exitCode: z.number().nullable(),
+    signal: z.string().nullable(),
+    truncated: z.boolean(),
+    usage: usageSchema,
+    verdicts: z.array(verdictSchema),
+    artifacts: z.array(fileInfoSchema),
+    artifactsOmitted: causeSchema.nullable().describe("Why some files did not come back"),
+    engineFacts: engineFactsSchema.nullable(),
+  })
+  .meta({ id: "ExecutionSummary" });
+export type ExecutionSummary = z.infer<typeof executionSummarySchema>;
+
+export const executionSchema = executionSummarySchema
+  .extend({
+    request: resolvedRequestSchema,
+    stdout: z.string().describe("As UTF-8. The exact bytes are in the output events."),
+    stderr: z.string(),
+  })
+  .meta({ id: "Execution" });
+export type Execution = z.infer<typeof executionSchema>;
+
+export function summaryOf(execution: Execution): ExecutionSummary {
+  const { stdout, stderr, request: whole, ...rest } = execution;
+  const { code, stdin, stdinEncoding, ...request } = whole;
+  return { ...rest, request };
+}

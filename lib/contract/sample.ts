@@ -1,0 +1,41 @@
+import { z } from "zod";
+
+const source = z.enum(["kernel", "stats"]).nullable();
+
+export const sampleSchema = z
+  .object({
+    at: z.string(),
+    cpuPercent: z.number().nullable().describe("100 is one core; null until two readings exist"),
+    throttledPercent: z.number().nullable().describe("Share of scheduler periods in which the CPU limit bit"),
+    memoryBytes: z.number().nullable().describe("The working set, as `docker stats` gives it"),
+    cacheBytes: z.number().nullable().describe("Inactive file cache, which memoryBytes leaves out"),
+    pids: z.number().nullable(),
+    sources: z
+      .object({ cpu: source, memory: source, pids: source })
+      .describe("Null where nothing can measure the figure. A source with a null figure is still measuring."),
+  })
+  .meta({ id: "Sample" });
+export type Sample = z.infer<typeof sampleSchema>;
+
+export const usageSchema = z
+  .object({
+    wallMs: z.number().nullable(),
+    cpuMs: z.number().nullable(),
+    throttledMs: z.number().nullable(),
+    peakMemoryBytes: z.number().nullable().describe("The kernel's peak, file cache included"),
+    peakPids: z.number().nullable(),
+    oomKills: z.number().nullable(),
+    forksRefused: z.number().nullable(),
+  })
+  .meta({ id: "Usage" });
+export type Usage = z.infer<typeof usageSchema>;
+
+export const NO_USAGE: Usage = {
+  wallMs: null,
+  cpuMs: null,
+  throttledMs: null,
+  peakMemoryBytes: null,
+  peakPids: null,
+  oomKills: null,
+  forksRefused: null,
+};

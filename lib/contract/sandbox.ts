@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { limitsInputSchema } from "./limits";
+import { sampleSchema } from "./sample";
+import { verdictSchema } from "./verdict";
+
+export const kindSchema = z.enum(["managed", "observed"]);
+export type Kind = z.infer<typeof kindSchema>;
+
+export const sandboxSchema = z
+  .object({
+    id: z.string(),
+    containerId: z.string(),
+    name: z.string(),
+    image: z.string(),
+    engine: z.string(),
+    kind: kindSchema,
+    caller: z.string().nullable(),
+    startedAt: z.string(),
+    flagged: z.boolean(),
+    activeExecutionIds: z.array(z.string()),
+    evidenceFrom: z.enum(["host", "inside", "engine"]).describe("`engine`: no kernel file could be read"),
+    sample: sampleSchema.nullable(),
+    verdicts: z.array(verdictSchema),
+  })
+  .meta({ id: "Sandbox" });
+export type Sandbox = z.infer<typeof sandboxSchema>;
+
+export const THROTTLE_LIMITS = ["cpu", "memory", "pids"] as const;
+export const throttleRequestSchema = z.strictObject({
+  limits: limitsInputSchema.refine((limits) => {
+    const entries = Object.entries(limits);
+    const allowed: readonly string[] = THROTTLE_LIMITS;
+    return entries.length > 0 && entries.every(([name, value]) => allowed.includes(name) && value !== null);
+  }, 'must set cpu, memory or pids to a value; try {"cpu": 0.5}'),
+});
+export type ThrottleRequest = z.input<typeof throttleRequestSchema>;

@@ -1,0 +1,27 @@
+import { messageOf } from "../contract";
+
+/** A call that the engine refused (`statusCode` is set) or never answered (`statusCode` is null). */
+export class EngineError extends Error {
+  override readonly name = "EngineError";
+  readonly statusCode: number | null;
+
+  constructor(cause: unknown) {
+    // docker-modem prefixes its own guess at the status, such as "no such container" for a missing image.
+    super(
+      messageOf(cause)
+        .replace(/^\(HTTP code \d+\) [^-]*- /, "")
+        .trim(),
+      { cause },
+    );
+    const statusCode = (cause as { statusCode?: unknown } | null)?.statusCode;
+    this.statusCode = typeof statusCode === "number" ? statusCode : null;
+  }
+}
+
+/** For `.catch`: turns the given refusals into null and lets every other failure through. */
+export function nullOn(...statusCodes: number[]): (error: unknown) => null {
+  return (error) => {
+    if (error instanceof EngineError && statusCodes.includes(error.statusCode ?? 0)) return null;
+    throw error;
+  };
+}
