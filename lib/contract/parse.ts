@@ -1,9 +1,11 @@
 import type { z } from "zod";
 import { LimitproofError } from "./error";
 
+const TYPE_NAMES: Record<string, string> = { int: "whole number", record: "object" };
+
 function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "invalid_type") {
-    const expected = { int: "whole number", record: "object" }[issue.expected] ?? issue.expected;
+    const expected = TYPE_NAMES[issue.expected] ?? issue.expected;
     return issue.input === undefined ? "is required" : `must be ${/^[aeiou]/.test(expected) ? "an" : "a"} ${expected}`;
   }
   if (issue.code === "invalid_value") return `must be one of: ${issue.values.map(String).join(", ")}`;
