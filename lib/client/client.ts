@@ -1,0 +1,151 @@
+import type {
+  Caller,
+  EngineView,
+  Execution,
+  ExecutionEvent,
+  ExecutionMessage,
+  ExecutionRequest,
+  ExecutionSummary,
+  HistoryFilter,
+  HistoryQuery,
+  HistoryTotals,
+  LiveMessage,
+  Page,
+  Profile,
+  Sample,
+  Sandbox,
+  ThrottleRequest,
+} from "../contract";
+import { route, Transport, type CallOptions, type ClientOptions } from "./transport";
+
+export interface Session {
+  caller: Caller;
+  version: string;
+}
+
+export interface RunOptions extends CallOptions {
+  /** Sending a request again with the same key gives the first execution instead of a second one. */
+  idempotencyKey?: string;
+}
+
+type PageQuery = { limit?: number; cursor?: string };
+export type ExportFormat = "html" | "jsonl" | "csv";
+
+/** The HTTP API of a limitproof server, for Node and browsers. */
+export class Client {
+  readonly transport: Transport;
+
+  constructor(options: ClientOptions = {}) {
+    this.transport = new Transport(options);
+  }
+
+  getSession(options?: CallOptions): Promise<Session> {
+    return this.transport.json("GET", "/session", options);
+  }
+
+  async signOut(options?: CallOptions): Promise<void> {
+    await this.transport.send("DELETE", "/session", options);
+  }
+
+  listEngines(options?: CallOptions): Promise<EngineView[]> {
+    return this.items("/engines", options);
+  }
+
+  recheckEngine(name: string, options?: CallOptions): Promise<EngineView> {
+    return this.transport.json("POST", route`/engines/${name}/recheck`, options);
+  }
+
+  listImages(engine: string, options?: CallOptions): Promise<string[]> {
+    return this.items(route`/engines/${engine}/images`, options);
+  }
+
+  listProfiles(options?: CallOptions): Promise<Profile[]> {
+    return this.items("/profiles", options);
+  }
+
+  listSandboxes(options?: CallOptions): Promise<Sandbox[]> {
+    return this.items("/sandboxes", options);
+  }
+
+  getSandbox(id: string, options?: CallOptions): Promise<Sandbox> {
+    return this.transport.json("GET", route`/sandboxes/${id}`, options);
+  }
+
+  throttleSandbox(id: string, request: ThrottleRequest, options?: CallOptions): Promise<Sandbox> {
+    return this.transport.json("POST", route`/sandboxes/${id}/throttle`, { ...options, body: request });
+  }
+
+  stopSandbox(id: string, options?: CallOptions): Promise<Sandbox> {
+    return this.transport.json("POST", route`/sandboxes/${id}/stop`, options);
+  }
+
+  /** Reads an observed container's kernel files from inside it, where the host cannot. */
+  verifySandbox(id: string, options?: CallOptions): Promise<Sandbox> {
+    return this.transport.json("POST", route`/sandboxes/${id}/verify`, options);
+  }
+
+  /** A snapshot of every engine and sandbox, then changes. */
+  watch(options?: CallOptions): AsyncGenerator<LiveMessage, void> {
+    return this.transport.stream("/events", options);
+  }
+
+  /** Resolves whatever the outcome: a refusal or a non-zero exit is a result. Aborting does not stop the program. */
+  run(request: ExecutionRequest, { idempotencyKey, signal }: RunOptions = {}): Promise<Execution> {
+    const headers = idempotencyKey === undefined ? undefined : { "idempotency-key": idempotencyKey };
+    return this.transport.json("POST", "/executions", { body: request, headers, signal });
+  }
+
+  listExecutions(query: HistoryQuery = {}, options?: CallOptions): Promise<Page<ExecutionSummary>> {
+    return this.transport.json("GET", "/executions", { ...options, query });
+  }
+
+  getTotals(filter: HistoryFilter = {}, options?: CallOptions): Promise<HistoryTotals> {
+    return this.transport.json("GET", "/executions/totals", { ...options, query: filter });
+  }
+
+  getExecution(id: string, options?: CallOptions): Promise<Execution> {
+    return this.transport.json("GET", route`/executions/${id}`, options);
+  }
+
+  listSamples(id: string, query: PageQuery & { points?: number } = {}, options?: CallOptions): Promise<Page<Sample>> {
+    return this.transport.json("GET", route`/executions/${id}/samples`, { ...options, query });
+  }
+
+  listEvents(id: string, query: PageQuery = {}, options?: CallOptions): Promise<Page<ExecutionEvent>> {
+    return this.transport.json("GET", route`/executions/${id}/events`, { ...options, query });
+  }
+
+  /** All that is stored of an execution, then what follows. The last message is the finished execution. */
+  watchExecution(id: string, options?: CallOptions): AsyncGenerator<ExecutionMessage, void> {
+    return this.transport.stream(route`/executions/${id}/stream`, options);
+  }
+
+  killExecution(id: string, options?: CallOptions): Promise<Execution> {
+    return this.transport.json("POST", route`/executions/${id}/kill`, options);
+  }
+
+  async getArtifact(id: string, path: string, options?: CallOptions): Promise<Uint8Array> {
+    const response = await this.transport.send("GET", artifactRoute(id, path), options);
+    return new Uint8Array(await response.arrayBuffer());
+  }
+
+  artifactUrl(id: string, path: string): string {
+    return this.transport.url(artifactRoute(id, path));
+  }
+
+  reportUrl(id: string): string {
+    return this.transport.url(route`/executions/${id}/report`);
+  }
+
+  exportUrl(format: ExportFormat, filter: HistoryFilter = {}): string {
+    return this.transport.url("/executions/export", { format, ...filter });
+  }
+
+  private async items<T>(path: string, options?: CallOptions): Promise<T[]> {
+    return (await this.transport.json<{ items: T[] }>("GET", path, options)).items;
+  }
+}
+
+function artifactRoute(id: string, path: string): string {
+  return route`/executions/${id}/artifacts/` + path.split("/").map(encodeURIComponent).join("/");
+}
