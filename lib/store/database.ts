@@ -1,0 +1,35 @@
+import { messageOf } from "../contract";
+import { packagePath } from "../util/package-path";
+import { PrismaClient } from "./generated/client";
+import { applyMigrations, pendingMigrations } from "./migrate";
+import { OneConnection, openClient } from "./one-connection";
+
+export type Database = PrismaClient;
+
+export const DATABASE_FILE = "limitproof.db";
+
+const SETTINGS = [
+  // Takes effect only in a new file. It lets retention hand space back.
+  "auto_vacuum = INCREMENTAL",
+  "journal_mode = WAL",
+  // A commit survives the process being killed. A power cut can lose the last ones, but damages nothing.
+  "synchronous = NORMAL",
+  "journal_size_limit = 8388608",
+];
+
+export async function openDatabase(file: string, migrations = packagePath("prisma", "migrations")): Promise<Database> {
+  const client = openClient(file);
+  try {
+    const pending = await pendingMigrations(client, migrations);
+    for (const setting of SETTINGS) await client.execute(`PRAGMA ${setting}`);
+    await applyMigrations(client, pending);
+  } catch (error) {
+    client.close();
+    throw new Error(`Cannot open ${file}: ${messageOf(error)}.`, { cause: error });
+  }
+  // Transactions wait their turn on the one connection, for longer than Prisma's defaults allow under load.
+  const transactionOptions = { maxWait: 120_000, timeout: 120_000 };
+  const database = new PrismaClient({ adapter: new OneConnection(client), transactionOptions });
+  await database.$connect();
+  return database;
+}

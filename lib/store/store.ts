@@ -1,0 +1,42 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Logger } from "../util/logger";
+import { Coverage } from "./coverage";
+import { DATABASE_FILE, openDatabase, type Database } from "./database";
+import { ExecutionReader } from "./execution-reader";
+import { lockFolder } from "./folder-lock";
+import { History } from "./history";
+import { Recorder } from "./recorder";
+
+export interface Store {
+  /** For building the other classes of lib/store. Nothing outside this folder queries it. */
+  db: Database;
+  recorder: Recorder;
+  executions: ExecutionReader;
+  history: History;
+  coverage: Coverage;
+  close: () => Promise<void>;
+}
+
+export async function openStore(dataDir: string, log: Logger): Promise<Store> {
+  mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+  const unlock = await lockFolder(dataDir);
+  const db = await openDatabase(join(dataDir, DATABASE_FILE)).catch(async (error: unknown) => {
+    await unlock();
+    throw error;
+  });
+  const recorder = new Recorder(db, log);
+  await recorder.resume();
+  return {
+    db,
+    recorder,
+    executions: new ExecutionReader(db, recorder),
+    history: new History(db),
+    coverage: new Coverage(db),
+    close: async () => {
+      await recorder.close();
+      await db.$disconnect();
+      await unlock();
+    },
+  };
+}

@@ -1,0 +1,66 @@
+import type { ExecutionSummary, ResolvedRequest } from "../contract";
+import { sha256 } from "../util/sha256";
+import { shellQuote } from "../util/shell-quote";
+import type { Database } from "./database";
+import type { Prisma } from "./generated/client";
+import type { Recording, Unwritten } from "./recording";
+import { changingColumns } from "./rows";
+import { encodeSamples } from "./sample-codec";
+
+/** The parts of a request that are written once and kept out of the document. */
+export interface NewExecution extends Pick<ResolvedRequest, "code" | "stdin" | "stdinEncoding"> {
+  execution: ExecutionSummary;
+  idempotency?: { key: string; digest: string };
+}
+
+type Write = Prisma.PrismaPromise<unknown>;
+
+export function insertWrites(
+  db: Database,
+  { execution, code, stdin, stdinEncoding, idempotency }: NewExecution,
+): Write[] {
+  const { id: executionId, kind, engine, caller, createdAt, request } = execution;
+  const text = code ?? request.command?.map(shellQuote).join(" ") ?? "";
+  const sourceSha256 = execution.codeSha256 ?? sha256(text);
+  const fixed = { id: executionId, kind, engine, caller, createdAt, sourceSha256 };
+  const keys = { idempotencyKey: idempotency?.key, requestDigest: idempotency?.digest };
+  const labels = Object.entries(request.labels).map(([name, value]) => ({ executionId, name, value }));
+
+  const writes: Write[] = [
+    db.$executeRaw`INSERT OR IGNORE INTO Source (sha256, text) VALUES (${sourceSha256}, ${text})`,
+    db.execution.createMany({ data: { ...changingColumns(execution), ...fixed, ...keys } }),
+    db.document.createMany({ data: { executionId, json: JSON.stringify(execution) } }),
+  ];
+  if (labels.length > 0) writes.push(db.label.createMany({ data: labels }));
+  if (stdin !== "") {
+    writes.push(db.stdin.createMany({ data: { executionId, encoding: stdinEncoding, content: Buffer.from(stdin) } }));
+  }
+  return writes;
+}
+
+export function updateWrites(db: Database, batch: [Recording, Unwritten][]): Write[] {
+  const writes: Write[] = [];
+  const events: Prisma.EventCreateManyInput[] = [];
+  const chunks: Prisma.SampleChunkCreateManyInput[] = [];
+
+  for (const [recording, { document, samples, artifacts, ...unwritten }] of batch) {
+    const executionId = recording.execution.id;
+    if (document) {
+      writes.push(
+        db.execution.updateMany({ where: { id: executionId }, data: changingColumns(document) }),
+        db.document.updateMany({ where: { executionId }, data: { json: JSON.stringify(document) } }),
+      );
+    }
+    for (const { data, ...event } of unwritten.events)
+      events.push({ executionId, ...event, json: JSON.stringify(data) });
+    const last = samples.at(-1);
+    if (last)
+      chunks.push({ executionId, seq: ++recording.lastChunkSeq, lastAt: last.at, json: encodeSamples(samples) });
+    for (const { path, content } of artifacts) {
+      writes.push(db.artifact.createMany({ data: { executionId, path, content: new Uint8Array(content) } }));
+    }
+  }
+  if (events.length > 0) writes.push(db.event.createMany({ data: events }));
+  if (chunks.length > 0) writes.push(db.sampleChunk.createMany({ data: chunks }));
+  return writes;
+}

@@ -1,0 +1,121 @@
+-- CreateTable
+CREATE TABLE "Execution" (
+    "seq" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "id" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "engine" TEXT NOT NULL,
+    "caller" TEXT,
+    "image" TEXT NOT NULL,
+    "state" TEXT NOT NULL,
+    "outcome" TEXT,
+    "assurance" TEXT NOT NULL,
+    "flagged" BOOLEAN NOT NULL,
+    "enforced" TEXT NOT NULL,
+    "notEnforced" TEXT NOT NULL,
+    "notSet" TEXT NOT NULL,
+    "unverified" TEXT NOT NULL,
+    "notApplicable" TEXT NOT NULL,
+    "createdAt" DATETIME NOT NULL,
+    "finishedAt" DATETIME,
+    "sourceSha256" TEXT NOT NULL,
+    "idempotencyKey" TEXT,
+    "requestDigest" TEXT,
+    CONSTRAINT "Execution_sourceSha256_fkey" FOREIGN KEY ("sourceSha256") REFERENCES "Source" ("sha256") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Document" (
+    "executionId" TEXT NOT NULL PRIMARY KEY,
+    "json" TEXT NOT NULL,
+    CONSTRAINT "Document_executionId_fkey" FOREIGN KEY ("executionId") REFERENCES "Execution" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Source" (
+    "sha256" TEXT NOT NULL PRIMARY KEY,
+    "text" TEXT NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Stdin" (
+    "executionId" TEXT NOT NULL PRIMARY KEY,
+    "encoding" TEXT NOT NULL,
+    "content" BLOB NOT NULL,
+    CONSTRAINT "Stdin_executionId_fkey" FOREIGN KEY ("executionId") REFERENCES "Execution" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Label" (
+    "executionId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "value" TEXT NOT NULL,
+
+    PRIMARY KEY ("executionId", "name"),
+    CONSTRAINT "Label_executionId_fkey" FOREIGN KEY ("executionId") REFERENCES "Execution" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Event" (
+    "executionId" TEXT NOT NULL,
+    "seq" INTEGER NOT NULL,
+    "offsetMs" REAL NOT NULL,
+    "type" TEXT NOT NULL,
+    "json" TEXT NOT NULL,
+
+    PRIMARY KEY ("executionId", "seq"),
+    CONSTRAINT "Event_executionId_fkey" FOREIGN KEY ("executionId") REFERENCES "Execution" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "SampleChunk" (
+    "executionId" TEXT NOT NULL,
+    "seq" INTEGER NOT NULL,
+    "lastAt" DATETIME NOT NULL,
+    "json" TEXT NOT NULL,
+
+    PRIMARY KEY ("executionId", "seq"),
+    CONSTRAINT "SampleChunk_executionId_fkey" FOREIGN KEY ("executionId") REFERENCES "Execution" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Artifact" (
+    "executionId" TEXT NOT NULL,
+    "path" TEXT NOT NULL,
+    "content" BLOB NOT NULL,
+
+    PRIMARY KEY ("executionId", "path"),
+    CONSTRAINT "Artifact_executionId_fkey" FOREIGN KEY ("executionId") REFERENCES "Execution" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "WatchPeriod" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "engine" TEXT NOT NULL,
+    "from" DATETIME NOT NULL,
+    "to" DATETIME NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "PrunedPeriod" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "from" DATETIME NOT NULL,
+    "to" DATETIME NOT NULL
+);
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Execution_id_key" ON "Execution"("id");
+
+-- CreateIndex
+CREATE INDEX "Execution_state_idx" ON "Execution"("state");
+
+-- CreateIndex
+CREATE INDEX "Execution_sourceSha256_idx" ON "Execution"("sourceSha256");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Execution_caller_idempotencyKey_key" ON "Execution"("caller", "idempotencyKey");
+
+-- CreateIndex
+CREATE INDEX "Label_name_value_idx" ON "Label"("name", "value");
+
+-- CreateIndex
+CREATE INDEX "WatchPeriod_engine_from_idx" ON "WatchPeriod"("engine", "from");
