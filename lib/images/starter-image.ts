@@ -1,0 +1,44 @@
+import { formatList, LimitproofError } from "../contract";
+import type { Engine } from "../engine/engine";
+import { addNode } from "./host-node";
+import { addPython } from "./host-python";
+import { addTools } from "./host-tools";
+import { RootFs } from "./root-fs";
+import { addSharedLibraries } from "./shared-libraries";
+import { addSystemFiles, CA_BUNDLE } from "./system-files";
+import { tarOf } from "./tar-of";
+
+export const STARTER_IMAGE = "limitproof/starter";
+
+const SETTINGS = [
+  "ENV PATH=/usr/local/bin:/usr/bin:/bin",
+  "ENV LANG=C.UTF-8",
+  `ENV SSL_CERT_FILE=${CA_BUNDLE}`,
+  'CMD ["sh"]',
+];
+
+export interface StarterImage {
+  /** Such as "sh, Python 3.11.2 and Node 20.20.2". */
+  contents: string;
+  /** What the host could not supply, each with its fix. */
+  warnings: string[];
+}
+
+/** Builds the image from this host's own programs, with no registry and no root. It replaces an earlier one. */
+export async function buildStarterImage(engine: Engine, platform = process.platform): Promise<StarterImage> {
+  if (platform !== "linux") {
+    throw new LimitproofError(
+      "invalid-request",
+      `The starter image is made of this host's programs, and those of ${platform} cannot run in a Linux container. ` +
+        "Build it on a Linux host, or bring an image over with docker save and docker load.",
+    );
+  }
+  const root = new RootFs();
+  addSystemFiles(root);
+  addTools(root);
+  const python = await addPython(root);
+  const node = addNode(root);
+  await addSharedLibraries(root);
+  await engine.importImage(STARTER_IMAGE, tarOf(root.entries), SETTINGS);
+  return { contents: formatList(["sh", ...(python.name ? [python.name] : []), node]), warnings: python.warnings };
+}
