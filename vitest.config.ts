@@ -16,6 +16,8 @@ export default defineConfig({
           // Tests measure CPU shares, which another file's load would disturb.
           fileParallelism: false,
           sequence: { groupOrder: 1 },
+          globalSetup: "e2e/lab/global-setup.ts",
+          setupFiles: "e2e/lab/file-setup.ts",
           testTimeout: 120_000,
           hookTimeout: 180_000,
           expect: { poll: { timeout: 30_000, interval: 100 } },

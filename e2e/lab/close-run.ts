@@ -1,0 +1,4 @@
+import { closeRun } from "./lab-run";
+
+const [folder] = process.argv.slice(2);
+if (folder?.startsWith("/tmp/limitproof-lab-")) await closeRun(folder);

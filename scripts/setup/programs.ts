@@ -1,0 +1,31 @@
+interface Source {
+  /** Debian's packages that hold the program. The first that this release has is taken. */
+  packages: string[];
+  /** The services that come with it. They are kept from starting, now and at boot. */
+  holdServices?: string[];
+  /** What else installing it does. */
+  notice?: string;
+}
+
+/** Every program that quickstart or a test may need. */
+export const PROGRAMS = {
+  dockerd: { packages: ["docker.io"], notice: "Where systemd runs, this starts the system service docker." },
+  docker: { packages: ["docker-cli", "docker.io"] },
+  "update-ca-certificates": { packages: ["ca-certificates"] },
+  python3: { packages: ["python3"] },
+  ip: { packages: ["iproute2"] },
+  rootlesskit: { packages: ["rootlesskit"] },
+  newuidmap: { packages: ["uidmap"] },
+  chromium: { packages: ["chromium"] },
+  openssl: { packages: ["openssl"] },
+  ssh: { packages: ["openssh-client"] },
+  sshd: { packages: ["openssh-server"], holdServices: ["ssh.service", "ssh.socket"] },
+  nginx: { packages: ["nginx"], holdServices: ["nginx.service"] },
+  promtool: { packages: ["promtool", "prometheus"], holdServices: ["prometheus.service"] },
+} satisfies Record<string, Source>;
+
+export type Program = keyof typeof PROGRAMS;
+
+export function sourceOf(program: Program): Source {
+  return PROGRAMS[program];
+}
