@@ -1,0 +1,72 @@
+import type { Agent } from "node:http";
+import Docker from "dockerode";
+import type { EngineFacts } from "../contract";
+import { within } from "../util/within";
+import { parseAddress, type Address } from "./address";
+import type { Endpoint } from "./discovery";
+import { Engine } from "./engine";
+import { engineAgent } from "./engine-agent";
+import { EngineError } from "./engine-error";
+import { negotiateApi, parseFacts, parseVersion } from "./facts";
+
+export { explainUnreachable } from "./explain-unreachable";
+
+export interface Connection {
+  engine: Engine;
+  facts: EngineFacts;
+}
+
+/** Room for an ssh handshake, and for a daemon that its socket starts on demand. */
+const CONNECT_TIMEOUT_MS = 20_000;
+
+class ConnectedEngine extends Engine {
+  constructor(
+    docker: Docker,
+    private readonly agent: Agent,
+  ) {
+    super(docker);
+  }
+
+  override close(): void {
+    super.close();
+    this.agent.destroy();
+  }
+}
+
+/** Agrees on an API version and reads the engine's facts. Give a failure to `explainUnreachable`. */
+export async function connect(endpoint: Endpoint, timeoutMs = CONNECT_TIMEOUT_MS): Promise<Connection> {
+  let agent: Agent | undefined;
+  try {
+    if (endpoint.problem) throw new Error(endpoint.problem);
+    const address = parseAddress(endpoint.url);
+    agent = engineAgent(address, endpoint.tls);
+    const connection = await within(timeoutMs, handshake(address, agent));
+    if (connection) return connection;
+    throw Object.assign(new Error(`the engine did not answer within ${timeoutMs / 1000} s`), { code: "HUNG" });
+  } catch (error) {
+    agent?.destroy();
+    throw error instanceof EngineError ? error : new EngineError(error);
+  }
+}
+
+async function handshake(address: Address, agent: Agent): Promise<Connection> {
+  const version = parseVersion(await client(address, agent).version());
+  const engine = new ConnectedEngine(client(address, agent, `v${negotiateApi(version)}`), agent);
+  return { engine, facts: parseFacts(version, await engine.info()) };
+}
+
+function client(address: Address, agent: Agent, version?: string): Docker {
+  // A proxy in front of an engine routes by this header.
+  const headers: Record<string, string> = {};
+  if (address.kind === "tcp") headers.Host = address.host.includes(":") ? `[${address.host}]` : address.host;
+
+  // docker-modem reads DOCKER_HOST as it is built: that beats its own options, and throws when malformed.
+  const { DOCKER_HOST } = process.env;
+  delete process.env.DOCKER_HOST;
+  try {
+    // The agent does the dialling. Any socket path keeps docker-modem from rewriting request paths as URLs.
+    return new Docker({ socketPath: "engine", agent, headers, version } as Docker.DockerOptions);
+  } finally {
+    if (DOCKER_HOST !== undefined) process.env.DOCKER_HOST = DOCKER_HOST;
+  }
+}

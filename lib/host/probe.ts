@@ -1,0 +1,111 @@
+import { randomBytes } from "node:crypto";
+import type { Duplex } from "node:stream";
+import type { EngineFacts } from "../contract";
+import type { ContainerSpec, Engine } from "../engine/engine";
+import { frameReader } from "../engine/frames";
+import { shellQuote } from "../util/shell-quote";
+import { within } from "../util/within";
+import type { FileSource } from "./reading";
+
+export interface ProbeTarget {
+  engine: Engine;
+  facts: EngineFacts;
+  ownerLabel: string;
+  /** An image to try first. Like any other, it is used only if it is already there. */
+  image?: string;
+}
+
+const READ_TIMEOUT_MS = 30_000;
+const MAX_REPLY_CHARS = 1 << 20;
+
+/** The probe's `sh` is believed, so it comes from a well-known base image and never from just any. Best first. */
+const BASE_IMAGES = [
+  /^(docker\.io\/library\/)?(busybox|alpine|python|node|debian|ubuntu):/,
+  /^(localhost\/|docker\.io\/)?(library\/)?limitproof[\w/-]*:/,
+  /\/(busybox|alpine|python|node|debian|ubuntu):/,
+];
+
+/** Shell builtins only: no tool is needed, and nothing forks. */
+const READER = `r() {
+  case $1 in
+    */) [ -d "$1" ] && { printf +; for f in "$1"*; do [ -e "$f" ] && printf '%s\\n' "\${f##*/}"; done; } ;;
+    *) [ -r "$1" ] && { printf +; while IFS= read -r l || [ -n "$l" ]; do printf '%s\\n' "$l"; done <"$1"; } ;;
+  esac
+  printf '\\0'
+}
+`;
+
+/** Lends `use` the files of a short-lived container on the engine's host. Null when there is no image to use. */
+export async function withProbe<T>(target: ProbeTarget, use: (source: FileSource) => Promise<T>): Promise<T | null> {
+  const { engine } = target;
+  const image = await chooseImage(target);
+  if (!image) return null;
+  const { id } = await engine.create(`limitproof-probe-${randomBytes(6).toString("hex")}`, probeSpec(target, image));
+  let stream: Duplex | undefined;
+  try {
+    stream = await engine.attach(id);
+    const source = shellSource(stream);
+    await engine.start(id);
+    stream.write(READER);
+    return (await within(READ_TIMEOUT_MS, use(source))) ?? null;
+  } finally {
+    stream?.destroy();
+    // The probe also removes itself once its stdin closes.
+    await engine.remove(id).catch(() => {});
+  }
+}
+
+async function chooseImage({ engine, image }: ProbeTarget): Promise<string | undefined> {
+  const tags = (await engine.listImageTags()).sort();
+  const known = BASE_IMAGES.flatMap((pattern) => tags.filter((tag) => pattern.test(tag)))[0];
+  return known ?? (image && (await engine.inspectImage(image)) ? image : undefined);
+}
+
+function probeSpec({ facts, ownerLabel }: ProbeTarget, image: string): ContainerSpec {
+  return {
+    Image: image,
+    Entrypoint: ["sh", "-s"],
+    Cmd: [],
+    User: "65534:65534",
+    WorkingDir: "/",
+    OpenStdin: true,
+    StdinOnce: true,
+    AttachStdin: true,
+    Healthcheck: { Test: ["NONE"] },
+    Labels: { "limitproof.owner": ownerLabel, "limitproof.role": "probe" },
+    // It has no resource limits, since the engine under diagnosis may refuse any of them.
+    HostConfig: {
+      AutoRemove: true,
+      NetworkMode: "none",
+      ReadonlyRootfs: true,
+      CapDrop: ["ALL"],
+      SecurityOpt: ["no-new-privileges"],
+      LogConfig: { Type: "none", Config: {} },
+      // Shows the whole cgroup tree, read-only, instead of the probe's own leaf.
+      CgroupnsMode: "host",
+      // gVisor and Kata would show a kernel of their own.
+      Runtime: /^(runc|crun)$/.test(facts.defaultRuntime) ? undefined : facts.runtimes.find((name) => name === "runc"),
+    } as ContainerSpec["HostConfig"],
+  };
+}
+
+/** Replies come in the order of the questions, each ended by a NUL, and start with "+" if the path exists. */
+function shellSource(stream: Duplex): FileSource {
+  const waiting: { resolve: (text: string | null) => void; reject: (error: Error) => void }[] = [];
+  const ended = new Error("the probe ended early");
+  let rest = "";
+  const onFrame = frameReader((kind, bytes) => {
+    if (kind !== "stdout") return;
+    const replies = (rest + bytes.toString()).split("\0");
+    rest = replies.pop() ?? "";
+    if (rest.length > MAX_REPLY_CHARS) stream.destroy();
+    for (const reply of replies) waiting.shift()?.resolve(reply.startsWith("+") ? reply.slice(1) : null);
+  });
+  stream.on("data", onFrame).once("close", () => waiting.splice(0).forEach(({ reject }) => reject(ended)));
+  return (path) =>
+    new Promise((resolve, reject) => {
+      if (stream.destroyed) return reject(ended);
+      waiting.push({ resolve, reject });
+      stream.write(`r ${shellQuote(path)}\n`);
+    });
+}
