@@ -1,0 +1,52 @@
+import type { ProcFile } from "../limits/limit";
+import { holdsFiles, parseMountinfo, type Mount } from "../limits/parse/mountinfo";
+
+const MAX_NETWORK_LINES = 32;
+
+function matters(mount: Mount): boolean {
+  // The runtime masks parts of /proc and /sys with read-only mounts and /dev/null.
+  if (/^\/(proc|sys)(\/|$)/.test(mount.path) && (mount.type === "tmpfs" || mount.readOnly)) return false;
+  return mount.path === "/" || mount.type === "tmpfs" || (!mount.readOnly && holdsFiles(mount));
+}
+
+const lines = (raw: string): string[] => raw.split("\n");
+const firstLines = (raw: string): string =>
+  lines(raw)
+    .slice(0, MAX_NETWORK_LINES)
+    .map((line) => line.trimEnd())
+    .join("\n");
+
+const EXCERPTS: Record<ProcFile, (raw: string) => string> = {
+  status: (raw) =>
+    lines(raw)
+      .filter((line) => /^(Uid|Cap(Prm|Eff|Bnd)|NoNewPrivs|Seccomp):/.test(line))
+      .join("\n"),
+  uid_map: (raw) => raw,
+  mountinfo: (raw) =>
+    parseMountinfo(raw)
+      .filter(matters)
+      // An overlay's options list every layer.
+      .map((mount) => (mount.type === "tmpfs" ? mount.line : mount.line.replace(/ (r[ow]),\S*$/, " $1")))
+      .join("\n"),
+  "net/dev": (raw) =>
+    lines(raw)
+      .flatMap((line) => /^\s*([^\s:|]+:)/.exec(line)?.[1] ?? [])
+      .join("\n"),
+  "net/route": (raw) =>
+    firstLines(
+      lines(raw)
+        .filter((line) => !line.startsWith("Iface"))
+        .join("\n"),
+    ),
+  "net/ipv6_route": (raw) =>
+    firstLines(
+      lines(raw)
+        .filter((line) => !/\slo\s*$/.test(line))
+        .join("\n"),
+    ),
+};
+
+/** The lines of a /proc file that a judgement reads. Traffic counts go, so that unchanged evidence stays equal. */
+export function excerpt(file: ProcFile, raw: string): string {
+  return EXCERPTS[file](raw);
+}

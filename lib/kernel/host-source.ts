@@ -1,0 +1,148 @@
+import { READS } from "../limits/registry";
+import { cgroupPlaces, type CgroupPlaces } from "./cgroup-place";
+import { parseCounters, type Counters } from "./counters";
+import { excerpt } from "./excerpt";
+import { OpenFiles, readKernelFile } from "./files";
+import { readProcessState, seesContainerFiles } from "./process";
+import { kernelFile, type Found, type KernelSource } from "./source";
+
+/** Parent cgroups and this process's mounts are the same for many containers, so one read serves them all. */
+const SHARED_FOR_MS = 500;
+const shared = { reads: new Map<string, string | null>(), since: 0 };
+
+function readShared(path: string): string | null {
+  if (performance.now() - shared.since > SHARED_FOR_MS)
+    Object.assign(shared, { reads: new Map(), since: performance.now() });
+  if (!shared.reads.has(path)) shared.reads.set(path, readKernelFile(path));
+  return shared.reads.get(path) ?? null;
+}
+
+/** The limits whose value in a parent also binds its children, and how each spells "none". */
+const INHERITED = /^(cpu|memory|pids)\./;
+const NO_CEILING = /^(max|-1|\d{17,})\b/;
+
+/** Reads a container's kernel files from the host, which needs no root. */
+export class HostSource implements KernelSource {
+  readonly from = "host";
+  private readonly files = new OpenFiles();
+  private readonly excerpts = new Map<string, { raw: string | null; found: Found }>();
+  private closed = false;
+
+  private constructor(
+    private readonly pid: number,
+    private readonly containerId: string,
+    private readonly startTime: string,
+    private membership: string,
+    private places: CgroupPlaces,
+    /** False when the process is the runtime's, as under gVisor, and only its cgroup is the container's. */
+    readonly seesProgram: boolean,
+  ) {}
+
+  /**
+   * Null unless the PID is shown to be that container's. On a remote engine, on Docker Desktop, and when
+   * limitproof runs in a container, the number belongs to another process or to none.
+   */
+  static open(pid: number, containerId: string): HostSource | null {
+    try {
+      const state = readProcessState(pid);
+      const membership = readKernelFile(`/proc/${pid}/cgroup`);
+      const mountinfo = readKernelFile(`/proc/${pid}/mountinfo`);
+      if (!state || membership === null || mountinfo === null) return null;
+      const places = cgroupPlaces(membership, readShared("/proc/self/mountinfo") ?? "", containerId);
+      if (!places.namesContainer && !seesContainerFiles(mountinfo, containerId)) return null;
+      return new HostSource(pid, containerId, state.startTime, membership, places, seesContainerFiles(mountinfo));
+    } catch {
+      return null;
+    }
+  }
+
+  /** Whether the container's cgroups can be read from here. */
+  get seesCgroups(): boolean {
+    return this.places.of("cpu.stat") !== undefined;
+  }
+
+  /** Whether a figure from this file would describe some cgroup other than the container's. */
+  shares(file: string): boolean {
+    return this.places.of(file)?.own === null;
+  }
+
+  sameCgroupsAs(other: HostSource): boolean {
+    return this.membership === other.membership;
+  }
+
+  evidence(): Promise<Found[] | null> {
+    return this.whileAlive(() => [...this.cgroupEvidence(), ...this.procEvidence()]);
+  }
+
+  counters(): Promise<Counters | null> {
+    const read = (file: string): string | null => {
+      const own = this.places.of(file)?.own;
+      return own ? this.files.read(`${own}/${file}`) : null;
+    };
+    try {
+      // No check of the process is needed: a cgroup that has gone reads as nulls.
+      return Promise.resolve(this.closed ? null : parseCounters(this.places.version, read, performance.now()));
+    } catch {
+      return Promise.resolve(null);
+    }
+  }
+
+  close(): void {
+    this.closed = true;
+    this.files.close();
+  }
+
+  /** The check comes after the read, so that a read which raced the exit is thrown away. */
+  private whileAlive(read: () => Found[]): Promise<Found[] | null> {
+    try {
+      const before = this.closed ? null : readProcessState(this.pid);
+      if (!before || before.starting) return Promise.resolve(null);
+      const found = read();
+      const after = readProcessState(this.pid);
+      return Promise.resolve(after?.startTime === this.startTime && !after.exiting ? found : null);
+    } catch {
+      return Promise.resolve(null);
+    }
+  }
+
+  private cgroupEvidence(): Found[] {
+    const membershipPath = `/proc/${this.pid}/cgroup`;
+    const membership = readKernelFile(membershipPath) ?? "";
+    if (membership !== this.membership && !readProcessState(this.pid)?.exiting) {
+      this.places = cgroupPlaces(
+        (this.membership = membership),
+        readShared("/proc/self/mountinfo") ?? "",
+        this.containerId,
+      );
+      this.files.close();
+    }
+
+    return READS[this.places.version].flatMap((file) => {
+      const key = `cgroup/${file}`;
+      const place = this.places.of(file);
+      if (place === undefined) return [];
+      const own = place?.own
+        ? kernelFile(key, `${place.own}/${file}`, this.files.read(`${place.own}/${file}`))
+        : { ...kernelFile(key, membershipPath, null), raw: place?.line ?? "" };
+      const above = (INHERITED.test(file) ? (place?.above ?? []) : []).flatMap((folder, index) => {
+        const raw = readShared(`${folder}/${file}`);
+        return raw === null || NO_CEILING.test(raw)
+          ? []
+          : kernelFile(`above/${index + 1}/${file}`, `${folder}/${file}`, raw);
+      });
+      return [own, ...above];
+    });
+  }
+
+  private procEvidence(): Found[] {
+    return (this.seesProgram ? READS.proc : []).map((file) => {
+      const path = `/proc/${this.pid}/${file}`;
+      const raw = readKernelFile(path);
+      const last = this.excerpts.get(file);
+      if (last?.raw === raw) return last.found;
+      const found = kernelFile(`proc/${file}`, path, raw === null ? null : excerpt(file, raw));
+      this.excerpts.set(file, { raw, found });
+      return found;
+    });
+  }
+}

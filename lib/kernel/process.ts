@@ -1,0 +1,36 @@
+import { parseMountinfo } from "../limits/parse/mountinfo";
+import { readKernelFile } from "./files";
+
+const PF_EXITING = 0x4;
+/** Files that every engine binds into a container from a folder named after it. */
+const ENGINE_BINDS = ["/etc/hostname", "/etc/hosts", "/etc/resolv.conf", "/run/.containerenv"];
+
+export interface ProcessState {
+  /** Tells this process from a later one with the same number. */
+  startTime: string;
+  /** An exiting process reads as if it had no cgroup, mounts or network. */
+  exiting: boolean;
+  /** The runtime has not yet dropped privileges and become the container's program. */
+  starting: boolean;
+}
+
+export function parseProcessState(stat: string): ProcessState | null {
+  // The name is the program's own choice, and can hold spaces and brackets.
+  const end = stat.lastIndexOf(") ");
+  const fields = stat.slice(end + 2).split(" ");
+  const [state, flags, startTime] = [fields[0], fields[6], fields[19]];
+  if (end === -1 || !state || !flags || !startTime) return null;
+  const exiting = "ZX".includes(state) || (Number(flags) & PF_EXITING) !== 0;
+  return { startTime, exiting, starting: stat.slice(0, end).includes("(runc:[") };
+}
+
+export function readProcessState(pid: number): ProcessState | null {
+  return parseProcessState(readKernelFile(`/proc/${pid}/stat`) ?? "");
+}
+
+/** Whether these are a container's mounts. Under gVisor or a VM runtime, the PID is the runtime's own process. */
+export function seesContainerFiles(mountinfo: string, containerId = ""): boolean {
+  return parseMountinfo(mountinfo).some(
+    (mount) => ENGINE_BINDS.includes(mount.path) && mount.root.includes(containerId),
+  );
+}

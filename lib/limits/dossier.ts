@@ -1,0 +1,46 @@
+import type { Evidence } from "../contract";
+
+/**
+ * The evidence on one sandbox, as one judgement sees it. It notes what was looked up, so that the verdict
+ * carries exactly what it rests on and can be judged again from that alone.
+ *
+ * Keys: `cgroup/FILE`, `above/LEVEL/FILE`, `proc/FILE`, `host/swap`, `inspect/FIELD`, `engine/FIELD`,
+ * `refusal/LIMIT`, `stats/LIMIT`, `behaviour/LIMIT`, and `unavailable`, which says why the kernel was not read.
+ */
+export class Dossier {
+  private readonly seen = new Set<Evidence>();
+
+  constructor(private readonly items: ReadonlyMap<string, Evidence>) {}
+
+  get cited(): Evidence[] {
+    return [...this.seen];
+  }
+
+  get(key: string): Evidence | undefined {
+    const item = this.items.get(key);
+    if (item) this.seen.add(item);
+    return item;
+  }
+
+  text(key: string): string | undefined {
+    const item = this.get(key);
+    return item?.missing ? undefined : item?.raw;
+  }
+
+  number(key: string): number | undefined {
+    const value = parseFloat(this.text(key) ?? "");
+    return Number.isFinite(value) ? value : undefined;
+  }
+
+  /** A field of the container's record. Undefined when the record is not known, null when the field is empty. */
+  inspect<T>(field: string): T | null | undefined {
+    const raw = this.text(`inspect/${field}`);
+    return raw === undefined ? undefined : (JSON.parse(raw) as T | null);
+  }
+
+  /** The key prefixes, such as "above/1/", of the parent cgroups that restrict this file. */
+  levelsAbove(file: string): string[] {
+    const keys = [...this.items.keys()].filter((key) => key.startsWith("above/") && key.endsWith(`/${file}`));
+    return keys.sort().map((key) => key.slice(0, -file.length));
+  }
+}

@@ -1,0 +1,45 @@
+import { formatBytes, MIB, type Reading } from "../../contract";
+import type { Dossier } from "../dossier";
+import type { Limit } from "../limit";
+import { atMost, ceiling, cgroupCeiling, recordedAmount, statsCeiling, UNLIMITED } from "../readings";
+import { sizeFlag } from "../size-flag";
+
+/** Usage is counted in per-CPU batches, and the kernel lets a dying process overshoot. */
+const mostBytesUnder = (limit: number): number => limit * 1.05 + 16 * MIB;
+
+function fromStats(evidence: Dossier): Reading<number> {
+  const limit = statsCeiling(evidence, "memory");
+  if (limit == null) return ceiling(limit);
+  // Stats clamp the limit to the host's memory, so that figure means "none" unless more was asked for.
+  const hostBytes = evidence.number("engine/memoryBytes") ?? Infinity;
+  const asked = evidence.inspect<number>("HostConfig.Memory") ?? 0;
+  return limit >= hostBytes && asked < hostBytes ? UNLIMITED : ceiling(limit);
+}
+
+export const memory: Limit<"memory"> = {
+  controller: "memory",
+  flag: (bytes) => `--memory ${sizeFlag(bytes)}`,
+  settings: (bytes) => ({ HostConfig: { Memory: bytes } }),
+  refusal: /support memory limit|controller .memory. is not available|memory\.max/,
+  reads: { inspect: ["HostConfig.Memory"], v1: ["memory.limit_in_bytes"], v2: ["memory.max"] },
+  recorded: (evidence) => recordedAmount(evidence, "HostConfig.Memory"),
+
+  effective(evidence) {
+    const limit = cgroupCeiling(evidence, "memory.max") ?? cgroupCeiling(evidence, "memory.limit_in_bytes");
+    return limit === undefined ? fromStats(evidence) : ceiling(limit);
+  },
+
+  holds: atMost,
+  means: (bytes) => `The kernel kills a process that takes it past ${formatBytes(bytes)}.`,
+
+  permits(evidence) {
+    const bytes = evidence.number("engine/memoryBytes");
+    return `It may take all ${bytes ? `${formatBytes(bytes)} ` : ""}of the host's memory.`;
+  },
+
+  review(evidence, ask) {
+    const used = evidence.number("behaviour/memory");
+    if (!ask || used === undefined || used <= mostBytesUnder(ask.value)) return null;
+    return { kind: "fails", cause: { code: "limit-passed", message: `It held ${formatBytes(used)}.` } };
+  },
+};

@@ -1,0 +1,49 @@
+import { formatList } from "../../contract";
+import type { Dossier } from "../dossier";
+import type { Limit } from "../limit";
+import { parseInterfaces, parseRoutedInterfaces } from "../parse/net";
+import { UNKNOWN, UNLIMITED, value } from "../readings";
+
+const NONE = { mode: "none" } as const;
+/** A loaded tunnel module puts its idle device in every namespace. It has no underlay, so it leads nowhere. */
+const IDLE_TUNNELS = /^(sit|tunl|gre|gretap|erspan|ip_vti|ip6_vti|ip6tnl|ip6gre)0$/;
+
+/** The interfaces that could carry a packet out, or undefined when the kernel was not read. */
+function waysOut(evidence: Dossier): string[] | undefined {
+  const devices = evidence.text("proc/net/dev");
+  if (devices === undefined) return undefined;
+  const routed = parseRoutedInterfaces(
+    evidence.text("proc/net/route") ?? "",
+    evidence.text("proc/net/ipv6_route") ?? "",
+  );
+  const present = parseInterfaces(devices).filter((name) => !IDLE_TUNNELS.test(name));
+  return [...new Set([...present, ...routed])].filter((name) => name !== "lo");
+}
+
+export const network: Limit<"network"> = {
+  flag: () => "--network none",
+  settings: () => ({ HostConfig: { NetworkMode: "none" } }),
+  reads: {
+    inspect: ["HostConfig.NetworkMode", "Config.NetworkDisabled"],
+    proc: ["net/dev", "net/route", "net/ipv6_route"],
+  },
+
+  recorded(evidence) {
+    const mode = evidence.inspect<string>("HostConfig.NetworkMode");
+    if (mode === undefined) return UNKNOWN;
+    return mode === "none" || evidence.inspect("Config.NetworkDisabled") ? value(NONE) : UNLIMITED;
+  },
+
+  effective(evidence) {
+    const interfaces = waysOut(evidence);
+    return interfaces === undefined ? UNKNOWN : interfaces.length === 0 ? value(NONE) : UNLIMITED;
+  },
+
+  holds: () => true,
+  means: () => "It has only loopback, and no route out.",
+
+  permits(evidence) {
+    const names = waysOut(evidence)?.slice(0, 3) ?? [];
+    return `It may reach whatever its network reaches${names.length > 0 ? `, through ${formatList(names)}` : ""}.`;
+  },
+};

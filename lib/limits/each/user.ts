@@ -1,0 +1,32 @@
+import type { Limit } from "../limit";
+import { uidInside } from "../parse/status";
+import { procStatus, UNKNOWN, UNLIMITED, value } from "../readings";
+
+/** "nobody" in nearly every image. */
+export const SANDBOX_UID = 65534;
+
+export const user: Limit<"user"> = {
+  flag: () => `--user ${SANDBOX_UID}`,
+  settings: () => ({ User: String(SANDBOX_UID) }),
+  liftedSettings: () => ({ User: "0" }),
+  reads: { inspect: ["Config.User"], proc: ["status", "uid_map"] },
+
+  recorded(evidence) {
+    const configured = evidence.inspect<string>("Config.User");
+    if (configured === undefined) return UNKNOWN;
+    const name = configured?.split(":")[0] ?? "";
+    return /^(0*|root)$/.test(name) ? UNLIMITED : value(/^\d+$/.test(name) ? `uid ${name}` : name);
+  },
+
+  effective(evidence) {
+    // Real, effective, saved and file system uids. Root in any of them can be taken up again.
+    const uids = procStatus(evidence, "Uid")?.split(/\s+/) ?? [];
+    if (uids.length === 0 || !uids.every((uid) => /^\d+$/.test(uid))) return UNKNOWN;
+    const inside = uids.map((uid) => uidInside(Number(uid), evidence.text("proc/uid_map") ?? ""));
+    return inside.includes(0) ? UNLIMITED : value(`uid ${inside[0]}`);
+  },
+
+  holds: () => true,
+  means: (who) => `It runs as ${who}, not as root.`,
+  permits: () => "It runs as root inside the container.",
+};

@@ -1,0 +1,34 @@
+export interface Mount {
+  /** The part of the source file system that is mounted. */
+  root: string;
+  path: string;
+  readOnly: boolean;
+  type: string;
+  superOptions: string[];
+  line: string;
+}
+
+const unescape = (field: string): string =>
+  field.replace(/\\([0-7]{3})/g, (_, octal: string) => String.fromCharCode(parseInt(octal, 8)));
+
+/** The lines of /proc/PID/mountinfo, in order. A later mount at the same path hides an earlier one. */
+export function parseMountinfo(raw: string): Mount[] {
+  return raw.split("\n").flatMap((line) => {
+    const fields = line.split(" ");
+    const [, , , root, path, options] = fields;
+    // Any number of optional fields come before the dash.
+    const dash = fields.indexOf("-", 6);
+    const type = fields[dash + 1];
+    if (dash === -1 || !root || !path || !options || !type) return [];
+    const superOptions = (fields[dash + 3] ?? "").split(",");
+    const readOnly = options.split(",").includes("ro");
+    return [{ root: unescape(root), path: unescape(path), readOnly, type, superOptions, line }];
+  });
+}
+
+const KERNEL_VIEWS = new Set(["proc", "sysfs", "cgroup", "cgroup2", "devpts", "devtmpfs", "mqueue", "dev", "nsfs"]);
+
+/** Whether files can be stored here, as opposed to a view of the kernel or a device. */
+export function holdsFiles(mount: Mount): boolean {
+  return !KERNEL_VIEWS.has(mount.type);
+}
