@@ -1,7 +1,8 @@
-import { chmod, rm } from "node:fs/promises";
+import { chmod, readdir, rm } from "node:fs/promises";
 import { build } from "esbuild";
 
-await rm("dist", { recursive: true, force: true });
+// Chunks are named by their content, so old ones would pile up.
+for (const name of await readdir("dist").catch(() => [])) if (name.endsWith(".js")) await rm(`dist/${name}`);
 await build({
   entryPoints: { cli: "lib/cli/main.ts" },
   outdir: "dist",

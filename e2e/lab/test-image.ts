@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import Docker from "dockerode";
-import { Engine } from "../../lib/engine/engine";
+import { connect } from "../../lib/engine/connect";
+import { discoverEndpoints } from "../../lib/engine/discovery";
 import { buildStarterImage, STARTER_IMAGE } from "../../lib/images/starter-image";
 import { packagePath } from "../../lib/util/package-path";
 import { sha256 } from "../../lib/util/sha256";
@@ -32,7 +32,8 @@ export async function startWithImage(daemon: Daemon, options: DaemonOptions): Pr
 
 /** Builds the starter image unless the engine has it, and says whether it did. */
 export async function ensureImage(url: string): Promise<boolean> {
-  const engine = new Engine(new Docker({ socketPath: url.slice("unix://".length) }));
+  const [endpoint] = discoverEndpoints([{ name: "lab", url, origin: "flag" }]);
+  const { engine } = await connect(endpoint!);
   try {
     if (await engine.inspectImage(STARTER_IMAGE)) return false;
     await buildStarterImage(engine);

@@ -9,6 +9,8 @@ export interface DaemonOptions {
   hide?: string[];
   /** Runs as an unprivileged user, in a user namespace. */
   rootless?: boolean;
+  /** The kernel stops the daemon when the process that started it ends, however it ends. Not with `rootless`. */
+  endsWithCaller?: boolean;
   /** More flags for dockerd. */
   flags?: string[];
 }
@@ -31,6 +33,7 @@ export function launchCommand(runFolder: string, cgroup: string, flags: string[]
 
   const dockerd = ["dockerd", ...flags, ...NO_FIREWALL_CHANGES, ...(options.flags ?? [])];
   if (options.rootless || !options.ownNetwork) dockerd.push("--bridge=none");
+  if (options.endsWithCaller) dockerd.unshift("setpriv", "--pdeathsig", "TERM");
   if (options.rootless) steps.push(...asRootlessUser(runFolder, [...dockerd, "--rootless"]));
   // A relative parent keeps every container below the caller's own cgroup, inside its limits.
   else steps.push(["exec", ...dockerd, "--exec-opt", "native.cgroupdriver=cgroupfs", "--cgroup-parent", cgroup]);

@@ -13,3 +13,9 @@ export async function succeeds(program: string, args: string[], options: SpawnOp
   const [code] = (await once(spawn(program, args, { stdio: "inherit", ...options }), "exit")) as [number | null];
   return code === 0;
 }
+
+/** Runs the npm that started this script. */
+export function npm(...args: string[]): Promise<boolean> {
+  const cli = process.env.npm_execpath;
+  return cli ? succeeds(process.execPath, [cli, ...args]) : succeeds("npm", args);
+}
