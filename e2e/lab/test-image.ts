@@ -45,7 +45,8 @@ export async function ensureImage(url: string): Promise<boolean> {
 
 function cacheFolder({ rootless }: DaemonOptions): string {
   const sources = packagePath("lib/images");
-  const recipe = readdirSync(sources).map((name) => readFileSync(join(sources, name), "utf8"));
+  const names = readdirSync(sources).filter((name) => !name.endsWith(".test.ts"));
+  const recipe = names.map((name) => readFileSync(join(sources, name), "utf8"));
   const key = sha256([process.version, ...recipe].join("\0")).slice(0, 16);
   return packagePath("node_modules/.cache/limitproof-lab", `${key}-${rootless ? "rootless" : "root"}`);
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { shellQuote } from "../../lib/util/shell-quote";
 
 export interface DaemonOptions {
-  /** A network namespace of its own, with a bridge and no way out. Otherwise the host's, with no bridge. */
+  /** A network namespace of its own, with a bridge and no way out. Otherwise the host's, where it deletes docker0. */
   ownNetwork?: boolean;
   /** Controllers of cgroup v1 that this daemon alone does not see. */
   hide?: string[];

@@ -1,3 +1,4 @@
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { connect, explainUnreachable } from "../../lib/engine/connect";
 import { discoverEndpoints, type Endpoint, type ExplicitEngine } from "../../lib/engine/discovery";
@@ -28,6 +29,11 @@ export async function ensureEngine(explicit: ExplicitEngine[], folder: string): 
     return { endpoint: found.endpoint, release: NOTHING_TO_RELEASE };
   }
 
+  if (bridgeInUse()) {
+    console.log("A Docker daemon on some other socket is using docker0. Name it with --engine or DOCKER_HOST.");
+    return { endpoint: null, release: NOTHING_TO_RELEASE };
+  }
+
   const daemon = new Daemon(folder, join("/run/limitproof", sha256(folder).slice(0, 12)));
   const someoneElses = daemon.pid !== null;
   console.log(`No engine is running. Starting a private Docker daemon in ${folder}, until this command ends.`);
@@ -36,6 +42,12 @@ export async function ensureEngine(explicit: ExplicitEngine[], folder: string): 
   console.log(`To reach it with the Docker CLI: export DOCKER_HOST=${daemon.url}`);
   const release = (): Promise<void> => daemon.stop().finally(() => daemon.kill());
   return { endpoint: (await findEngine([])).endpoint, release: someoneElses ? NOTHING_TO_RELEASE : release };
+}
+
+/** A daemon that is told to have no bridge deletes docker0, whoever made it. */
+function bridgeInUse(): boolean {
+  const ports = "/sys/class/net/docker0/brif";
+  return existsSync(ports) && (existsSync("/run/docker.pid") || readdirSync(ports).length > 0);
 }
 
 async function findEngine(explicit: ExplicitEngine[]): Promise<{ endpoint: Endpoint | null; mayProvide: boolean }> {

@@ -22,6 +22,11 @@ export const PROGRAMS = {
   sshd: { packages: ["openssh-server"], holdServices: ["ssh.service", "ssh.socket"] },
   nginx: { packages: ["nginx"], holdServices: ["nginx.service"] },
   promtool: { packages: ["promtool", "prometheus"], holdServices: ["prometheus.service"] },
+  // For `npm run test:vm` alone.
+  "qemu-system-x86_64": { packages: ["qemu-system-x86"] },
+  "qemu-img": { packages: ["qemu-utils"] },
+  mmdebstrap: { packages: ["mmdebstrap"] },
+  mke2fs: { packages: ["e2fsprogs"] },
 } satisfies Record<string, Source>;
 
 export type Program = keyof typeof PROGRAMS;
