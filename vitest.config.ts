@@ -1,5 +1,16 @@
 import { defineConfig } from "vitest/config";
 
+const onRealEngines = {
+  globalSetup: "e2e/lab/global-setup.ts",
+  setupFiles: "e2e/lab/file-setup.ts",
+  // Tests measure CPU shares, which another file's load would disturb.
+  fileParallelism: false,
+  sequence: { groupOrder: 1 },
+  testTimeout: 120_000,
+  hookTimeout: 300_000,
+  expect: { poll: { timeout: 30_000, interval: 100 } },
+};
+
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
@@ -8,21 +19,8 @@ export default defineConfig({
         extends: true,
         test: { name: "unit", include: ["{lib,components,scripts}/**/*.test.ts"], testTimeout: 30_000 },
       },
-      {
-        extends: true,
-        test: {
-          name: "engine",
-          include: ["e2e/engine/**/*.test.ts"],
-          // Tests measure CPU shares, which another file's load would disturb.
-          fileParallelism: false,
-          sequence: { groupOrder: 1 },
-          globalSetup: "e2e/lab/global-setup.ts",
-          setupFiles: "e2e/lab/file-setup.ts",
-          testTimeout: 120_000,
-          hookTimeout: 180_000,
-          expect: { poll: { timeout: 30_000, interval: 100 } },
-        },
-      },
+      { extends: true, test: { name: "engine", include: ["e2e/engine/**/*.test.ts"], ...onRealEngines } },
+      { extends: true, test: { name: "package", include: ["e2e/package/**/*.test.ts"], ...onRealEngines } },
     ],
   },
 });
