@@ -29,6 +29,7 @@ export class ExecutionReader {
   }
 
   async get(id: string): Promise<Execution | null> {
+    this.recorder.get(id)?.includeAmendments();
     await this.settle(id);
     const select = {
       document: true,

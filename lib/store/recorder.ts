@@ -3,10 +3,10 @@ import type { Logger } from "../util/logger";
 import { Serial } from "../util/serial";
 import { Signal } from "../util/signal";
 import type { Database } from "./database";
-import { Recording, type Unwritten } from "./recording";
+import { Recording, type NewExecution, type Unwritten } from "./recording";
 import { parseDocument } from "./rows";
 import { storageError } from "./storage-error";
-import { insertWrites, updateWrites, type NewExecution } from "./writes";
+import { insertWrites, updateWrites } from "./writes";
 
 const URGENT_MS = 100;
 const SAMPLES_MS = 10_000;
@@ -53,6 +53,13 @@ export class Recorder {
     return this.track(new Recording(input.execution));
   }
 
+  /** For an observed container, which nobody waits on and which must be watched even while the disk is full. */
+  beginLater(input: NewExecution): Recording {
+    const recording = this.track(Recording.toInsert(input));
+    this.flushSoon(recording, URGENT_MS);
+    return recording;
+  }
+
   get(id: string): Recording | undefined {
     return this.recordings.get(id);
   }
@@ -82,9 +89,10 @@ export class Recorder {
         throw (this.failure = storageError(error));
       }
       this.failure = null;
-      for (const [, { document }] of batch) {
-        if (document?.state === "finished") this.recordings.delete(document.id);
-        if (document) this.stored.emit(document);
+      for (const [, { insert, document }] of batch) {
+        const stored = document ?? insert?.execution;
+        if (stored?.state === "finished") this.recordings.delete(stored.id);
+        if (stored) this.stored.emit(stored);
       }
     });
   }
@@ -93,6 +101,7 @@ export class Recorder {
     this.closed = true;
     clearInterval(this.samplesTimer);
     clearTimeout(this.urgentTimer ?? undefined);
+    for (const recording of this.unfinished()) recording.includeAmendments();
     await this.flush(this.unfinished()).catch(() => {});
   }
 

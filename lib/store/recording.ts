@@ -1,4 +1,11 @@
-import { assuranceOf, type EventBody, type ExecutionEvent, type ExecutionSummary, type Sample } from "../contract";
+import {
+  assuranceOf,
+  type EventBody,
+  type ExecutionEvent,
+  type ExecutionSummary,
+  type ResolvedRequest,
+  type Sample,
+} from "../contract";
 import { Signal } from "../util/signal";
 
 export interface ArtifactContent {
@@ -6,8 +13,16 @@ export interface ArtifactContent {
   content: Uint8Array;
 }
 
+/** The parts of a request that are written once and kept out of the document. */
+export interface NewExecution extends Pick<ResolvedRequest, "code" | "stdin" | "stdinEncoding"> {
+  execution: ExecutionSummary;
+  idempotency?: { key: string; digest: string };
+}
+
 /** What a recording holds that the database does not have yet. */
 export interface Unwritten {
+  /** Set until the execution itself has been inserted. */
+  insert: NewExecution | null;
   document: ExecutionSummary | null;
   events: ExecutionEvent[];
   samples: Sample[];
@@ -17,7 +32,7 @@ export interface Unwritten {
 /** While the disk is full, older samples give way so that memory stays bounded. */
 const MAX_UNWRITTEN_SAMPLES = 600;
 
-const nothing = (): Unwritten => ({ document: null, events: [], samples: [], artifacts: [] });
+const nothing = (): Unwritten => ({ insert: null, document: null, events: [], samples: [], artifacts: [] });
 
 function assess(execution: ExecutionSummary): Pick<ExecutionSummary, "assurance" | "flagged"> {
   const flagged = execution.verdicts.some((verdict) => verdict.flagged || verdict.everNotEnforced);
@@ -31,12 +46,19 @@ export class Recording {
   /** `urgent` is false for a sample, which can wait for a fuller chunk. */
   readonly changed = new Signal<{ urgent: boolean }>();
   private unwritten = nothing();
+  private amended = false;
 
   constructor(
     private current: ExecutionSummary,
     private lastEventSeq = 0,
     public lastChunkSeq = 0,
   ) {}
+
+  static toInsert(input: NewExecution): Recording {
+    const recording = new Recording(input.execution);
+    recording.unwritten.insert = input;
+    return recording;
+  }
 
   get execution(): ExecutionSummary {
     return this.current;
@@ -45,7 +67,20 @@ export class Recording {
   update(patch: Partial<ExecutionSummary>): void {
     const next = { ...this.current, ...patch };
     this.unwritten.document = this.current = { ...next, ...assess(next) };
+    this.amended = false;
     this.changed.emit({ urgent: true });
+  }
+
+  /** Changes figures that move every second. They are stored with the next update, or when someone reads them. */
+  amend(patch: Pick<ExecutionSummary, "usage">): void {
+    this.current = { ...this.current, ...patch };
+    this.amended = true;
+  }
+
+  /** Makes the next write include what was amended. */
+  includeAmendments(): void {
+    if (this.amended) this.unwritten.document = this.current;
+    this.amended = false;
   }
 
   addEvent(body: EventBody, at = Date.now()): void {
@@ -67,7 +102,8 @@ export class Recording {
   /** Hands over what is unwritten, or null if nothing is. After a failed write, `restore` takes it back. */
   take(): Unwritten | null {
     const taken = this.unwritten;
-    if (!taken.document && taken.events.length + taken.samples.length + taken.artifacts.length === 0) return null;
+    if (!taken.insert && !taken.document && taken.events.length + taken.samples.length + taken.artifacts.length === 0)
+      return null;
     this.unwritten = nothing();
     return taken;
   }
@@ -75,6 +111,7 @@ export class Recording {
   restore(taken: Unwritten): void {
     const since = this.unwritten;
     this.unwritten = {
+      insert: taken.insert,
       document: since.document ?? taken.document,
       events: [...taken.events, ...since.events],
       samples: [...taken.samples, ...since.samples].slice(-MAX_UNWRITTEN_SAMPLES),

@@ -1,17 +1,10 @@
-import type { ExecutionSummary, ResolvedRequest } from "../contract";
 import { sha256 } from "../util/sha256";
 import { shellQuote } from "../util/shell-quote";
 import type { Database } from "./database";
 import type { Prisma } from "./generated/client";
-import type { Recording, Unwritten } from "./recording";
+import type { NewExecution, Recording, Unwritten } from "./recording";
 import { changingColumns } from "./rows";
 import { encodeSamples } from "./sample-codec";
-
-/** The parts of a request that are written once and kept out of the document. */
-export interface NewExecution extends Pick<ResolvedRequest, "code" | "stdin" | "stdinEncoding"> {
-  execution: ExecutionSummary;
-  idempotency?: { key: string; digest: string };
-}
 
 type Write = Prisma.PrismaPromise<unknown>;
 
@@ -43,8 +36,9 @@ export function updateWrites(db: Database, batch: [Recording, Unwritten][]): Wri
   const events: Prisma.EventCreateManyInput[] = [];
   const chunks: Prisma.SampleChunkCreateManyInput[] = [];
 
-  for (const [recording, { document, samples, artifacts, ...unwritten }] of batch) {
+  for (const [recording, { insert, document, samples, artifacts, ...unwritten }] of batch) {
     const executionId = recording.execution.id;
+    if (insert) writes.push(...insertWrites(db, insert));
     if (document) {
       writes.push(
         db.execution.updateMany({ where: { id: executionId }, data: changingColumns(document) }),

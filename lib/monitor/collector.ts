@@ -1,0 +1,186 @@
+import type { ContainerEvent, ContainerRecord } from "../engine/engine";
+import type { Recording } from "../store/recording";
+import type { Logger } from "../util/logger";
+import { Serial } from "../util/serial";
+import { eventTime, finishObserved, Observed, recordTime, type ObservedDeps } from "./observed";
+import type { Roster } from "./roster";
+import { OWNER_LABEL, type Session } from "./session";
+import type { WatchedSandbox } from "./watched-sandbox";
+
+const TICK_MS = 1000;
+/** Past this many containers, streaming stats for each costs the daemon a good part of a core. */
+const STATS_UP_TO = 24;
+const LISTED_AT_ONCE = 8;
+/** How long the record of a container that was created, but not yet started, is kept. */
+const CREATED_FOR_MS = 30_000;
+const ENDING_SIGNALS = ["2", "3", "9", "15"];
+
+export interface CollectorDeps extends ObservedDeps {
+  roster: Roster;
+  owner: string;
+  log: Logger;
+}
+
+/** Watches every container on one engine, for all viewers: one event stream and one clock. */
+export class Collector {
+  private readonly session: Session;
+  private readonly sandboxes = new Map<string, WatchedSandbox>();
+  private readonly observed = new Map<string, Observed>();
+  private readonly created = new Map<string, ContainerRecord>();
+  private readonly queues = new Map<string, { serial: Serial; waiting: number }>();
+  private readonly timer = setInterval(() => this.tick(), TICK_MS);
+  private ticks = 0;
+
+  constructor(private readonly deps: CollectorDeps) {
+    this.session = deps.session;
+  }
+
+  /** Resolves once every running container is watched. `ended` settles when the engine's event stream does. */
+  async start(): Promise<{ ended: Promise<void> }> {
+    const { engine, signal } = this.session;
+    const events = await engine.events(signal);
+    const ended = (async () => {
+      for await (const event of events) this.onEvent(event);
+    })();
+    ended.catch(() => {});
+
+    const ids = await engine.listIds();
+    for (let first = 0; first < ids.length; first += LISTED_AT_ONCE) {
+      await Promise.all(
+        ids.slice(first, first + LISTED_AT_ONCE).map((id) => this.inOrder(id, () => this.observe(id, null))),
+      );
+    }
+    for (const recording of this.unfinished()) {
+      const id = recording.execution.containerId ?? "";
+      await this.inOrder(id, () => this.finishIfEnded(recording, id));
+    }
+    return { ended };
+  }
+
+  add(sandbox: WatchedSandbox): void {
+    this.sandboxes.set(sandbox.containerId, sandbox);
+    this.deps.roster.add(sandbox);
+  }
+
+  remove(sandbox: WatchedSandbox): void {
+    if (this.sandboxes.delete(sandbox.containerId)) this.deps.roster.remove(sandbox);
+  }
+
+  /** Observed executions stay unfinished: their containers may outlive the connection. */
+  close(): void {
+    clearInterval(this.timer);
+    for (const observed of this.observed.values()) observed.close();
+    for (const sandbox of this.sandboxes.values()) this.remove(sandbox);
+  }
+
+  private tick(): void {
+    const crowded = this.sandboxes.size > STATS_UP_TO;
+    const turn = this.ticks++;
+    for (const [id, sandbox] of this.sandboxes) {
+      sandbox.gauges.tick(crowded);
+      // Observed containers are checked every other second, half of them at a time. The id keeps each to its half.
+      if (!this.observed.has(id) || (turn + id.charCodeAt(0)) % 2 === 0) sandbox.check();
+    }
+  }
+
+  private onEvent(event: ContainerEvent): void {
+    const { ID: id, Attributes: attributes = {} } = event.Actor;
+    const watched = this.sandboxes.get(id);
+    if (event.Action === "oom" && watched) watched.sawOom = true;
+    if (event.Action === "update" || event.Action === "rename") {
+      void this.inOrder(id, async () => {
+        const sandbox = this.sandboxes.get(id);
+        await sandbox?.verify(() => sandbox.readRecord(null));
+      });
+    }
+    if (attributes[OWNER_LABEL] === this.deps.owner) return;
+
+    const steps: Record<string, () => Promise<void> | void> = {
+      create: () => this.remember(id),
+      start: () => this.observe(id, event),
+      oom: () => this.mark(id, (observed) => (observed.watched.sawOom = true)),
+      kill: () =>
+        this.mark(id, (observed) => ENDING_SIGNALS.includes(attributes.signal ?? "9") && (observed.killedBy ??= null)),
+      die: () => this.end(id, event),
+    };
+    const step = Object.hasOwn(steps, event.Action) ? steps[event.Action] : undefined;
+    if (step) void this.inOrder(id, step);
+  }
+
+  /** One container's events are handled in order; different containers do not wait for each other. */
+  private async inOrder(id: string, step: () => Promise<void> | void): Promise<void> {
+    const queue = this.queues.get(id) ?? { serial: new Serial(), waiting: 0 };
+    this.queues.set(id, queue);
+    queue.waiting++;
+    try {
+      await queue.serial.run(async () => (this.session.signal.aborted ? undefined : step()));
+    } catch (error) {
+      if (!this.session.signal.aborted)
+        this.deps.log.warn({ err: error, containerId: id }, "cannot follow a container");
+    } finally {
+      if (--queue.waiting === 0) this.queues.delete(id);
+    }
+  }
+
+  private mark(id: string, change: (observed: Observed) => unknown): void {
+    const observed = this.observed.get(id);
+    if (observed) change(observed);
+  }
+
+  /** A short `docker run --rm` can be gone by the time that its start is handled, so its record is taken early. */
+  private async remember(id: string): Promise<void> {
+    const record = await this.session.engine.inspect(id);
+    if (record) this.created.set(id, record);
+    setTimeout(() => this.created.delete(id), CREATED_FOR_MS).unref();
+  }
+
+  private async observe(containerId: string, event: ContainerEvent | null): Promise<void> {
+    if (this.observed.has(containerId)) return;
+    const record = (await this.session.engine.inspect(containerId)) ?? this.created.get(containerId) ?? null;
+    this.created.delete(containerId);
+    if (record?.Config.Labels?.[OWNER_LABEL] === this.deps.owner || (!event && !record?.State.Running)) return;
+
+    const startedAt = recordTime(record?.State.StartedAt);
+    const resumed = this.unfinished().find(
+      ({ execution }) => execution.containerId === containerId && execution.startedAt === startedAt,
+    );
+    const observed = await Observed.start(this.deps, { containerId, record, event }, resumed);
+    if (this.session.signal.aborted) return observed.close();
+    this.observed.set(containerId, observed);
+    this.add(observed.watched);
+    if (observed.watched.parts.kernel) await observed.watched.gauges.measure();
+    if (record?.State.Running && this.sandboxes.size <= STATS_UP_TO && event) observed.watched.gauges.tick(false);
+  }
+
+  private async end(id: string, event: ContainerEvent): Promise<void> {
+    const observed = this.observed.get(id);
+    if (!observed) return;
+    this.observed.delete(id);
+    this.remove(observed.watched);
+    const { exitCode, containerExitCode } = event.Actor.Attributes ?? {};
+    const code = parseInt(exitCode ?? containerExitCode ?? "");
+    const record = await this.session.engine.inspect(id).catch(() => null);
+    await observed.end(Number.isNaN(code) ? null : code, eventTime(event), record);
+  }
+
+  /** Closes an execution whose container ended while nothing was watching. A stopped container still knows how. */
+  private async finishIfEnded(recording: Recording, id: string): Promise<void> {
+    if (this.observed.get(id)?.watched.parts.recording === recording || recording.execution.state === "finished")
+      return;
+    const state = (await this.session.engine.inspect(id))?.State;
+    const finishedAt =
+      recordTime(state?.StartedAt) === recording.execution.startedAt ? recordTime(state?.FinishedAt) : null;
+    const exitCode = state && finishedAt && !state.Running ? state.ExitCode : null;
+    finishObserved(recording, {
+      exitCode,
+      at: new Date(finishedAt ?? Date.now()),
+      sawOom: exitCode !== null && Boolean(state?.OOMKilled),
+    });
+  }
+
+  private unfinished(): Recording[] {
+    const ours = ({ execution }: Recording): boolean =>
+      execution.kind === "observed" && execution.engine === this.session.name && execution.state !== "finished";
+    return this.deps.recorder.unfinished().filter(ours);
+  }
+}

@@ -1,0 +1,104 @@
+import type { Sample } from "../contract";
+import type { Counters } from "../kernel/counters";
+import { HostSource } from "../kernel/host-source";
+import type { KernelSource } from "../kernel/source";
+import type { Session } from "./session";
+import { Sampler, type Readings } from "./sampler";
+import { statsCounters, type StatsFrame } from "./stats-counters";
+
+/** Without a frame for this long, the kernel stands in. Podman sends one every 5 s. */
+const STATS_SILENT_MS = { withKernel: 1600, without: 7000 };
+/** A rate over less than this is mostly noise. */
+const MIN_INTERVAL_MS = 400;
+
+export interface Measured {
+  sample: Sample;
+  readings: Readings;
+  frame: StatsFrame | null;
+}
+
+/** Decides when a sandbox is sampled, and from what: its stats stream, its kernel counters, or both. */
+export class Gauges {
+  private readonly sampler = new Sampler();
+  private stream: AbortController | null = null;
+  private lastFrameAt = -Infinity;
+  private lastSampleAt = -Infinity;
+  private reading = false;
+  private closed = false;
+
+  constructor(
+    private readonly session: Session,
+    private readonly containerId: string,
+    private readonly kernel: KernelSource | null,
+    private readonly onMeasured: (measured: Measured) => void,
+  ) {}
+
+  /** Call every second. `crowded` says that the engine has too many containers to stream stats for each. */
+  tick(crowded: boolean): void {
+    const { product, cgroupDriver } = this.session.facts;
+    const local = this.kernel?.from === "host";
+    // With no cgroups, stats describe the cgroup that the daemon happens to be in.
+    if (cgroupDriver === "none" || (local && (crowded || product === "podman"))) this.stopStats();
+    else if (!this.stream) void this.followStats();
+
+    const now = performance.now();
+    const silent = now - this.lastFrameAt > STATS_SILENT_MS[this.kernel ? "withKernel" : "without"];
+    const awaitingFirstFrame = this.stream && !this.kernel && this.lastFrameAt === -Infinity;
+    if (silent && !awaitingFirstFrame && now - this.lastSampleAt > MIN_INTERVAL_MS) void this.measure();
+  }
+
+  /** Takes a sample now. A reader inside the sandbox can be slow, so only one read is under way at a time. */
+  async measure(stats: Counters | null = null, frame: StatsFrame | null = null): Promise<void> {
+    let kernel: Counters | null = null;
+    if (this.kernel && !this.reading) {
+      this.reading = true;
+      kernel = await this.kernel.counters();
+      this.reading = false;
+    } else if (this.kernel && !stats) return;
+    if (!this.closed) this.record({ kernel, stats }, frame);
+  }
+
+  record(readings: Readings, frame: StatsFrame | null = null): void {
+    this.lastSampleAt = performance.now();
+    this.onMeasured({ sample: this.sampler.take(readings, new Date()), readings, frame });
+  }
+
+  close(): void {
+    this.closed = true;
+    this.stopStats();
+  }
+
+  private stopStats(): void {
+    this.stream?.abort();
+    this.stream = null;
+    this.lastFrameAt = -Infinity;
+  }
+
+  private async followStats(): Promise<void> {
+    const stream = (this.stream = new AbortController());
+    try {
+      for await (const frame of await this.session.engine.stats(this.containerId, stream.signal)) {
+        const stats = this.ownFigures(statsCounters(frame, this.session.facts.product));
+        if (!stats) continue;
+        this.lastFrameAt = performance.now();
+        if (this.lastFrameAt - this.lastSampleAt > MIN_INTERVAL_MS) void this.measure(stats, frame);
+        else this.sampler.remember({ stats });
+      }
+    } catch {
+      // The next tick opens it again; meanwhile the kernel stands in, or the gauges show a gap.
+    }
+    if (this.stream === stream) this.stream = null;
+  }
+
+  /** Drops the figures that the kernel shows to be some shared cgroup's. */
+  private ownFigures(stats: Counters | null): Counters | null {
+    if (!stats || !(this.kernel instanceof HostSource)) return stats;
+    const { kernel } = this;
+    return {
+      ...stats,
+      ...(kernel.shares("cpuacct.usage") && { cpuMs: null }),
+      ...(kernel.shares("memory.stat") && { memoryBytes: null, peakMemoryBytes: null }),
+      ...(kernel.shares("pids.current") && { pids: null }),
+    };
+  }
+}

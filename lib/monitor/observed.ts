@@ -1,0 +1,214 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { assuranceOf, NO_LIMITS, type ExecutionSummary } from "../contract";
+import type { ContainerEvent, ContainerRecord } from "../engine/engine";
+import { frameReader } from "../engine/frames";
+import { HostSource } from "../kernel/host-source";
+import type { ContainerIdentity, Policy } from "../policy/policy";
+import { blankExecution } from "../store/blank-execution";
+import type { Recorder } from "../store/recorder";
+import type { Recording } from "../store/recording";
+import { within } from "../util/within";
+import { finish, KILLED_EXIT_CODE } from "./ending";
+import { OutputLog } from "./output-log";
+import type { Session } from "./session";
+import { limitsIn, Verifier } from "./verifier";
+import { WatchedSandbox } from "./watched-sandbox";
+
+/** The runtime may still be setting the process up when the engine says that it has started. */
+const SETTLE = { tries: 10, everyMs: 20 };
+const LOG_TAIL_MS = 1000;
+const MAX_LABELS = 64;
+
+export interface ObservedDeps {
+  session: Session;
+  recorder: Recorder;
+  policy: Policy;
+}
+
+/** What is known of a container when it is first seen. `record` is null if it was gone before it could be inspected. */
+export interface Sighting {
+  containerId: string;
+  record: ContainerRecord | null;
+  event: ContainerEvent | null;
+}
+
+export const sandboxIdOf = (containerId: string): string => containerId.slice(0, 16);
+export const eventTime = (event: ContainerEvent): Date => new Date(event.timeNano / 1e6);
+
+/** Docker writes year 1 for a time that has not come. */
+export function recordTime(text: string | undefined): string | null {
+  return Date.parse(text ?? "") > 0 ? new Date(text ?? "").toISOString() : null;
+}
+
+function identify(engine: string, { record, event, containerId }: Sighting): ContainerIdentity {
+  const { name, image, ...attributes } = event?.Actor.Attributes ?? {};
+  return {
+    engine,
+    name: record?.Name.replace(/^\//, "") ?? name ?? sandboxIdOf(containerId),
+    image: record?.Config.Image ?? image ?? "unknown",
+    labels: (record ? record.Config.Labels : attributes) ?? {},
+  };
+}
+
+function observedRequest(
+  { engine, image, labels }: ContainerIdentity,
+  record: ContainerRecord | null,
+): ExecutionSummary["request"] {
+  return {
+    language: null,
+    command: record ? [record.Path, ...(record.Args ?? [])] : null,
+    env: (record?.Config.Env ?? []).map((entry) => entry.split("=")[0] ?? ""),
+    files: [],
+    workspace: null,
+    image,
+    engine,
+    profile: null,
+    runtime: record?.HostConfig.Runtime ?? null,
+    limits: NO_LIMITS,
+    required: [],
+    timeoutMs: null,
+    maxOutputBytes: null,
+    allowUnenforced: [],
+    labels: Object.fromEntries(Object.entries(labels).slice(0, MAX_LABELS)),
+  };
+}
+
+async function firstReading(
+  verifier: Verifier,
+  session: Session,
+  { record, containerId }: Sighting,
+): Promise<HostSource | null> {
+  const host = record?.State.Running ? HostSource.open(record.State.Pid, containerId) : null;
+  let found = await host?.evidence();
+  for (let tries = 1; host && !found && tries < SETTLE.tries; tries++) {
+    await sleep(SETTLE.everyMs);
+    found = await host.evidence();
+  }
+  if (found) verifier.set("kernel", found);
+  const running = found || (record?.State.Running && (await session.engine.inspect(containerId))?.State.Running);
+  if (!running) verifier.setUnavailable("ended-early");
+  else verifier.setUnavailable(!host?.seesCgroups ? "other-host" : host.seesProgram ? "unreadable" : "other-runtime");
+  return host;
+}
+
+/** Someone else's container, from its start to its exit, as an execution. */
+export class Observed {
+  readonly watched: WatchedSandbox;
+  /** Set when someone signalled it to end: an admin by name, or null through the engine. */
+  killedBy: string | null | undefined;
+  private readonly logs = new AbortController();
+  private logsEnded: Promise<void> = Promise.resolve();
+
+  private constructor(
+    private readonly session: Session,
+    private readonly recording: Recording,
+    verifier: Verifier,
+    kernel: HostSource | null,
+  ) {
+    const stop = async (by: string): Promise<void> => {
+      this.killedBy = by;
+      recording.addEvent({ type: "stop", data: { reason: "killed", by } });
+      await session.engine.stop(this.watched.containerId);
+    };
+    this.watched = new WatchedSandbox({ session, recording, verifier, kernel, baseline: null, stop });
+  }
+
+  /** `resumed` is the same run of the container, as an earlier connection or server left it. */
+  static async start(
+    { session, recorder, policy }: ObservedDeps,
+    sighting: Sighting,
+    resumed?: Recording,
+  ): Promise<Observed> {
+    const { containerId, record, event } = sighting;
+    const identity = identify(session.name, sighting);
+    const expected = policy.expectedLimits(identity);
+    const verifier = new Verifier(session, expected && { by: "expectation", limits: expected });
+    if (record) verifier.setRecord(record);
+    const kernel = await firstReading(verifier, session, sighting);
+
+    const verdicts = verifier.verdicts();
+    const limits = limitsIn(verdicts, "recorded");
+    const maxOutputBytes = policy.observedOutputBytes(identity) || null;
+    const execution: ExecutionSummary = {
+      ...blankExecution("observed", { ...observedRequest(identity, record), limits, maxOutputBytes }),
+      sandboxId: sandboxIdOf(containerId),
+      containerId,
+      containerName: identity.name,
+      imageId: record?.Image ?? null,
+      startedAt: recordTime(record?.State.StartedAt) ?? (event ? eventTime(event) : new Date()).toISOString(),
+      state: "running",
+      summary: "Running",
+      assurance: assuranceOf(verdicts, []),
+      flagged: verdicts.some((verdict) => verdict.flagged),
+      verdicts,
+      engineFacts: session.facts,
+    };
+    const recording = resumed ?? recorder.beginLater({ execution, code: null, stdin: "", stdinEncoding: "utf8" });
+
+    const observed = new Observed(session, recording, verifier, kernel);
+    observed.watched.noteLimits(limits, null);
+    if (maxOutputBytes && record && !recording.execution.truncated) {
+      const since = new Date(resumed ? Date.now() : (execution.startedAt ?? 0));
+      observed.logsEnded = observed.keepOutput(record, since, maxOutputBytes);
+    }
+    return observed;
+  }
+
+  async end(exitCode: number | null, at: Date, record: ContainerRecord | null): Promise<void> {
+    this.watched.close();
+    await within(LOG_TAIL_MS, this.logsEnded);
+    this.close();
+    const sawOom = this.watched.sawOom || Boolean(record?.State.OOMKilled);
+    finishObserved(this.recording, { exitCode, at, sawOom, killedBy: this.killedBy });
+  }
+
+  /** Stops watching, and leaves the execution unfinished. */
+  close(): void {
+    this.watched.close();
+    this.logs.abort();
+  }
+
+  private async keepOutput(record: ContainerRecord, since: Date, maxBytes: number): Promise<void> {
+    const output = new OutputLog(this.recording, maxBytes, () => {
+      this.recording.update({ truncated: true });
+      this.logs.abort();
+    });
+    const read = record.Config.Tty
+      ? (bytes: Buffer) => output.write("stdout", bytes)
+      : frameReader((stream, bytes) => stream !== "daemon" && output.write(stream, bytes));
+    try {
+      for await (const chunk of await this.session.engine.logs(record.Id, since, this.logs.signal)) read(chunk);
+    } catch {
+      const message = "Its output could not be read from the engine's log.";
+      if (!this.logs.signal.aborted)
+        this.recording.addEvent({ type: "notice", data: { code: "output-unreadable", message } });
+    }
+    output.end();
+  }
+}
+
+export function finishObserved(
+  recording: Recording,
+  { exitCode, at, sawOom, killedBy }: { exitCode: number | null; at: Date; sawOom: boolean; killedBy?: string | null },
+): void {
+  const { usage, startedAt } = recording.execution;
+  const oomKills = sawOom ? usage.oomKills || 1 : usage.oomKills;
+  if (sawOom && !usage.oomKills) recording.addEvent({ type: "oom-kill", data: { count: 1 } }, at.getTime());
+  // A service that handles `docker stop` and exits cleanly has exited; one that an admin stopped here was killed.
+  const killed = typeof killedBy === "string" || (killedBy === null && (exitCode ?? 0) > 128);
+  const outcome =
+    exitCode === null
+      ? "unknown"
+      : killed
+        ? "killed"
+        : exitCode === KILLED_EXIT_CODE && oomKills
+          ? "oom-killed"
+          : "exited";
+  const wallMs = exitCode === null ? null : Math.max(0, at.getTime() - Date.parse(startedAt ?? ""));
+  const signal = outcome === "oom-killed" ? "SIGKILL" : null;
+  finish(
+    recording,
+    { outcome, exitCode, signal, finishedAt: at.toISOString(), usage: { ...usage, wallMs, oomKills } },
+    killedBy,
+  );
+}

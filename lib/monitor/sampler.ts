@@ -1,0 +1,63 @@
+import type { Sample } from "../contract";
+import type { Counters } from "../kernel/counters";
+
+type Source = "kernel" | "stats";
+export type Readings = Partial<Record<Source, Counters | null>>;
+
+const tenth = (value: number): number => Math.round(value * 10) / 10;
+
+/** Null if either reading lacks the counter, or it went backwards. */
+function growth(now: Counters, before: Counters | null | undefined, counter: keyof Counters): number | null {
+  const [later, earlier] = [now[counter], before?.[counter]];
+  return later === null || earlier == null || later < earlier ? null : later - earlier;
+}
+
+/** Turns running totals into samples. Each figure comes from stats where stats has it, and else from the kernel. */
+export class Sampler {
+  private previous: Readings = {};
+
+  /** Keeps a reading as the start of the next interval. */
+  remember(readings: Readings): void {
+    this.previous = { kernel: readings.kernel ?? this.previous.kernel, stats: readings.stats ?? this.previous.stats };
+  }
+
+  take(readings: Readings, at: Date): Sample {
+    const having = (counter: keyof Counters): Source[] =>
+      (["stats", "kernel"] as const).filter((source) => readings[source]?.[counter] != null);
+
+    const rates = having("cpuMs").map((source) => ({ source, ...this.cpuRate(readings[source] as Counters, source) }));
+    const cpu = rates.find((rate) => rate.percent !== null) ?? rates[0];
+    const [memorySource = null] = having("memoryBytes");
+    const [pidsSource = null] = having("pids");
+    const { memoryBytes = null, inactiveFileBytes = null } = (memorySource && readings[memorySource]) ?? {};
+    const cacheBytes =
+      memoryBytes !== null && inactiveFileBytes !== null && inactiveFileBytes < memoryBytes ? inactiveFileBytes : null;
+    this.remember(readings);
+
+    return {
+      at: at.toISOString(),
+      cpuPercent: cpu?.percent ?? null,
+      throttledPercent: rates.find((rate) => rate.throttled !== null)?.throttled ?? null,
+      memoryBytes: memoryBytes === null ? null : memoryBytes - (cacheBytes ?? 0),
+      cacheBytes,
+      pids: (pidsSource && readings[pidsSource]?.pids) ?? null,
+      sources: { cpu: cpu?.source ?? null, memory: memorySource, pids: pidsSource },
+    };
+  }
+
+  /** CPU time over wall time. Docker's own formula reads several times too high on Podman. */
+  private cpuRate(now: Counters, source: Source): { percent: number | null; throttled: number | null } {
+    const since = (counter: keyof Counters): number | null => growth(now, this.previous[source], counter);
+    const [wallMs, cpuMs, periods, throttled] = [
+      since("clockMs"),
+      since("cpuMs"),
+      since("periods"),
+      since("throttledPeriods"),
+    ];
+    return {
+      percent: wallMs && cpuMs !== null ? tenth((100 * cpuMs) / wallMs) : null,
+      throttled:
+        periods === null || throttled === null ? null : tenth(Math.min(100, (100 * throttled) / (periods || 1))),
+    };
+  }
+}

@@ -1,0 +1,103 @@
+import { LIMIT_NAMES, type Evidence, type Host, type LimitName, type Limits, type Verdict } from "../contract";
+import type { ContainerRecord } from "../engine/engine";
+import type { Found } from "../kernel/source";
+import { judge } from "../limits/judge";
+import type { Ask } from "../limits/limit";
+import type { Unavailable } from "../limits/unavailable";
+import { engineEvidence, hostEvidence, recordEvidence } from "./engine-evidence";
+import type { Session } from "./session";
+
+/** Who wants which limits. Null for an observed container that nothing is expected of. */
+export type Asks = { by: "request" | "expectation"; limits: Limits } | null;
+
+type Group = "engine" | "host" | "inspect" | "refusals" | "kernel" | "inside" | "stats" | "behaviour" | "unavailable";
+
+/** Holds the evidence on one sandbox, and judges it again only when some of it has changed. */
+export class Verifier {
+  private readonly items = new Map<string, Evidence>();
+  private readonly groups = new Map<Group, Found[]>();
+  private judged: Verdict[] | null = null;
+  private judgedHost: Host | null = null;
+
+  constructor(
+    private readonly session: Session,
+    private asks: Asks,
+  ) {
+    this.set("engine", engineEvidence(session));
+  }
+
+  /** Replaces one group of evidence. An item whose content is the same keeps the time at which it was first read. */
+  set(group: Group, found: Found[]): void {
+    const before = this.groups.get(group) ?? [];
+    const same = (a: Found, b: Found | undefined): boolean =>
+      a.key === b?.key && a.raw === b.raw && a.missing === b.missing;
+    if (before.length === found.length && found.every((item, index) => same(item, before[index]))) return;
+
+    const at = new Date().toISOString();
+    const next = found.map(
+      (item) => (same(item, this.items.get(item.key)) ? this.items.get(item.key) : null) ?? { ...item, at },
+    );
+    for (const { key } of before) this.items.delete(key);
+    for (const item of next) this.items.set(item.key, item);
+    this.groups.set(group, next);
+    this.judged = null;
+  }
+
+  has(group: Group): boolean {
+    return (this.groups.get(group)?.length ?? 0) > 0;
+  }
+
+  hasFromKernel(key: string): boolean {
+    return this.groups.get("kernel")?.some((item) => item.key === key) ?? false;
+  }
+
+  setRecord(record: ContainerRecord): void {
+    this.set("inspect", recordEvidence(record));
+  }
+
+  /** The engine's errors and warnings at create and start, by the limit that each is about. */
+  setRefusals(refusals: ReadonlyMap<LimitName, string>): void {
+    const found = [...refusals].map(([name, raw]): Found => ({
+      key: `refusal/${name}`,
+      source: "engine",
+      path: "create",
+      raw,
+    }));
+    this.set("refusals", found);
+  }
+
+  /** Why some kernel evidence is lacking, for any limit that turns out to need it. */
+  setUnavailable(reason: Unavailable): void {
+    this.set("unavailable", [{ key: "unavailable", source: "engine", path: "limitproof", raw: reason }]);
+  }
+
+  setAsks(asks: Asks): void {
+    this.asks = asks;
+    this.judged = null;
+  }
+
+  /** The same array comes back for as long as nothing has changed. */
+  verdicts(): Verdict[] {
+    const { host } = this.session;
+    if (host !== this.judgedHost) this.judged = null;
+    this.judgedHost = host;
+    if (this.judged) return this.judged;
+    this.set("host", hostEvidence(this.session));
+    return (this.judged = LIMIT_NAMES.map((name) => judge(name, this.askFor(name), this.items, host.controllers)));
+  }
+
+  private askFor(name: LimitName): Ask | "lifted" | null {
+    const value = this.asks?.limits[name] ?? null;
+    if (this.asks && value !== null) return { by: this.asks.by, value };
+    return this.asks?.by === "request" ? "lifted" : null;
+  }
+}
+
+/** The limits that are in force by request or by the container's own record. */
+export function limitsIn(verdicts: readonly Verdict[], reading: "asked" | "recorded"): Limits {
+  const entries = verdicts.map((verdict) => [
+    verdict.limit,
+    verdict[reading].kind === "value" ? verdict[reading].value : null,
+  ]);
+  return Object.fromEntries(entries) as Limits;
+}

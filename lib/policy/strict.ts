@@ -1,0 +1,28 @@
+import { LIMIT_NAMES, MIB, type Profile } from "../contract";
+
+export const STRICT: Profile = {
+  name: "strict",
+  description: "No network, half a core, 256 MiB, 64 processes, a read-only root and no privileges.",
+  images: { python: "python:3.12-alpine", node: "node:22-alpine", shell: "python:3.12-alpine" },
+  runtime: null,
+  limits: {
+    cpu: 0.5,
+    memory: 256 * MIB,
+    swap: 0,
+    pids: 64,
+    cpuset: null,
+    io: null,
+    network: { mode: "none" },
+    readOnlyRoot: true,
+    tmpfs: 16 * MIB,
+    capabilities: [],
+    noNewPrivileges: true,
+    seccomp: true,
+    user: "non-root",
+    logs: 0,
+  },
+  // cpuset and io are listed so that they are required whenever a request asks for them.
+  required: LIMIT_NAMES.filter((name) => name !== "swap" && name !== "logs"),
+  timeoutMs: 30_000,
+  maxOutputBytes: MIB,
+};
