@@ -1,0 +1,122 @@
+import { memo, type ReactNode } from "react";
+import { Area, AreaChart, CartesianGrid, ReferenceLine, XAxis, YAxis } from "recharts";
+import { formatTick, PLOT, timeTicks, valueTicks } from "./axes";
+import { describeLimit, METRICS, type Metric } from "./metrics";
+import { peakOf, thinPoints, type LimitStep, type Point, type Span } from "./points";
+
+export interface Series {
+  name: string;
+  points: readonly Point[];
+  /** Any CSS colour. The default is the metric's own. */
+  color?: string;
+  /** Context for the main series, such as throttling or file cache: a thin line that does not set the scale. */
+  secondary?: boolean;
+}
+
+export interface PlotProps extends Span {
+  metric: Metric;
+  series: readonly Series[];
+  limits: readonly LimitStep[];
+  /** Offsets at which something happened to this metric. */
+  marks?: readonly number[];
+}
+
+const TICK = { fill: "var(--color-muted)", fontSize: 11 };
+const HALO = { stroke: "var(--color-card)", strokeWidth: 3, paintOrder: "stroke" };
+
+/** Memoised: it is the costly part, and the playhead moves without it. */
+export const Plot = memo(function Plot({ metric, series, limits, marks, startMs, endMs }: PlotProps): ReactNode {
+  const span = { startMs, endMs };
+  const drawn = series.map((one) => ({ ...one, points: thinPoints(one.points, span) }));
+  const steps = limits
+    .map((step, index) => ({
+      ...step,
+      from: Math.max(step.ms, startMs),
+      to: Math.min(limits[index + 1]?.ms ?? endMs, endMs),
+    }))
+    .filter((step): step is typeof step & { value: number } => step.value !== null && step.from <= step.to);
+  const ticks = valueTicks(
+    metric,
+    peakOf(drawn.flatMap((one) => (one.secondary ? [] : one.points))) ?? 0,
+    peakOf(steps),
+  );
+  const top = ticks.at(-1) ?? 1;
+  const labelled = steps.at(-1);
+  const limitColor = (step: LimitStep): string => (step.flagged ? "var(--color-bad)" : "var(--color-muted)");
+  return (
+    <AreaChart
+      responsive
+      accessibilityLayer={false}
+      className="pointer-events-none"
+      style={{ width: "100%", height: "100%" }}
+      margin={{ top: PLOT.top, right: PLOT.right, bottom: 0, left: 0 }}
+    >
+      <CartesianGrid vertical={false} stroke="var(--color-line)" />
+      <XAxis
+        type="number"
+        dataKey="ms"
+        domain={[startMs, endMs]}
+        allowDataOverflow
+        ticks={timeTicks(span)}
+        tickFormatter={formatTick}
+        height={PLOT.bottom}
+        tick={TICK}
+        tickLine={false}
+        stroke="var(--color-edge)"
+      />
+      <YAxis
+        type="number"
+        domain={[0, top]}
+        allowDataOverflow
+        ticks={ticks}
+        interval={0}
+        tickFormatter={(value: number) => (value === 0 ? "0" : METRICS[metric].format(value).replace(" ", "\u00a0"))}
+        width={PLOT.left}
+        tick={TICK}
+        tickLine={false}
+        axisLine={false}
+      />
+      {drawn.map(({ name, points, secondary, color = METRICS[metric].color }) => (
+        <Area
+          key={name}
+          data={points}
+          dataKey="value"
+          stroke={color}
+          strokeWidth={secondary ? 1 : 1.75}
+          fill={color}
+          fillOpacity={secondary ? 0 : 0.12}
+          dot={!secondary && points.length < 8 && { r: 2, fillOpacity: 1 }}
+          activeDot={false}
+          isAnimationActive={false}
+        />
+      ))}
+      {marks?.map((ms, index) => (
+        <ReferenceLine key={index} x={ms} stroke="var(--color-muted)" strokeDasharray="1 3" className="chart-mark" />
+      ))}
+      {steps.map((step, index) => (
+        <ReferenceLine
+          key={index}
+          segment={[
+            { x: step.from, y: step.value },
+            { x: step.to, y: step.value },
+          ]}
+          stroke={limitColor(step)}
+          strokeDasharray="5 4"
+        />
+      ))}
+      {labelled && (
+        <ReferenceLine
+          y={labelled.value}
+          stroke="none"
+          label={{
+            value: describeLimit(metric, labelled),
+            position: "insideBottomRight",
+            ...TICK,
+            ...HALO,
+            fill: limitColor(labelled),
+          }}
+        />
+      )}
+    </AreaChart>
+  );
+});

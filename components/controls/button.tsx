@@ -1,0 +1,57 @@
+import clsx from "clsx";
+import { LoaderCircle, type LucideIcon } from "lucide-react";
+import Link from "next/link";
+import type { ComponentProps, ReactNode } from "react";
+
+const VARIANTS = {
+  primary: "border-transparent bg-ink text-card hover:bg-ink/85",
+  secondary: "border-edge bg-card text-ink hover:bg-sunken",
+  ghost: "border-transparent text-muted hover:bg-sunken hover:text-ink",
+};
+
+interface Look {
+  variant?: keyof typeof VARIANTS;
+  small?: boolean;
+  icon?: LucideIcon;
+}
+
+export function buttonClass({ variant = "secondary", small }: Look, iconOnly = false): string {
+  return clsx(
+    "inline-flex shrink-0 items-center justify-center gap-1.5 rounded-lg border font-medium whitespace-nowrap",
+    "transition-colors disabled:pointer-events-none disabled:opacity-50 [&>svg]:shrink-0",
+    small ? "h-7 text-xs [&>svg]:size-3.5" : "h-9 [&>svg]:size-4",
+    iconOnly ? "aspect-square" : small ? "px-2.5" : "px-3",
+    VARIANTS[variant],
+  );
+}
+
+type ButtonProps = Look & ComponentProps<"button"> & { busy?: boolean };
+
+/** With no children it is an icon button, and needs an `aria-label`. */
+export function Button({ variant, small, icon: Icon, busy, className, children, ...rest }: ButtonProps): ReactNode {
+  return (
+    <button
+      type="button"
+      title={rest["aria-label"]}
+      {...rest}
+      disabled={rest.disabled || busy}
+      className={clsx(buttonClass({ variant, small }, !children), className)}
+    >
+      {busy ? <LoaderCircle className="motion-safe:animate-spin" /> : Icon && <Icon />}
+      {children}
+    </button>
+  );
+}
+
+type ButtonLinkProps = Look & ComponentProps<"a"> & { href: string };
+
+export function ButtonLink({ variant, small, icon: Icon, className, children, ...rest }: ButtonLinkProps): ReactNode {
+  // The router would prefetch an API address as if it were a page.
+  const Anchor = rest.href.startsWith("/api/") ? "a" : Link;
+  return (
+    <Anchor {...rest} className={clsx(buttonClass({ variant, small }, !children), className)}>
+      {Icon && <Icon />}
+      {children}
+    </Anchor>
+  );
+}

@@ -1,0 +1,22 @@
+import clsx from "clsx";
+import { ChevronRight } from "lucide-react";
+import type { ReactNode } from "react";
+
+interface DisclosureProps {
+  summary: ReactNode;
+  open?: boolean;
+  className?: string;
+  children: ReactNode;
+}
+
+export function Disclosure({ summary, open, className, children }: DisclosureProps): ReactNode {
+  return (
+    <details open={open} className={clsx("[&[open]>summary>svg]:rotate-90", className)}>
+      <summary className="flex w-fit list-none items-center gap-1 rounded-sm font-medium text-muted hover:text-ink">
+        <ChevronRight className="size-4 shrink-0 transition-transform" />
+        {summary}
+      </summary>
+      <div className="mt-3">{children}</div>
+    </details>
+  );
+}

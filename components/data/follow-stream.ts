@@ -1,0 +1,59 @@
+import { isRefusal, noteSignOut, setConnection } from "./api";
+
+const BATCH_MS = 50;
+const RETRY_MS = [250, 500, 1000, 2000];
+
+interface Follower<T> {
+  open: (signal: AbortSignal) => AsyncIterable<T>;
+  /** Messages come in batches, so that a burst costs one render. */
+  receive: (messages: T[]) => void;
+  /** Called when the server closes the stream. True if it was meant to end. */
+  settle?: () => boolean;
+  refused?: (error: Error) => void;
+}
+
+async function follow<T>({ open, receive, settle, refused }: Follower<T>, signal: AbortSignal): Promise<void> {
+  const pending: T[] = [];
+  const flush = (): void => {
+    if (pending.length > 0 && !signal.aborted) receive(pending.splice(0));
+  };
+  let heardAt = Date.now();
+  for (let failures = 0; !signal.aborted; failures++) {
+    try {
+      for await (const message of open(signal)) {
+        [failures, heardAt] = [0, Date.now()];
+        setConnection({ state: "ok" });
+        if (pending.push(message) === 1) setTimeout(flush, BATCH_MS);
+      }
+      flush();
+      if (signal.aborted || settle?.()) return;
+    } catch (error) {
+      if (signal.aborted) return;
+      noteSignOut(error);
+      if (isRefusal(error)) return refused?.(error);
+      setConnection({ state: "lost", since: heardAt });
+    }
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS[failures] ?? RETRY_MS.at(-1)));
+  }
+}
+
+/**
+ * Keeps a stream open, reconnecting, until the returned function is called. It is closed while the tab is hidden,
+ * because a browser allows six connections a host over all of its tabs.
+ */
+export function followStream<T>(follower: Follower<T>): () => void {
+  let connection = new AbortController();
+  const restart = (): void => {
+    connection.abort();
+    connection = new AbortController();
+    if (!document.hidden) void follow(follower, connection.signal);
+  };
+  restart();
+  document.addEventListener("visibilitychange", restart);
+  return () => {
+    document.removeEventListener("visibilitychange", restart);
+    connection.abort();
+    // With nothing retrying, "lost" would never clear.
+    setConnection({ state: "ok" });
+  };
+}

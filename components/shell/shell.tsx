@@ -1,0 +1,43 @@
+"use client";
+
+import { QueryClientProvider, useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { ErrorNotice } from "@/components/controls/notice";
+import { api, queryClient } from "@/components/data/api";
+import { SessionContext } from "@/components/data/session";
+import { ConnectionBanner } from "./connection-banner";
+import { TopBar } from "./top-bar";
+
+/** Screens render only once the caller is known, so only in the browser: they may read its storage and time zone. */
+export function Shell({ children }: { children: ReactNode }): ReactNode {
+  const { data: session, error } = useQuery(
+    {
+      queryKey: ["session"],
+      queryFn: ({ signal }) => api.getSession({ signal }),
+      refetchInterval: ({ state }) => !state.data && 3000,
+    },
+    queryClient,
+  );
+  return (
+    <QueryClientProvider client={queryClient}>
+      <div className="flex min-h-dvh flex-col">
+        <a href="#main" className="link z-50 bg-card not-focus:sr-only focus:absolute focus:p-4">
+          Skip to content
+        </a>
+        <TopBar session={session} />
+        <ConnectionBanner />
+        <main id="main" className="mx-auto flex w-full max-w-7xl flex-1 flex-col gap-4 px-4 py-6 sm:px-6">
+          {session ? (
+            <SessionContext value={session}>{children}</SessionContext>
+          ) : (
+            <ErrorNotice title="The dashboard could not load" error={error} />
+          )}
+        </main>
+        <footer className="mx-auto flex w-full max-w-7xl flex-wrap justify-between gap-x-6 px-4 pb-5 text-xs text-muted sm:px-6">
+          <p>Limits contain resources. They do not make code safe.</p>
+          {session && <p>limitproof {session.version}</p>}
+        </footer>
+      </div>
+    </QueryClientProvider>
+  );
+}
