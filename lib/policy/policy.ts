@@ -21,6 +21,8 @@ export interface Policy {
     idleMs: number;
   };
   artifacts: { maxFiles: number; maxBytes: number };
+  /** The size of each workspace, and how long an unused one is kept. */
+  workspaces: { maxBytes: number; idleMs: number };
   /** The limits that an observed container should have, or null if nothing is expected of it. */
   expectedLimits: (container: ContainerIdentity) => Limits | null;
   /** How much of an observed container's output to keep; 0 for none. */
@@ -33,6 +35,7 @@ export const DEFAULT_POLICY: Policy = {
   queueLength: 100,
   pool: { size: 4, idleMs: 5 * 60_000 },
   artifacts: { maxFiles: 100, maxBytes: 16 * MIB },
+  workspaces: { maxBytes: 8 * MIB, idleMs: 24 * 60 * 60_000 },
   expectedLimits: () => null,
   observedOutputBytes: () => 0,
 };

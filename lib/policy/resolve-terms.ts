@@ -6,6 +6,7 @@ import {
   type Caller,
   type LimitName,
   type Limits,
+  type LimitValue,
   type ParsedRequest,
   type Profile,
 } from "../contract";
@@ -18,7 +19,7 @@ export interface Terms extends Pick<Profile, "limits" | "required" | "runtime" |
 }
 
 function loosens<N extends LimitName>(name: N, from: Limits, to: Limits): boolean {
-  const [before, after] = [from[name], to[name]];
+  const [before, after] = [from[name], to[name]] as [LimitValue<N> | null, LimitValue<N> | null];
   return before !== null && (after === null || !REGISTRY[name].holds(before, after));
 }
 
