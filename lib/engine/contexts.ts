@@ -57,8 +57,9 @@ function listFolder(path: string): string[] {
 
 function readJson<T>(path: string, schema: z.ZodType<T>): T | null {
   try {
-    // TextDecoder drops the byte order mark that some editors add.
-    return schema.parse(JSON.parse(new TextDecoder().decode(readFileSync(path))));
+    const bytes = readFileSync(path);
+    // PowerShell writes UTF-16. TextDecoder drops the byte order mark of either encoding.
+    return schema.parse(JSON.parse(new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8").decode(bytes)));
   } catch {
     return null;
   }
