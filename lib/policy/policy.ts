@@ -1,4 +1,6 @@
-import { MIB, type Limits, type Profile } from "../contract";
+import { GIB, MIB, type Limits, type Profile } from "../contract";
+import type { Ceilings } from "./ceilings";
+import { DEFAULT_PERMISSIONS, type Permissions } from "./permissions";
 import { STRICT } from "./strict";
 
 /** What rules can match an observed container on. */
@@ -9,8 +11,29 @@ export interface ContainerIdentity {
   labels: Record<string, string>;
 }
 
+export interface RetentionRules {
+  maxAgeMs: number;
+  flaggedMaxAgeMs: number;
+  /** Of the samples of a container that is still running. */
+  samplesMaxAgeMs: number;
+  /** Of the database. */
+  maxBytes: number;
+}
+
+export interface Webhook {
+  name: string;
+  url: string;
+  secret: string | null;
+}
+
 export interface Policy {
   profiles: Profile[];
+  /** The profiles that only admins and these named tokens may use. */
+  profileTokens: ReadonlyMap<string, string[]>;
+  ceilings: Ceilings;
+  /** Patterns for the images that a request may name besides its profile's own, or null for any image. */
+  allowedImages: string[] | null;
+  permissions: Permissions;
   /** Executions that may run at once, on each engine. */
   concurrency: number;
   /** Executions that may wait for their turn, on each engine. */
@@ -27,15 +50,32 @@ export interface Policy {
   expectedLimits: (container: ContainerIdentity) => Limits | null;
   /** How much of an observed container's output to keep; 0 for none. */
   observedOutputBytes: (container: ContainerIdentity) => number;
+  retention: RetentionRules;
+  alerts: {
+    /** How long an engine must be unreachable before that is an alert. */
+    engineDownMs: number;
+    /** How long a cause must stay away before it is resolved. A job that fails every minute is then one alert. */
+    resolveMs: number;
+  };
+  webhooks: Webhook[];
 }
+
+const DAY_MS = 24 * 60 * 60_000;
 
 export const DEFAULT_POLICY: Policy = {
   profiles: [STRICT],
+  profileTokens: new Map(),
+  ceilings: {},
+  allowedImages: null,
+  permissions: DEFAULT_PERMISSIONS,
   concurrency: 8,
   queueLength: 100,
   pool: { size: 4, idleMs: 5 * 60_000 },
   artifacts: { maxFiles: 100, maxBytes: 16 * MIB },
-  workspaces: { maxBytes: 8 * MIB, idleMs: 24 * 60 * 60_000 },
+  workspaces: { maxBytes: 8 * MIB, idleMs: DAY_MS },
   expectedLimits: () => null,
   observedOutputBytes: () => 0,
+  retention: { maxAgeMs: 30 * DAY_MS, flaggedMaxAgeMs: 365 * DAY_MS, samplesMaxAgeMs: 7 * DAY_MS, maxBytes: 2 * GIB },
+  alerts: { engineDownMs: 60_000, resolveMs: 5 * 60_000 },
+  webhooks: [],
 };

@@ -1,0 +1,156 @@
+import { z } from "zod";
+import {
+  imageSchema,
+  KIB,
+  languageSchema,
+  LIMIT_NAMES,
+  LIMITS,
+  limitsInputSchema,
+  MIB,
+  nameSchema,
+  REQUEST_CAPS,
+  sizeInput,
+} from "../contract";
+import { LOOSENABLE } from "../policy/permissions";
+import { durationInput } from "./duration";
+
+const text = z.string().min(1, "is empty");
+const count = (min: number, max: number): z.ZodNumber =>
+  z.int().min(min, `must be ${min} or more`).max(max, `must be ${max} or less`);
+const size = (example: string, min: number, max: number): z.ZodType<number, string | number> =>
+  sizeInput(example, min).refine((bytes) => bytes <= max, `is too large; the most is ${max / MIB}m`);
+const timeout = durationInput("30s", { maxMs: REQUEST_CAPS.timeoutMs });
+const age = durationInput("30d", { minMs: 1000, long: true });
+
+/** A list of names, or the word "all". */
+function someOf<T extends string>(names: readonly T[]): z.ZodType<T[], T[] | "all"> {
+  const error = `must be "all", or a list of: ${names.join(", ")}`;
+  return z
+    .union([z.literal("all"), z.array(z.enum(names))], { error })
+    .transform((given) => (given === "all" ? [...names] : given));
+}
+
+const patterns = z
+  .union([text, z.array(text).min(1, "is empty")], { error: 'must be a pattern or a list of them; try "web-*"' })
+  .transform((given) => [given].flat());
+
+const match = z
+  .strictObject({
+    engine: patterns.optional(),
+    name: patterns.optional(),
+    image: patterns.optional(),
+    label: patterns.optional().describe("`name` or `name=value`"),
+  })
+  .describe("Every field given must match, by any one of its patterns. {} matches every container.");
+
+const secret = z.union([text, z.strictObject({ env: text }), z.strictObject({ file: text })], {
+  error: "must be text, {env: NAME} or {file: PATH}",
+});
+export type SecretSource = z.infer<typeof secret>;
+
+const engine = z.strictObject({
+  name: z.string(),
+  url: z.string().describe("unix://, tcp://, ssh://, npipe:// or context://NAME"),
+  certPath: text.optional().describe("The folder of ca.pem, cert.pem and key.pem. Giving it turns TLS on."),
+});
+
+const profile = z.strictObject({
+  extends: nameSchema.optional().describe("By default the built-in profile of the same name, or else strict"),
+  description: z.string().optional(),
+  image: imageSchema.optional().describe("For every language"),
+  images: z.partialRecord(languageSchema, imageSchema).optional().describe("For one language"),
+  runtime: nameSchema.nullable().optional().describe("Such as runsc; null for the engine's default"),
+  limits: limitsInputSchema.optional().describe("As in a request; null lifts one"),
+  required: someOf(LIMIT_NAMES).optional().describe("Code is refused unless these hold; the others only flag"),
+  timeout: timeout.optional(),
+  maxOutput: size("1m", KIB, 64 * MIB).optional(),
+  tokens: z.array(nameSchema).optional().describe("Only admins and these tokens may use it"),
+});
+export type ProfileSetting = z.infer<typeof profile>;
+
+const ceiling = (name: "cpu" | "memory" | "swap" | "pids" | "tmpfs"): z.ZodOptional<z.ZodType<number>> =>
+  (LIMITS[name].input as z.ZodType<number>).optional();
+
+const permission = z.strictObject({
+  waive: someOf(LIMIT_NAMES).optional().describe("What it may name in allowUnenforced"),
+  loosen: someOf(LOOSENABLE).optional().describe("What it may ask more of than the profile gives"),
+});
+
+const expectation = z
+  .strictObject({ match, profile: nameSchema.optional(), limits: limitsInputSchema.optional() })
+  .refine((rule) => rule.profile ?? rule.limits, "needs a profile or limits; `limits: {}` expects nothing");
+
+export const configSchema = z
+  .strictObject({
+    engines: z.array(engine).optional().describe("The first is the default. --engine replaces the list."),
+    profiles: z.record(nameSchema, profile).optional().describe("Named sets of limits"),
+    ceilings: z
+      .strictObject({
+        cpu: ceiling("cpu"),
+        memory: ceiling("memory"),
+        swap: ceiling("swap"),
+        pids: ceiling("pids"),
+        tmpfs: ceiling("tmpfs"),
+        timeout: timeout.optional(),
+      })
+      .optional()
+      .describe("The most that any request gets, even an admin's"),
+    allowedImages: z.array(text).optional().describe("What a request may name besides its profile's own images"),
+    permissions: z
+      .strictObject({
+        admin: permission.optional(),
+        run: permission.optional(),
+        tokens: z.record(nameSchema, permission).optional(),
+      })
+      .optional()
+      .describe("Who may waive or loosen which limits, by scope or by a token's name"),
+    concurrency: count(1, 1000).optional().describe("Executions that run at once on each engine"),
+    queueLength: count(0, 100_000).optional().describe("Executions that may wait on each engine"),
+    pool: z
+      .strictObject({
+        size: count(0, 100).optional(),
+        idle: durationInput("5m", { minMs: 1000, maxMs: REQUEST_CAPS.timeoutMs }).optional(),
+      })
+      .optional()
+      .describe("Warm sandboxes on each engine, and how long an unused one is kept"),
+    artifacts: z
+      .strictObject({ maxFiles: count(0, 4096).optional(), maxSize: size("16m", 0, 256 * MIB).optional() })
+      .optional()
+      .describe("The files that come back from one execution"),
+    workspaces: z
+      .strictObject({ maxSize: size("8m", KIB, 256 * MIB).optional(), idle: age.optional() })
+      .optional()
+      .describe("The size of each workspace, and how long an unused one is kept"),
+    expectations: z
+      .array(expectation)
+      .optional()
+      .describe("What observed containers should have; the first match wins"),
+    keepOutput: z
+      .array(z.strictObject({ match, maxSize: size("1m", 0, 64 * MIB).optional() }))
+      .optional()
+      .describe("The observed containers whose output is stored; the first match wins"),
+    retention: z
+      .strictObject({
+        maxAge: age.optional(),
+        flaggedMaxAge: age.optional(),
+        samplesMaxAge: age.optional().describe("For containers that are still running"),
+        maxSize: sizeInput("2g", 8 * MIB).optional(),
+      })
+      .optional()
+      .describe("How much history is kept"),
+    alerts: z
+      .strictObject({
+        engineDownAfter: durationInput("60s", { minMs: 0 }).optional(),
+        resolveAfter: durationInput("5m", { minMs: 0 }).optional(),
+      })
+      .optional()
+      .describe("How long an engine must be unreachable to fire, and a cause absent to resolve"),
+    webhooks: z
+      .array(
+        z.strictObject({ name: nameSchema, url: secret, secret: secret.optional().describe("Signs each message") }),
+      )
+      .optional()
+      .describe("Where alerts go"),
+  })
+  .meta({ title: "limitproof configuration" });
+export type Settings = z.infer<typeof configSchema>;

@@ -1,0 +1,54 @@
+import { readFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { checkInput, LimitproofError, messageOf } from "../contract";
+import { DEFAULT_POLICY } from "../policy/policy";
+import { buildConfig, type Config } from "./build-config";
+import type { Surroundings } from "./build-webhooks";
+import { configSchema } from "./config-schema";
+import { decodeText } from "./decode-text";
+import { SettingError } from "./setting-error";
+import { YamlFile, type Mistake } from "./yaml-file";
+
+const MAX_MISTAKES = 10;
+
+/** A section whose entries are all commented out is as good as absent, unless that would allow every image. */
+const mayBeBlank = (key: string): boolean => key !== "allowedImages" && Object.hasOwn(configSchema.shape, key);
+
+function interpret(yaml: YamlFile, surroundings: Surroundings): Config | Mistake[] {
+  const read = yaml.read(mayBeBlank);
+  if ("mistakes" in read) return read.mistakes;
+  if (typeof read.content !== "object" || Array.isArray(read.content)) {
+    return [{ line: 1, message: 'must hold settings, each as "name: value"' }];
+  }
+  const checked = checkInput(configSchema, read.content);
+  if ("problems" in checked) return checked.problems.map(({ path, message }) => ({ line: yaml.lineOf(path), message }));
+  try {
+    return buildConfig(checked.value, surroundings);
+  } catch (error) {
+    if (!(error instanceof SettingError)) throw error;
+    return [{ line: yaml.lineOf(error.path), message: error.message }];
+  }
+}
+
+/** Throws one line a mistake, as "FILE:LINE: KEY: what is wrong; how to mend it". */
+export function parseConfig(bytes: Buffer, file: string, env: Surroundings["env"] = process.env): Config {
+  const result = interpret(new YamlFile(decodeText(bytes)), { folder: dirname(resolve(file)), env });
+  if (!Array.isArray(result)) return result;
+  const mistakes = result.sort((a, b) => a.line - b.line).slice(0, MAX_MISTAKES);
+  throw new LimitproofError(
+    "invalid-request",
+    mistakes.map(({ line, message }) => `${file}:${line}: ${message}`).join("\n"),
+  );
+}
+
+/** The defaults when there is no file. */
+export function loadConfig(file: string | undefined): Config {
+  if (file === undefined) return { engines: [], policy: DEFAULT_POLICY };
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(file);
+  } catch (error) {
+    throw new LimitproofError("invalid-request", `--config: cannot read ${file}: ${messageOf(error)}`);
+  }
+  return parseConfig(bytes, file);
+}

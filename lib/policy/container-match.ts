@@ -1,0 +1,19 @@
+import { globMatches, imageMatches } from "./patterns";
+import type { ContainerIdentity } from "./policy";
+
+/** Every field that is given must match, by any one of its patterns. */
+export type ContainerMatch = Partial<Record<"engine" | "name" | "image" | "label", string[]>>;
+
+function labelMatches(pattern: string, labels: Record<string, string>): boolean {
+  const [, name = "", value = "*"] = /^([^=]*)(?:=(.*))?$/s.exec(pattern) ?? [];
+  return Object.entries(labels).some(([key, text]) => globMatches(name, key) && globMatches(value, text));
+}
+
+export function containerMatches(match: ContainerMatch, container: ContainerIdentity): boolean {
+  return (
+    (match.engine?.some((pattern) => globMatches(pattern, container.engine)) ?? true) &&
+    (match.name?.some((pattern) => globMatches(pattern, container.name)) ?? true) &&
+    (match.image?.some((pattern) => imageMatches(pattern, container.image)) ?? true) &&
+    (match.label?.some((pattern) => labelMatches(pattern, container.labels)) ?? true)
+  );
+}
