@@ -8,7 +8,7 @@ const LAYERS = [
   ["limits", "client", "util"],
   ["engine", "kernel", "store", "policy"],
   ["host", "images", "access", "reports", "retention"],
-  ["monitor"],
+  ["monitor", "config"],
   ["runner", "alerts", "metrics"],
   ["proofs", "workspaces"],
   ["mcp"],
