@@ -20,11 +20,10 @@ export interface CgroupPlaces {
   namesContainer: boolean;
 }
 
-function placeIn(mount: Mount | undefined, path: string, line: string, containerId: string): Place | undefined {
+function placeIn(mount: Mount, path: string, line: string, containerId: string): Place | undefined {
   // A path that climbs out of this process's cgroup namespace, or lies outside the mount, cannot be followed.
-  if (!mount || path.split("/").includes("..")) return undefined;
   const relative = posix.relative(mount.root, path);
-  if (relative.startsWith("..")) return undefined;
+  if ([path, mount.root, relative].some((way) => way.split("/").includes(".."))) return undefined;
 
   const parts = relative.split("/").filter(Boolean);
   const named = parts.findIndex((part) => part.includes(containerId));
@@ -38,24 +37,33 @@ function placeIn(mount: Mount | undefined, path: string, line: string, container
 
 /** From /proc/PID/cgroup, and this process's own mountinfo, which says where each hierarchy is mounted. */
 export function cgroupPlaces(membership: string, ownMountinfo: string, containerId: string): CgroupPlaces {
-  const mounts = parseMountinfo(ownMountinfo);
+  // A hierarchy can be mounted many times, whole or in part. The usual place comes first.
+  const usual = (mount: Mount): number => Number(mount.path.startsWith("/sys/fs/cgroup"));
+  const mounts = parseMountinfo(ownMountinfo)
+    .reverse()
+    .sort((a, b) => usual(b) - usual(a));
+  const naming = new Set<string>();
   const places = new Map<string, Place | undefined>();
   for (const line of membership.split("\n")) {
     const [, controllers, path] = /^\d+:([^:]*):(\/.*)$/.exec(line) ?? [];
     if (controllers === undefined || path === undefined) continue;
     for (const controller of controllers.split(",")) {
-      const mount = mounts.findLast(({ type, superOptions }) =>
-        controller === "" ? type === "cgroup2" : type === "cgroup" && superOptions.includes(controller),
-      );
-      places.set(controller, placeIn(mount, path, line, containerId));
+      const found = mounts
+        .filter(({ type, superOptions }) =>
+          controller === "" ? type === "cgroup2" : type === "cgroup" && superOptions.includes(controller),
+        )
+        .map((mount) => placeIn(mount, path, line, containerId));
+      places.set(controller, found.find(Boolean));
+      if (path.includes(containerId)) naming.add(controller);
     }
   }
 
-  // A v1 host may also have an empty v2 hierarchy, and a v2 host a v1 one for networking.
-  const version = ["cpu", "memory", "pids", "devices"].some((controller) => places.has(controller)) ? 1 : 2;
+  // A v1 host may also have an empty v2 hierarchy, and a v2 host a stray v1 one. The engine's is where it put the container.
+  const hierarchies = naming.has("") ? naming : places;
+  const version = ["cpu", "memory", "pids", "devices"].some((controller) => hierarchies.has(controller)) ? 1 : 2;
   const of = (file: string): Place | null | undefined => {
     const controller = version === 1 ? file.slice(0, file.indexOf(".")) : "";
     return places.has(controller) ? places.get(controller) : null;
   };
-  return { version, of, namesContainer: membership.includes(containerId) };
+  return { version, of, namesContainer: naming.size > 0 };
 }

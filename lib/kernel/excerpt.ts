@@ -1,5 +1,6 @@
 import type { ProcFile } from "../limits/limit";
 import { holdsFiles, parseMountinfo, type Mount } from "../limits/parse/mountinfo";
+import { parseInterfaces } from "../limits/parse/net";
 
 const MAX_NETWORK_LINES = 32;
 
@@ -19,7 +20,7 @@ const firstLines = (raw: string): string =>
 const EXCERPTS: Record<ProcFile, (raw: string) => string> = {
   status: (raw) =>
     lines(raw)
-      .filter((line) => /^(Uid|Cap(Prm|Eff|Bnd)|NoNewPrivs|Seccomp):/.test(line))
+      .filter((line) => /^(Uid|Cap(Inh|Prm|Eff|Bnd)|NoNewPrivs|Seccomp):/.test(line))
       .join("\n"),
   uid_map: (raw) => raw,
   mountinfo: (raw) =>
@@ -29,8 +30,8 @@ const EXCERPTS: Record<ProcFile, (raw: string) => string> = {
       .map((mount) => (mount.type === "tmpfs" ? mount.line : mount.line.replace(/ (r[ow]),\S*$/, " $1")))
       .join("\n"),
   "net/dev": (raw) =>
-    lines(raw)
-      .flatMap((line) => /^\s*([^\s:|]+:)/.exec(line)?.[1] ?? [])
+    parseInterfaces(raw)
+      .map((name) => `${name}:`)
       .join("\n"),
   "net/route": (raw) =>
     firstLines(

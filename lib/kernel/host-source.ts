@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { READS } from "../limits/registry";
 import { cgroupPlaces, type CgroupPlaces } from "./cgroup-place";
 import { parseCounters, type Counters } from "./counters";
@@ -96,7 +97,7 @@ export class HostSource implements KernelSource {
   private whileAlive(read: () => Found[]): Promise<Found[] | null> {
     try {
       const before = this.closed ? null : readProcessState(this.pid);
-      if (!before || before.starting) return Promise.resolve(null);
+      if (!before || (before.starting && this.seesProgram)) return Promise.resolve(null);
       const found = read();
       const after = readProcessState(this.pid);
       return Promise.resolve(after?.startTime === this.startTime && !after.exiting ? found : null);
@@ -124,6 +125,8 @@ export class HostSource implements KernelSource {
       const own = place?.own
         ? kernelFile(key, `${place.own}/${file}`, this.files.read(`${place.own}/${file}`))
         : { ...kernelFile(key, membershipPath, null), raw: place?.line ?? "" };
+      // An absent file shows an absent limit only if its cgroup is there, and not hidden by another mount.
+      if (own.missing && place?.own && !existsSync(place.own)) return [];
       const above = (INHERITED.test(file) ? (place?.above ?? []) : []).flatMap((folder, index) => {
         const raw = readShared(`${folder}/${file}`);
         return raw === null || NO_CEILING.test(raw)

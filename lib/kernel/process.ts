@@ -2,6 +2,7 @@ import { parseMountinfo } from "../limits/parse/mountinfo";
 import { readKernelFile } from "./files";
 
 const PF_EXITING = 0x4;
+const PF_FORKNOEXEC = 0x40;
 /** Files that every engine binds into a container from a folder named after it. */
 const ENGINE_BINDS = ["/etc/hostname", "/etc/hosts", "/etc/resolv.conf", "/run/.containerenv"];
 
@@ -10,7 +11,7 @@ export interface ProcessState {
   startTime: string;
   /** An exiting process reads as if it had no cgroup, mounts or network. */
   exiting: boolean;
-  /** The runtime has not yet dropped privileges and become the container's program. */
+  /** The runtime has not yet dropped privileges and become the container's program. Its name would not do: code can pick any. */
   starting: boolean;
 }
 
@@ -21,7 +22,7 @@ export function parseProcessState(stat: string): ProcessState | null {
   const [state, flags, startTime] = [fields[0], fields[6], fields[19]];
   if (end === -1 || !state || !flags || !startTime) return null;
   const exiting = "ZX".includes(state) || (Number(flags) & PF_EXITING) !== 0;
-  return { startTime, exiting, starting: stat.slice(0, end).includes("(runc:[") };
+  return { startTime, exiting, starting: (Number(flags) & PF_FORKNOEXEC) !== 0 };
 }
 
 export function readProcessState(pid: number): ProcessState | null {

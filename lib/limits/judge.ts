@@ -37,10 +37,13 @@ function withoutCgroups(name: LimitName, evidence: Dossier): boolean {
 }
 
 /** What the program may really do now. */
-function reality<N extends LimitName>({ limit, evidence, effective, review }: Case<N>): string {
+function reality<N extends LimitName>({ name, limit, evidence, recorded, effective, review }: Case<N>): string {
   if (review?.kind === "holds") return review.text;
+  if (effective.kind === "unknown" && recorded.kind === "value") {
+    return `Its record says ${formatLimit(name, recorded.value)}.`;
+  }
   if (effective.kind !== "value") return limit.permits(evidence);
-  const inherited = evidence.cited.some((item) => item.key.startsWith("above/"));
+  const inherited = inCgroup(name) && evidence.cited.some((item) => item.key.startsWith("above/"));
   return sentences(
     limit.means(effective.value),
     inherited && "A parent cgroup sets a ceiling that it shares with others.",
@@ -59,6 +62,10 @@ function notSet<N extends LimitName>(found: Case<N>, expected: Ask<N> | null): F
   };
 }
 
+function fallsShort<N extends LimitName>(limit: Limit<N>, ask: Ask<N>, reading: Reading<LimitValue<N>>): boolean {
+  return reading.kind === "unlimited" || (reading.kind === "value" && !limit.holds(ask.value, reading.value));
+}
+
 /** Why an ask does not hold, from the evidence alone, or null if nothing says that it fails. */
 function failure<N extends LimitName>(found: Case<N>, ask: Ask<N>): Cause | null {
   const { name, limit, evidence, recorded, effective, review } = found;
@@ -70,13 +77,14 @@ function failure<N extends LimitName>(found: Case<N>, ask: Ask<N>): Cause | null
   }
   if (review?.kind === "fails" && review.cause.code !== "limit-passed") return review.cause;
 
-  const fallsShort = (reading: Reading<LimitValue<N>>): boolean =>
-    reading.kind === "unlimited" || (reading.kind === "value" && !limit.holds(ask.value, reading.value));
-  if (fallsShort(effective) && !fallsShort(recorded)) {
+  const [inKernel, inRecord] = [fallsShort(limit, ask, effective), fallsShort(limit, ask, recorded)];
+  if (inKernel && !inRecord) {
     return { code: "kernel-differs", message: "The engine's record shows the limit, but the kernel does not hold it." };
   }
-  if (fallsShort(effective))
+  // A record can never show that a limit holds, but it can show that the kernel was not told of one.
+  if (inKernel || (inRecord && effective.kind === "unknown")) {
     return { code: "record-differs", message: "The container is not configured with this value." };
+  }
   return review?.kind === "fails" ? review.cause : null;
 }
 
@@ -106,6 +114,15 @@ function find<N extends LimitName>(found: Case<N>, ask: Ask<N> | null): Finding 
   if (!held) {
     const why = explainUnavailable(evidence.text("unavailable"));
     return { status: "unverified", summary: `Unverified. ${why.cause.message}`, ...why };
+  }
+  if (limit.perProcess && ask.by === "expectation" && fallsShort(limit, ask, recorded)) {
+    const message = "Its first process meets it, but its record does not ask for it, so other processes in it may not.";
+    return {
+      status: "unverified",
+      summary: `Unverified. ${message}`,
+      cause: { code: "first-process-only", message },
+      fix: fix(`Start the container with ${limit.flag(ask.value)}.`),
+    };
   }
   return {
     status: "enforced",

@@ -38,6 +38,8 @@ export interface Limit<N extends LimitName> {
   settings: (value: LimitValue<N>, context: SettingsContext) => Settings;
   /** What the sandbox needs when the limit is lifted. */
   liftedSettings?: (context: SettingsContext) => Settings;
+  /** Read from one process, which can impose it on itself and leave the others free. So the record must agree. */
+  perProcess?: true;
   /** Matches the error or warning with which an engine rejects or drops the setting. */
   refusal?: RegExp;
   reads: { inspect: string[]; v1?: string[]; v2?: string[]; proc?: ProcFile[] };

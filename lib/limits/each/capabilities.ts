@@ -17,6 +17,7 @@ const plain = (name: string): string => name.toUpperCase().replace(/^CAP_/, "");
 export const capabilities: Limit<"capabilities"> = {
   flag: (kept) => ["--cap-drop ALL", ...kept.map((name) => `--cap-add ${name}`)].join(" "),
   settings: (kept) => ({ HostConfig: { CapDrop: ["ALL"], CapAdd: kept } }),
+  perProcess: true,
   reads: { inspect: ["HostConfig.CapDrop", "HostConfig.CapAdd", "HostConfig.Privileged"], proc: ["status"] },
 
   recorded(evidence) {
@@ -32,8 +33,8 @@ export const capabilities: Limit<"capabilities"> = {
   },
 
   effective(evidence) {
-    // A non-root process has no effective capabilities, yet a setuid program wins back all that are in the bounding set.
-    const masks = ["CapBnd", "CapPrm", "CapEff"].map((field) => procStatus(evidence, field) ?? "");
+    // A non-root process has no effective capabilities, yet a setuid program wins back the bounding and inheritable sets.
+    const masks = ["CapBnd", "CapInh", "CapPrm", "CapEff"].map((field) => procStatus(evidence, field) ?? "");
     if (!masks.every((mask) => /^[0-9a-f]{1,16}$/.test(mask))) return UNKNOWN;
     const mask = masks.reduce((union, hex) => union | BigInt(`0x${hex}`), 0n);
     const bits = Array.from({ length: 64 }, (_, bit) => bit).filter((bit) => (mask >> BigInt(bit)) & 1n);

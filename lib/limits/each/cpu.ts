@@ -5,7 +5,7 @@ import { ceiling, cgroupCeiling, recordedAmount, value } from "../readings";
 
 const DEFAULT_PERIOD_US = 100_000;
 /** The systemd driver rounds a quota up to a whole percent. */
-const ROUNDING = 0.01;
+const wholePercent = (cores: number): number => Math.ceil(cores * 100 - 1e-6);
 
 /** Use is averaged over at least this long before it is compared with the limit. */
 export const CPU_WINDOW_MS = 5000;
@@ -39,7 +39,7 @@ export const cpu: Limit<"cpu"> = {
         ),
     ),
 
-  holds: (asked, effective) => effective < asked + ROUNDING,
+  holds: (asked, effective) => wholePercent(effective) <= wholePercent(asked),
   means: (cores) => `The kernel slows it to ${formatCores(cores)}.`,
 
   permits(evidence) {

@@ -2,8 +2,9 @@ import type { Limit } from "../limit";
 import { parseCpuList } from "../parse/cgroup";
 import { UNKNOWN, UNLIMITED, value } from "../readings";
 
-const cpusIn = (list: string): number[] =>
-  (parseCpuList(list) ?? []).flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, i) => first + i));
+/** A bit for each CPU. A long list of wide ranges costs little this way, whoever wrote it. */
+const maskOf = (list: string): bigint =>
+  (parseCpuList(list) ?? []).reduce((mask, [first, last]) => mask | ((2n << BigInt(last)) - (1n << BigInt(first))), 0n);
 
 export const cpuset: Limit<"cpuset"> = {
   controller: "cpuset",
@@ -22,15 +23,12 @@ export const cpuset: Limit<"cpuset"> = {
     if (file?.missing) return UNLIMITED;
     if (!file || !parseCpuList(file.raw)) return UNKNOWN;
     // A cgroup always lists its CPUs. All of them, when nobody asked, is no pinning.
-    const everyCpu = cpusIn(file.raw).length === evidence.number("engine/cpus");
+    const count = maskOf(file.raw).toString(2).replaceAll("0", "").length;
+    const everyCpu = count >= (evidence.number("engine/cpus") ?? Infinity);
     return everyCpu && !evidence.inspect("HostConfig.CpusetCpus") ? UNLIMITED : value(file.raw);
   },
 
-  holds(asked, effective) {
-    const allowed = new Set(cpusIn(asked));
-    return cpusIn(effective).every((cpu) => allowed.has(cpu));
-  },
-
+  holds: (asked, effective) => (maskOf(effective) & ~maskOf(asked)) === 0n,
   means: (list) => `It runs only on CPUs ${list}.`,
   permits: () => "It may run on any CPU.",
 };

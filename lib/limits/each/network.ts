@@ -10,13 +10,14 @@ const IDLE_TUNNELS = /^(sit|tunl|gre|gretap|erspan|ip_vti|ip6_vti|ip6tnl|ip6gre)
 
 /** The interfaces that could carry a packet out, or undefined when the kernel was not read. */
 function waysOut(evidence: Dossier): string[] | undefined {
-  const devices = evidence.text("proc/net/dev");
-  if (devices === undefined) return undefined;
+  const devices = parseInterfaces(evidence.text("proc/net/dev") ?? "");
+  // Every namespace has loopback, so a list without it is a failed read and not an empty network.
+  if (!devices.includes("lo")) return undefined;
   const routed = parseRoutedInterfaces(
     evidence.text("proc/net/route") ?? "",
     evidence.text("proc/net/ipv6_route") ?? "",
   );
-  const present = parseInterfaces(devices).filter((name) => !IDLE_TUNNELS.test(name));
+  const present = devices.filter((name) => !IDLE_TUNNELS.test(name));
   return [...new Set([...present, ...routed])].filter((name) => name !== "lo");
 }
 

@@ -4,6 +4,7 @@ import { procStatus, securityOption, toggled, underGvisor, UNKNOWN } from "../re
 export const noNewPrivileges: Limit<"noNewPrivileges"> = {
   flag: () => "--security-opt no-new-privileges",
   settings: () => ({ HostConfig: { SecurityOpt: ["no-new-privileges"] } }),
+  perProcess: true,
   reads: { inspect: ["HostConfig.SecurityOpt", "HostConfig.Runtime"], proc: ["status"] },
 
   recorded(evidence) {

@@ -2,10 +2,27 @@ import type { Dossier } from "../dossier";
 import type { Limit } from "../limit";
 import { procStatus, securityOption, toggled, underGvisor, UNKNOWN } from "../readings";
 
+interface Profile {
+  defaultAction?: unknown;
+  syscalls?: ({ action?: unknown } | null)[] | null;
+}
+
+/** Docker records a custom profile whole. The kernel reports a filter even for one that lets every call through. */
+function allowsEverything(profile: string): boolean {
+  try {
+    const { defaultAction, syscalls } = JSON.parse(profile) as Profile;
+    const actions = [defaultAction, ...(syscalls ?? []).map((rule) => rule?.action)];
+    return actions.every((action) => action === "SCMP_ACT_ALLOW" || action === "SCMP_ACT_LOG");
+  } catch {
+    // "builtin", or a path on Podman.
+    return false;
+  }
+}
+
 /** The engine's info names seccomp even when its default is unconfined, so only the profile tells. */
 function engineFilters(evidence: Dossier): boolean {
   const profile = securityOption(evidence, "seccomp");
-  if (profile !== undefined) return profile !== "unconfined";
+  if (profile) return profile !== "unconfined" && !allowsEverything(profile);
   return !evidence.inspect("HostConfig.Privileged") && evidence.text("engine/seccomp") === "filtered";
 }
 

@@ -1,6 +1,7 @@
 import { formatBytes } from "../../contract";
 import type { Dossier } from "../dossier";
 import type { Limit } from "../limit";
+import { parseCeiling } from "../parse/cgroup";
 import { ceiling, cgroupCeiling, recordedAmount, value } from "../readings";
 
 /** Cgroup v1 bounds memory and swap together, and rounds each to a page. */
@@ -13,7 +14,9 @@ function allowedByCgroup(evidence: Dossier): number | null | undefined {
   if (separate !== undefined) return separate;
   const total = cgroupCeiling(evidence, "memory.memsw.limit_in_bytes");
   if (total == null || total === Infinity) return total;
-  const memory = cgroupCeiling(evidence, "memory.limit_in_bytes");
+  // Swap is what lies beyond its own memory limit, even where a parent allows less memory than that.
+  const own = parseCeiling(evidence.text("cgroup/memory.limit_in_bytes") ?? "");
+  const memory = own !== null && own <= total ? own : cgroupCeiling(evidence, "memory.limit_in_bytes");
   return memory == null ? null : Math.max(0, total - memory);
 }
 

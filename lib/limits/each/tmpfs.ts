@@ -5,6 +5,7 @@ import { ceiling, UNKNOWN, UNLIMITED } from "../readings";
 import { sizeFlag } from "../size-flag";
 import { memory } from "./memory";
 import { visibleMounts } from "./read-only-root";
+import { swap } from "./swap";
 import { SANDBOX_UID } from "./user";
 
 /** The kernel rounds a size up to a page, which can be this large. */
@@ -31,9 +32,11 @@ function recordedSizes(evidence: Dossier): Map<string, number> {
   return new Map(sizes.map(([path, size]) => [path.replace(/(.)\/+$/, "$1"), size]));
 }
 
+/** A tmpfs counts as memory, and is swapped out like it. */
 function memoryBound(evidence: Dossier): number {
-  const limit = memory.effective(evidence);
-  return limit.kind === "value" && evidence.inspect("HostConfig.Memory") ? limit.value : Infinity;
+  if (!evidence.inspect("HostConfig.Memory")) return Infinity;
+  const [held, swapped] = [memory.effective(evidence), swap.effective(evidence)];
+  return held.kind === "value" && swapped.kind === "value" ? held.value + swapped.value : Infinity;
 }
 
 /** Each recorded tmpfs with the size that the kernel gives it: null when no tmpfs is mounted there. */
@@ -101,12 +104,17 @@ export const tmpfs: Limit<"tmpfs"> = {
         cause: { code: "kernel-differs", message: `${grown.path} is larger than its recorded size.` },
       };
     }
+    // A container's own ask covers only the mounts that it gave a size. Anyone else's covers them all.
+    const open = ask?.by !== "container" && mounts.find(({ recorded }) => recorded === Infinity);
+    if (ask && open && Math.min(open.size ?? Infinity, bound) >= ask.value + PAGE_BYTES) {
+      return { kind: "fails", cause: { code: "record-differs", message: `${open.path} has no size.` } };
+    }
     const paths = formatList(mounts.filter(({ size }) => size !== null && size >= bound).map((mount) => mount.path));
     if (!paths) return null;
     const text =
       bound === Infinity
         ? `${paths} has no size, and may take half of the host's memory.`
-        : `Only the ${formatBytes(bound)} memory limit bounds ${paths}, so filling it ends in an OOM kill.`;
+        : `Only its ${formatBytes(bound)} of memory and swap bounds ${paths}, so filling it ends in an OOM kill.`;
     return { kind: "note", text };
   },
 };

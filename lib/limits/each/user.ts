@@ -9,6 +9,7 @@ export const user: Limit<"user"> = {
   flag: () => `--user ${SANDBOX_UID}`,
   settings: () => ({ User: String(SANDBOX_UID) }),
   liftedSettings: () => ({ User: "0" }),
+  perProcess: true,
   reads: { inspect: ["Config.User"], proc: ["status", "uid_map"] },
 
   recorded(evidence) {
@@ -22,7 +23,11 @@ export const user: Limit<"user"> = {
     // Real, effective, saved and file system uids. Root in any of them can be taken up again.
     const uids = procStatus(evidence, "Uid")?.split(/\s+/) ?? [];
     if (uids.length === 0 || !uids.every((uid) => /^\d+$/.test(uid))) return UNKNOWN;
-    const inside = uids.map((uid) => uidInside(Number(uid), evidence.text("proc/uid_map") ?? ""));
+    // Seen from the host, a rootless container's root is an ordinary uid, which only the map gives away.
+    const map = evidence.get("proc/status")?.inside ? "" : evidence.get("proc/uid_map")?.raw;
+    if (map === undefined) return UNKNOWN;
+    const inside = uids.map((uid) => uidInside(Number(uid), map));
+    if (inside.includes(null)) return UNKNOWN;
     return inside.includes(0) ? UNLIMITED : value(`uid ${inside[0]}`);
   },
 

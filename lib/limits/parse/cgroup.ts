@@ -22,13 +22,16 @@ export function parseCpuQuota(quota: string, period: string): number | null {
   return quotaUs === null || !periodUs || periodUs === Infinity ? null : quotaUs / periodUs;
 }
 
+/** The most that Linux can be built for. */
+const MAX_CPUS = 8192;
+
 /** "0-2,5" as ranges, or null. */
 export function parseCpuList(raw: string): [number, number][] | null {
   const ranges = raw
     .trim()
-    .split(",")
+    .split(",", MAX_CPUS + 1)
     .map((part) => /^(\d+)(?:-(\d+))?$/.exec(part));
-  if (!ranges.every((match) => match !== null)) return null;
+  if (ranges.length > MAX_CPUS || !ranges.every((match) => match !== null)) return null;
   const bounds = ranges.map((match): [number, number] => [Number(match[1]), Number(match[2] ?? match[1])]);
-  return bounds.every(([first, last]) => first <= last && last < 65_536) ? bounds : null;
+  return bounds.every(([first, last]) => first <= last && last < MAX_CPUS) ? bounds : null;
 }

@@ -27,8 +27,10 @@ export function parseMountinfo(raw: string): Mount[] {
 }
 
 const KERNEL_VIEWS = new Set(["proc", "sysfs", "cgroup", "cgroup2", "devpts", "devtmpfs", "mqueue", "dev", "nsfs"]);
+/** lxcfs and Sysbox lay writable FUSE files over these. */
+const KERNEL_FOLDERS = /^\/(proc|sys)\//;
 
 /** Whether files can be stored here, as opposed to a view of the kernel or a device. */
 export function holdsFiles(mount: Mount): boolean {
-  return !KERNEL_VIEWS.has(mount.type);
+  return !KERNEL_VIEWS.has(mount.type) && !(mount.type.startsWith("fuse") && KERNEL_FOLDERS.test(mount.path));
 }

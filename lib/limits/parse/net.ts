@@ -2,7 +2,7 @@ const rows = (raw: string): string[][] => raw.split("\n").map((line) => line.tri
 
 /** Interface names from /proc/PID/net/dev. */
 export function parseInterfaces(raw: string): string[] {
-  return raw.split("\n").flatMap((line) => /^\s*([^\s:|]+):/.exec(line)?.[1] ?? []);
+  return raw.split("\n").flatMap((line) => /^\s*([^\s:]+):/.exec(line)?.[1] ?? []);
 }
 
 /** The interfaces that /proc/PID/net/route and ipv6_route send anything to. */
