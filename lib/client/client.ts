@@ -15,6 +15,8 @@ import type {
   Sample,
   Sandbox,
   ThrottleRequest,
+  WebhookAttempt,
+  WebhookView,
 } from "../contract";
 import { route, Transport, type CallOptions, type ClientOptions } from "./transport";
 
@@ -139,6 +141,15 @@ export class Client {
 
   exportUrl(format: ExportFormat, filter: HistoryFilter = {}): string {
     return this.transport.url("/executions/export", { format, ...filter });
+  }
+
+  listWebhooks(options?: CallOptions): Promise<WebhookView[]> {
+    return this.items("/webhooks", options);
+  }
+
+  /** Sends one message now. A receiver's refusal is a result, not an error. */
+  testWebhook(name: string, options?: CallOptions): Promise<WebhookAttempt> {
+    return this.transport.json("POST", route`/webhooks/${name}/test`, options);
   }
 
   private async items<T>(path: string, options?: CallOptions): Promise<T[]> {

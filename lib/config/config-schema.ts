@@ -141,7 +141,7 @@ export const configSchema = z
     alerts: z
       .strictObject({
         engineDownAfter: durationInput("60s", { minMs: 0 }).optional(),
-        resolveAfter: durationInput("5m", { minMs: 0 }).optional(),
+        resolveAfter: durationInput("30s", { minMs: 0 }).optional(),
       })
       .optional()
       .describe("How long an engine must be unreachable to fire, and a cause absent to resolve"),

@@ -1,3 +1,4 @@
+export * from "./alert";
 export * from "./caller";
 export * from "./cause";
 export * from "./engine";

@@ -54,7 +54,7 @@ export interface Policy {
   alerts: {
     /** How long an engine must be unreachable before that is an alert. */
     engineDownMs: number;
-    /** How long a cause must stay away before it is resolved. A job that fails every minute is then one alert. */
+    /** How long after its last container has ended an alert is resolved. */
     resolveMs: number;
   };
   webhooks: Webhook[];
@@ -76,6 +76,6 @@ export const DEFAULT_POLICY: Policy = {
   expectedLimits: () => null,
   observedOutputBytes: () => 0,
   retention: { maxAgeMs: 30 * DAY_MS, flaggedMaxAgeMs: 365 * DAY_MS, samplesMaxAgeMs: 7 * DAY_MS, maxBytes: 2 * GIB },
-  alerts: { engineDownMs: 60_000, resolveMs: 5 * 60_000 },
+  alerts: { engineDownMs: 60_000, resolveMs: 30_000 },
   webhooks: [],
 };

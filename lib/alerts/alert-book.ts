@@ -1,0 +1,143 @@
+import type { Alert, EngineView, ExecutionSummary } from "../contract";
+import type { Policy } from "../policy/policy";
+import type { AlertState } from "../store/alert-store";
+import { newId } from "../util/new-id";
+import { controllersOf, failedLimits, lostControllers, merged, unreachableFinding, type Finding } from "./findings";
+
+/** A cause that comes back within this time, as from a failing cron job, must then stay away as long. */
+const RECURRING_MS = 60 * 60_000;
+
+export interface Situation {
+  now: number;
+  engines: EngineView[];
+  running: ExecutionSummary[];
+  /** Executions that were flagged since the last look, and may be over. */
+  recent: ExecutionSummary[];
+}
+
+export type Resolution = "mended" | "gone" | "unwatched";
+export type Change = { status: "firing"; alert: Alert } | { status: "resolved"; alert: Alert; how: Resolution };
+
+interface Entry {
+  alert: Alert;
+  subject: Finding["subject"];
+  recurring: boolean;
+}
+
+/** Decides when an alert fires and when it is resolved. It reads no clock and sends nothing. */
+export class AlertBook {
+  private readonly open: Map<string, Entry>;
+  private readonly seen = new Map<string, Set<string>>();
+  private readonly last = new Map<string, { at: number; executionId: string | undefined }>();
+  private readonly resolvedAt = new Map<string, number>();
+
+  constructor(
+    private readonly rules: Policy["alerts"],
+    saved: Omit<AlertState, "deliveries">,
+  ) {
+    this.open = new Map(saved.open.map(({ key, json }) => [key, JSON.parse(json) as Entry]));
+    for (const { engine, name } of saved.controllers) this.seenOn(engine).add(name);
+  }
+
+  get firing(): Alert[] {
+    return [...this.open.values()].map(({ alert }) => alert);
+  }
+
+  state(): Omit<AlertState, "deliveries"> {
+    return {
+      open: [...this.open].map(([key, entry]) => ({ key, json: JSON.stringify(entry) })),
+      controllers: [...this.seen].flatMap(([engine, names]) => [...names].map((name) => ({ engine, name }))),
+    };
+  }
+
+  /** The engines on which a container is about to be blamed for the first time. */
+  suspectEngines(situation: Situation): string[] {
+    const fresh = [...this.find(situation).values()].filter(({ key }) => !this.open.has(key));
+    return [...new Set(fresh.filter(({ subject }) => subject === "container").map(({ engine }) => engine))];
+  }
+
+  update(situation: Situation): Change[] {
+    const { now, engines } = situation;
+    for (const engine of engines) {
+      for (const { name, status } of controllersOf(engine))
+        if (status === "available") this.seenOn(engine.name).add(name);
+    }
+    for (const [key, at] of this.resolvedAt) if (now - at > RECURRING_MS) this.resolvedAt.delete(key);
+
+    const findings = this.find(situation);
+    const changes = [...findings.values()].flatMap((finding) => this.note(finding, now));
+    for (const [key, entry] of this.open) {
+      const how = findings.has(key) ? null : this.resolution(key, entry, situation);
+      if (!how) continue;
+      this.open.delete(key);
+      this.last.delete(key);
+      if (how === "gone") this.resolvedAt.set(key, now);
+      changes.push({ status: "resolved", alert: entry.alert, how });
+    }
+    return changes;
+  }
+
+  private find({ now, engines, running, recent }: Situation): Map<string, Finding> {
+    const executions = [...running, ...recent];
+    return merged(
+      engines.flatMap((engine) => {
+        if (!engine.reachable) {
+          return now - Date.parse(engine.since) >= this.rules.engineDownMs ? [unreachableFinding(engine)] : [];
+        }
+        const own = executions.filter((execution) => execution.engine === engine.name);
+        const failed = own.flatMap((execution) => failedLimits(engine, execution));
+        return [...lostControllers(engine, this.seenOn(engine.name)), ...failed];
+      }),
+    );
+  }
+
+  /** An open alert speaks again only when it spreads to another limit. */
+  private note({ key, subject, ...found }: Finding, now: number): Change[] {
+    this.last.set(key, { at: now, executionId: found.example?.executionId });
+    const open = this.open.get(key)?.alert ?? (subject === "host" ? this.sameFault(found) : undefined);
+    if (open && found.limits.every((limit) => open.limits.includes(limit))) return [];
+
+    const earlier = this.open.get(key);
+    const alert: Alert = earlier
+      ? { ...earlier.alert, limits: [...new Set([...earlier.alert.limits, ...found.limits])] }
+      : { id: newId(), ...found, since: new Date(now).toISOString() };
+    this.open.set(key, { alert, subject, recurring: earlier?.recurring ?? this.resolvedAt.has(key) });
+    return [{ status: "firing", alert }];
+  }
+
+  /** A fault changes its name while it is being mended: not delegated, and then not restarted. */
+  private sameFault({ engine, limits }: Pick<Alert, "engine" | "limits">): Alert | undefined {
+    return [...this.open.values()].find(
+      ({ subject, alert }) =>
+        subject === "host" && alert.engine === engine && limits.every((limit) => alert.limits.includes(limit)),
+    )?.alert;
+  }
+
+  /** Only what is seen to be over is resolved: an engine or a limit that cannot be read keeps its alert. */
+  private resolution(key: string, { alert, subject, recurring }: Entry, situation: Situation): Resolution | null {
+    const { now, engines, running } = situation;
+    const engine = engines.find(({ name }) => name === alert.engine);
+    if (!engine) return "unwatched";
+    if (subject === "connection") return engine.reachable ? "mended" : null;
+    const last = this.last.get(key) ?? { at: now, executionId: alert.example?.executionId };
+    this.last.set(key, engine.reachable ? last : { ...last, at: now });
+    if (!engine.reachable) return null;
+
+    if (subject === "host") {
+      const needed = controllersOf(engine).filter(({ limits }) => limits.some((name) => alert.limits.includes(name)));
+      return needed.length > 0 && needed.every(({ status }) => status === "available") ? "mended" : null;
+    }
+    const culprit = running.find(({ id }) => id === last.executionId);
+    if (culprit) {
+      const failed = culprit.verdicts.filter(({ limit }) => alert.limits.includes(limit));
+      return failed.some(({ flagged, status }) => flagged || status === "unverified") ? null : "mended";
+    }
+    return now - last.at >= Math.max(this.rules.resolveMs, recurring ? RECURRING_MS : 0) ? "gone" : null;
+  }
+
+  private seenOn(engine: string): Set<string> {
+    const names = this.seen.get(engine) ?? new Set();
+    this.seen.set(engine, names);
+    return names;
+  }
+}

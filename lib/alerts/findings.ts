@@ -1,0 +1,78 @@
+import type { Alert, Controller, EngineView, ExecutionSummary, LimitName, Verdict } from "../contract";
+import { HOST_CAUSES } from "../host/fault";
+
+/** Something that is wrong now. Findings with one key have one cause, and make one alert. */
+export interface Finding extends Omit<Alert, "id" | "since"> {
+  key: string;
+  /** What has to be mended, which decides how the alert is resolved. */
+  subject: "connection" | "host" | "container";
+}
+
+export const controllersOf = (engine: EngineView): Controller[] => engine.hosts.flatMap((host) => host.controllers);
+const isFaulty = ({ status }: Controller): boolean => status === "missing" || status === "restart-needed";
+
+/** A host's fault is one cause, whether it shows in the diagnosis or in any number of containers. */
+function hostFinding(engine: EngineView, { cause, fix }: Controller): Omit<Finding, "kind" | "example"> | null {
+  if (!cause) return null;
+  const limits = controllersOf(engine)
+    .filter((controller) => isFaulty(controller) && controller.cause?.code === cause.code)
+    .flatMap((controller) => controller.limits);
+  return { key: `host/${engine.name}/${cause.code}`, subject: "host", engine: engine.name, limits, cause, fix };
+}
+
+export function unreachableFinding({ name, cause, fix }: EngineView): Finding {
+  return {
+    key: `connection/${name}`,
+    subject: "connection",
+    kind: "engine-unreachable",
+    engine: name,
+    limits: [],
+    cause: cause ?? { code: "unreachable", message: "It does not answer." },
+    fix,
+    example: null,
+  };
+}
+
+/** A controller that was never there, such as cpuset on most rootless engines, matters only once it is asked for. */
+export function lostControllers(engine: EngineView, seen: ReadonlySet<string>): Finding[] {
+  return controllersOf(engine).flatMap((controller) => {
+    const found = isFaulty(controller) && seen.has(controller.name) && hostFinding(engine, controller);
+    return found ? [{ ...found, kind: "controller-lost", example: null }] : [];
+  });
+}
+
+/** The flagged limits that nobody chose to go without. */
+export function failedVerdicts({ verdicts, request }: ExecutionSummary): Verdict[] {
+  return verdicts.filter(({ flagged, limit }) => flagged && !request.allowUnenforced.includes(limit));
+}
+
+export function failedLimits(engine: EngineView, execution: ExecutionSummary): Finding[] {
+  const { id: executionId, containerName, request } = execution;
+  const shared = { kind: "limit-not-enforced", example: { executionId, containerName, image: request.image } } as const;
+  const faultBehind = (limit: LimitName): Controller | undefined =>
+    controllersOf(engine).find((controller) => isFaulty(controller) && controller.limits.includes(limit));
+
+  return failedVerdicts(execution).flatMap(({ limit, cause, fix, summary }): Finding[] => {
+    const fault = faultBehind(limit);
+    const ofHost = fault && hostFinding(engine, fault);
+    if (ofHost) return [{ ...ofHost, ...shared }];
+    // The host has been mended since this verdict, which is about to be taken again.
+    if (HOST_CAUSES.some((code) => code === cause?.code)) return [];
+    const code = cause?.code ?? "expectation-not-met";
+    const message = cause && !summary.includes(cause.message) ? `${summary} ${cause.message}` : summary;
+    // Names are often random, so containers of one image that fail in one way count as one cause.
+    const key = `container/${engine.name}/${code}/${request.image}`;
+    return [
+      { key, subject: "container", engine: engine.name, limits: [limit], cause: { code, message }, fix, ...shared },
+    ];
+  });
+}
+
+export function merged(findings: Finding[]): Map<string, Finding> {
+  const byKey = new Map<string, Finding>();
+  for (const finding of findings) {
+    const first = byKey.get(finding.key) ?? finding;
+    byKey.set(finding.key, { ...first, limits: [...new Set([...first.limits, ...finding.limits])] });
+  }
+  return byKey;
+}

@@ -1,0 +1,50 @@
+import { formatDuration, formatList, type Alert, type WebhookMessage } from "../contract";
+import type { Change, Resolution } from "./alert-book";
+
+/** Slack reads these three as markup, with which an image's name could mention a whole channel. */
+const escaped = (text: string): string => text.replace(/[&<>]/g, (sign) => ENTITIES[sign] ?? sign);
+const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
+
+function limitsOf({ limits }: Alert): string {
+  return `the ${formatList(limits)} ${limits.length === 1 ? "limit" : "limits"}`;
+}
+
+function firingTitle(alert: Alert): string {
+  const { kind, engine, example, limits } = alert;
+  if (kind === "engine-unreachable") return `Engine ${engine} is unreachable`;
+  if (!example) return `Engine ${engine} can no longer enforce ${limitsOf(alert)}`;
+  const where = `${example.containerName ?? "a sandbox"} (${example.image})`;
+  return `Not enforced on engine ${engine}: ${formatList(limits)}, first seen in ${where}`;
+}
+
+function resolvedTitle(alert: Alert, how: Resolution): string {
+  const { kind, engine, example } = alert;
+  if (how === "unwatched") return `Engine ${engine} is no longer watched`;
+  if (kind === "engine-unreachable") return `Engine ${engine} answers again`;
+  if (how === "gone") return `No container of ${example?.image} runs without ${limitsOf(alert)} on engine ${engine}`;
+  return `Engine ${engine} is no longer missing ${limitsOf(alert)}${example ? `, first seen in ${example.image}` : ""}`;
+}
+
+/** `baseUrl` is where people reach the dashboard. */
+export function messageFor(change: Change, now: number, baseUrl: string): WebhookMessage {
+  const { status, alert } = change;
+  const { cause, fix, example, since } = alert;
+  const link = baseUrl + (example ? `/executions/${example.executionId}` : "/host");
+  const lines =
+    change.status === "resolved"
+      ? [`[limitproof] Resolved after ${formatDuration(now - Date.parse(since))}: ${resolvedTitle(alert, change.how)}.`]
+      : [
+          `[limitproof] ${firingTitle(alert)}.`,
+          cause.message,
+          fix && `Fix: ${fix.summary}`,
+          fix?.commands.length && ["```", ...fix.commands, "```"].join("\n"),
+          fix?.warning,
+          link,
+        ];
+  return { text: escaped(lines.filter(Boolean).join("\n")), at: new Date(now).toISOString(), status, alert };
+}
+
+export function testMessage(webhook: string, by: string): WebhookMessage {
+  const text = escaped(`[limitproof] Test of the webhook ${webhook}, sent by ${by}.`);
+  return { text, at: new Date().toISOString(), status: "test", alert: null };
+}

@@ -1,0 +1,157 @@
+import { Counter, Gauge, Histogram, Registry } from "prom-client";
+import {
+  ALERT_KINDS,
+  kindSchema,
+  LIMIT_NAMES,
+  outcomeSchema,
+  verdictStatusSchema,
+  type Alert,
+  type EngineView,
+  type ExecutionSummary,
+  type WebhookView,
+} from "../contract";
+import type { Recorder } from "../store/recorder";
+import { VERSION } from "../util/version";
+import { addProcessMetrics } from "./process-metrics";
+
+export interface MetricsDeps {
+  engines: () => EngineView[];
+  recorder: Recorder;
+  alerts: { firing: Alert[]; webhooks: () => WebhookView[] };
+  databaseBytes: () => Promise<number>;
+}
+
+type Series = [labels: Record<string, string>, value: number];
+
+const SECONDS = [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300];
+
+/**
+ * Prometheus metrics. Every label comes from the configuration or from a closed list, never from a container or a
+ * request, so the number of series is fixed at start-up.
+ */
+export class Metrics {
+  private readonly registry = new Registry();
+  readonly contentType = this.registry.contentType;
+
+  constructor(private readonly deps: MetricsDeps) {
+    this.gauge("build_info", "The version that is running.", ["version"], () => [[{ version: VERSION }, 1]]);
+    this.addEngines();
+    this.addSandboxes();
+    this.addExecutions();
+    this.gauge("alerts_firing", "Alerts that are not resolved.", ["kind"], () =>
+      ALERT_KINDS.map((kind) => [{ kind }, deps.alerts.firing.filter((alert) => alert.kind === kind).length]),
+    );
+    this.gauge("webhook_pending_messages", "Messages that a webhook has not accepted yet.", ["webhook"], () =>
+      deps.alerts.webhooks().map(({ name, pending }) => [{ webhook: name }, pending]),
+    );
+    this.gauge("database_bytes", "The size of the database.", [], async () => [[{}, await deps.databaseBytes()]]);
+    addProcessMetrics(this.registry);
+  }
+
+  text(): Promise<string> {
+    return this.registry.metrics();
+  }
+
+  private addEngines(): void {
+    const { engines } = this.deps;
+    this.gauge("engine_reachable", "1 while the engine answers.", ["engine"], () =>
+      engines().map(({ name, reachable }) => [{ engine: name }, Number(reachable)]),
+    );
+    const help = "1 if the engine has the controller and 0 if not. Absent while that is unknown.";
+    this.gauge("controller_available", help, ["engine", "controller"], () =>
+      engines().flatMap(({ name: engine, reachable, hosts }) =>
+        hosts
+          .flatMap((host) => host.controllers)
+          .filter(({ status }) => reachable && status !== "unknown")
+          .map(({ name, status }): Series => [{ engine, controller: name }, Number(status === "available")]),
+      ),
+    );
+    this.gauge("idle_sandboxes", "Warm sandboxes that wait for code.", ["engine"], () =>
+      engines().map(({ name, idleSandboxes }) => [{ engine: name }, idleSandboxes]),
+    );
+  }
+
+  /** An engine that does not answer has no series here: what runs on it is unknown, not zero. */
+  private addSandboxes(): void {
+    const perEngine = (make: (running: ExecutionSummary[]) => Series[]) => (): Series[] =>
+      this.deps
+        .engines()
+        .filter(({ reachable }) => reachable)
+        .flatMap(({ name: engine }) =>
+          make(this.unfinished(engine, "running")).map(([labels, value]): Series => [{ engine, ...labels }, value]),
+        );
+    const byKind = (running: ExecutionSummary[]): Series[] =>
+      kindSchema.options.map((kind) => [{ kind }, running.filter((each) => each.kind === kind).length]);
+    const flagged = (running: ExecutionSummary[]): Series[] =>
+      byKind(running.filter(({ verdicts }) => verdicts.some((verdict) => verdict.flagged)));
+    const byVerdict = (running: ExecutionSummary[]): Series[] =>
+      LIMIT_NAMES.flatMap((limit) => {
+        const statuses = running.map(({ verdicts }) => verdicts.find((verdict) => verdict.limit === limit)?.status);
+        return verdictStatusSchema.options.map((status): Series => [
+          { limit, status },
+          statuses.filter((each) => each === status).length,
+        ]);
+      });
+
+    this.gauge("sandboxes", "Running sandboxes.", ["engine", "kind"], perEngine(byKind));
+    this.gauge("flagged_sandboxes", "Running sandboxes that are flagged.", ["engine", "kind"], perEngine(flagged));
+    const labels = ["engine", "limit", "status"];
+    this.gauge("verdicts", "Running sandboxes by the status of each limit.", labels, perEngine(byVerdict));
+  }
+
+  private addExecutions(): void {
+    const { engines, recorder } = this.deps;
+    const registers = [this.registry];
+    this.gauge("queued_executions", "Executions that wait for a sandbox.", ["engine"], () =>
+      engines().map(({ name }) => [{ engine: name }, this.unfinished(name, "queued").length]),
+    );
+    const counter = (name: string, help: string, labelNames: string[]): Counter =>
+      new Counter({ name: `limitproof_${name}`, help, labelNames, registers });
+    const histogram = (name: string, help: string): Histogram =>
+      new Histogram({ name: `limitproof_${name}`, help, labelNames: ["engine"], buckets: SECONDS, registers });
+    const ended = counter("executions_total", "Finished executions.", ["engine", "kind", "outcome"]);
+    const failed = counter("limit_failures_total", "Finished executions that had this limit flagged.", [
+      "engine",
+      "limit",
+    ]);
+    const waited = histogram("execution_wait_seconds", "From a request to the release of its code.");
+    const ran = histogram("execution_run_seconds", "From the release of code to its end.");
+
+    // A series that starts at 1 hides its first increase from rate().
+    for (const { name: engine } of engines()) {
+      for (const limit of LIMIT_NAMES) failed.inc({ engine, limit }, 0);
+      for (const kind of kindSchema.options) {
+        for (const outcome of outcomeSchema.options) ended.inc({ engine, kind, outcome }, 0);
+      }
+    }
+    recorder.stored.on(({ engine, kind, outcome, verdicts, createdAt, startedAt, usage }) => {
+      if (outcome === null) return;
+      ended.inc({ engine, kind, outcome });
+      for (const { limit, flagged, everNotEnforced } of verdicts) {
+        if (flagged || everNotEnforced) failed.inc({ engine, limit });
+      }
+      if (kind !== "managed" || startedAt === null) return;
+      waited.observe({ engine }, (Date.parse(startedAt) - Date.parse(createdAt)) / 1000);
+      if (usage.wallMs !== null) ran.observe({ engine }, usage.wallMs / 1000);
+    });
+  }
+
+  private unfinished(engine: string, state: ExecutionSummary["state"]): ExecutionSummary[] {
+    const executions = this.deps.recorder.unfinished().map(({ execution }) => execution);
+    return executions.filter((execution) => execution.engine === engine && execution.state === state);
+  }
+
+  private gauge(name: string, help: string, labelNames: string[], read: () => Series[] | Promise<Series[]>): void {
+    new Gauge({
+      name: `limitproof_${name}`,
+      help,
+      labelNames,
+      registers: [this.registry],
+      async collect() {
+        const series = await read();
+        this.reset();
+        for (const [labels, value] of series) this.set(labels, value);
+      },
+    });
+  }
+}
