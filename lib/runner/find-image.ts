@@ -1,0 +1,76 @@
+import { fix, formatBytes, messageOf } from "../contract";
+import type { Engine, ImageRecord, PullProgress } from "../engine/engine";
+import { STARTER_IMAGE } from "../images/starter-image";
+import { STRICT } from "../policy/strict";
+import { shellQuote } from "../util/shell-quote";
+import { RunFailure } from "./run-failure";
+
+const PROGRESS_EVERY_MS = 500;
+/** A blocked registry often says nothing, rather than refusing. */
+const SILENCE_MS = 60_000;
+
+export interface ImageWish {
+  name: string;
+  /** The request did not name it. */
+  byDefault: boolean;
+}
+
+/** The image on the engine, pulled if need be. The starter image stands in for a built-in default that is absent. */
+export async function findImage(
+  engine: Engine,
+  { name, byDefault }: ImageWish,
+  onProgress: (summary: string) => void,
+  signal: AbortSignal,
+): Promise<{ name: string; image: ImageRecord }> {
+  const builtIn = byDefault && Object.values(STRICT.images).includes(name);
+  for (const candidate of builtIn ? [name, STARTER_IMAGE] : [name]) {
+    const image = await engine.inspectImage(candidate);
+    if (image) return { name: candidate, image };
+  }
+  try {
+    await pull(engine, name, onProgress, signal);
+    const image = await engine.inspectImage(name);
+    if (!image) throw new Error("it was gone again after the pull");
+    return { name, image };
+  } catch (error) {
+    const remedy = builtIn
+      ? fix("With no registry in reach, build a starter image from this host's own programs.", [
+          "limitproof image build-local",
+        ])
+      : fix("Check the name. An image that needs a login must be pulled by hand.", [`docker pull ${shellQuote(name)}`]);
+    throw new RunFailure(
+      "image-missing",
+      `The engine does not have ${name}, and could not pull it: ${messageOf(error)}`,
+      remedy,
+    );
+  }
+}
+
+async function pull(
+  engine: Engine,
+  name: string,
+  onProgress: (summary: string) => void,
+  signal: AbortSignal,
+): Promise<void> {
+  const layers = new Map<string, { current: number; total: number }>();
+  const silence = new AbortController();
+  const timer = setTimeout(() => silence.abort(), SILENCE_MS);
+  let toldAt = 0;
+  const note = ({ id, status, progressDetail: { current, total } = {} }: PullProgress): void => {
+    timer.refresh();
+    if (status === "Downloading" && id && current && total) layers.set(id, { current, total });
+    if (layers.size === 0 || performance.now() - toldAt < PROGRESS_EVERY_MS) return;
+    toldAt = performance.now();
+    const sum = (field: "current" | "total"): string =>
+      formatBytes([...layers.values()].reduce((all, layer) => all + layer[field], 0));
+    onProgress(`Pulling ${name}: ${sum("current")} of ${sum("total")}`);
+  };
+  onProgress(`Pulling ${name}`);
+  try {
+    await engine.pullImage(name, note, AbortSignal.any([signal, silence.signal]));
+  } catch (error) {
+    throw silence.signal.aborted ? new Error(`nothing came for ${SILENCE_MS / 1000} s`) : error;
+  } finally {
+    clearTimeout(timer);
+  }
+}

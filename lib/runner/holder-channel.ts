@@ -1,0 +1,81 @@
+import type { Duplex } from "node:stream";
+import { MIB } from "../contract";
+import { frameReader } from "../engine/frames";
+import { deferred, type Deferred } from "../util/deferred";
+
+/** The holder's answers are kernel files, so anything longer is a shell gone wrong. */
+const MAX_ANSWER_CHARS = MIB;
+const MAX_ERROR_CHARS = 500;
+
+export class ChannelClosed extends Error {
+  override readonly name = "ChannelClosed";
+}
+
+/** Talks to a shell over an attach stream. An answer is some lines, and then a line "=NAME" that ends it. */
+export class HolderChannel {
+  /** Resolves when the shell has gone, or the connection has. */
+  readonly closed: Promise<void>;
+  isClosed = false;
+  /** The last that the shell wrote to stderr. */
+  errors = "";
+  private readonly waiting = new Map<string, Deferred<string[]>>();
+  private lines: string[] = [];
+  private partial = "";
+  private answerChars = 0;
+  private raw: ((bytes: Buffer) => void) | null = null;
+
+  constructor(private readonly stream: Duplex) {
+    const read = frameReader((name, bytes) => {
+      if (name !== "stdout") this.errors = (this.errors + bytes.toString()).slice(-MAX_ERROR_CHARS);
+      else if (this.raw) this.raw(bytes);
+      else this.readLines(bytes.toString("latin1"));
+    });
+    stream.on("data", read).once("end", () => stream.destroy());
+    this.closed = new Promise((resolve) => stream.once("close", resolve)).then(() => {
+      this.isClosed = true;
+      for (const waiter of this.waiting.values()) waiter.reject(new ChannelClosed(this.errors.trim()));
+    });
+  }
+
+  write(bytes: string | Uint8Array): void {
+    if (this.stream.writable) this.stream.write(bytes);
+  }
+
+  /** The next answer of that name. */
+  expect(name: string): Promise<string[]> {
+    const waiter = this.waiting.get(name) ?? deferred<string[]>();
+    if (this.isClosed) waiter.reject(new ChannelClosed(this.errors.trim()));
+    else this.waiting.set(name, waiter);
+    return waiter.promise;
+  }
+
+  ask(command: string, name: string): Promise<string[]> {
+    this.write(`${command}\n`);
+    return this.expect(name);
+  }
+
+  /** From now on, stdout is bytes for `onBytes` and no longer answers. */
+  switchToBytes(onBytes: (bytes: Buffer) => void): void {
+    this.raw = onBytes;
+  }
+
+  close(): void {
+    this.stream.destroy();
+  }
+
+  private readLines(text: string): void {
+    const lines = (this.partial + text).split("\n");
+    this.partial = lines.pop() ?? "";
+    for (const line of lines) {
+      if (!line.startsWith("=")) {
+        this.answerChars += line.length + 1;
+        this.lines.push(line);
+        continue;
+      }
+      this.waiting.get(line.slice(1))?.resolve(this.lines);
+      this.waiting.delete(line.slice(1));
+      [this.lines, this.answerChars] = [[], 0];
+    }
+    if (this.answerChars + this.partial.length > MAX_ANSWER_CHARS) this.close();
+  }
+}

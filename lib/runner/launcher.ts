@@ -1,0 +1,77 @@
+import type { Engine, Exec } from "../engine/engine";
+import { frameReader } from "../engine/frames";
+import { deferred } from "../util/deferred";
+import { shellQuote } from "../util/shell-quote";
+import { WORKING_FOLDER } from "./holder";
+import { RunFailure } from "./run-failure";
+
+const INTERPRETERS = ["python3", "python", "node", "nodejs", "bash", "sh"] as const;
+export type Interpreter = (typeof INTERPRETERS)[number];
+
+/** The kernel should pick the program, not the holder, when memory runs out. */
+const SCRIPT = `{ echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null; cd ${WORKING_FOLDER} || exit
+for _i in ${INTERPRETERS.join(" ")}; do command -v $_i; done; echo "=$$"
+_nl='
+'; IFS= read -r _go || exit; eval "$_go"`;
+const MAX_GREETING_CHARS = 4096;
+
+export interface Launch {
+  argv: string[];
+  env: Record<string, string>;
+  stdin: Buffer;
+}
+
+/** One word on one line. */
+const word = (text: string): string => shellQuote(text).replaceAll("\n", `'"$_nl"'`);
+
+/** A shell that waits in the sandbox to become the program, so the process that was verified is the one that runs. */
+export class Launcher {
+  /** Resolves when its output has ended. */
+  readonly ended: Promise<void>;
+  hasEnded = false;
+  /** Its number inside the sandbox. */
+  pid = 0;
+  private interpreters: string[] = [];
+  private onOutput: (stream: "stdout" | "stderr", bytes: Buffer) => void = () => {};
+
+  private constructor(readonly exec: Exec) {
+    const { stream } = exec;
+    stream.on(
+      "data",
+      frameReader((name, bytes) => this.onOutput(name === "stdout" ? name : "stderr", bytes)),
+    );
+    this.ended = new Promise((resolve) => stream.once("end", resolve).once("close", resolve)).then(() => {
+      this.hasEnded = true;
+      stream.destroy();
+    });
+  }
+
+  static async start(engine: Engine, containerId: string, user: string): Promise<Launcher> {
+    const launcher = new Launcher(await engine.exec(containerId, ["sh", "-c", SCRIPT], user));
+    const greeted = deferred<RegExpExecArray>();
+    let greeting = "";
+    launcher.onOutput = (_stream, bytes) => {
+      greeting = (greeting + bytes.toString()).slice(-MAX_GREETING_CHARS);
+      const match = /^=(\d+)\n/m.exec(greeting);
+      if (match) greeted.resolve(match);
+    };
+    const match = await Promise.race([greeted.promise, launcher.ended]);
+    if (!match)
+      throw new RunFailure("sandbox-failed", `No process could be started in the sandbox. ${greeting}`.trim());
+    launcher.pid = Number(match[1]);
+    launcher.interpreters = greeting.split("\n");
+    return launcher;
+  }
+
+  /** The path of the first of these that the image has. */
+  find(names: readonly Interpreter[]): string | undefined {
+    return names.flatMap((name) => this.interpreters.filter((path) => path.endsWith(`/${name}`)))[0];
+  }
+
+  release({ argv, env, stdin }: Launch, onOutput: Launcher["onOutput"]): void {
+    this.onOutput = onOutput;
+    const variables = Object.entries(env).map(([name, value]) => `${name}=${word(value)}`);
+    const line = `export ${variables.join(" ")}; exec ${argv.map(word).join(" ")}\n`;
+    this.exec.stream.end(Buffer.concat([Buffer.from(line), stdin]));
+  }
+}

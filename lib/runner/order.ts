@@ -1,0 +1,82 @@
+import {
+  formatBytes,
+  LimitproofError,
+  plural,
+  type Caller,
+  type ExecutionSummary,
+  type ParsedRequest,
+} from "../contract";
+import type { Session } from "../monitor/session";
+import type { Terms } from "../policy/resolve-terms";
+import { blankExecution } from "../store/blank-execution";
+import { sha256 } from "../util/sha256";
+import { fileInfo, type SandboxFile } from "./sandbox-file";
+
+const PAGE_BYTES = 4096;
+
+/** A request that policy has allowed, in the form in which it is run. */
+export interface Order {
+  request: ParsedRequest;
+  files: SandboxFile[];
+  execution: ExecutionSummary;
+}
+
+const invalid = (message: string): LimitproofError => new LimitproofError("invalid-request", message);
+
+function decodeFiles({ files }: ParsedRequest): SandboxFile[] {
+  return files.map(({ path, content, encoding }, index) => {
+    const clash = files
+      .slice(0, index)
+      .find((other) => `${path}/`.startsWith(`${other.path}/`) || other.path.startsWith(`${path}/`));
+    if (clash)
+      throw invalid(
+        `files.${index}.path: clashes with ${JSON.stringify(clash.path)}; give each file a path of its own`,
+      );
+    return { path, content: Buffer.from(content, encoding) };
+  });
+}
+
+/** Why these sizes cannot be delivered, or null. */
+export function scratchShortage(sizes: readonly number[], tmpfs: number | null): string | null {
+  const needed = sizes.reduce((sum, size) => sum + Math.ceil(size / PAGE_BYTES) * PAGE_BYTES, 0);
+  if (tmpfs === null || needed <= tmpfs) return null;
+  return `${formatBytes(needed)} of code and files do not fit the sandbox's ${formatBytes(tmpfs)}; send less, or raise limits.tmpfs`;
+}
+
+export function makeOrder(request: ParsedRequest, terms: Terms, caller: Caller, { name, facts }: Session): Order {
+  const { limits, required, runtime, timeoutMs, maxOutputBytes, profile } = terms;
+  const { code, command, language } = request;
+  const files = decodeFiles(request);
+  const shortage = scratchShortage(
+    [Buffer.byteLength(code ?? ""), ...files.map(({ content }) => content.length)],
+    limits.tmpfs,
+  );
+  if (shortage) throw invalid(`${files.length > 0 ? "files" : "code"}: ${shortage}`);
+  if (limits.cpu !== null && limits.cpu > facts.cpus) {
+    throw invalid(`limits.cpu: engine ${name} has ${plural(facts.cpus, "core")}; ask for ${facts.cpus} or less`);
+  }
+
+  const execution: ExecutionSummary = {
+    ...blankExecution("managed", {
+      language: code === undefined ? null : language,
+      command: typeof command === "string" ? ["sh", "-c", command.replaceAll("\r\n", "\n")] : (command ?? null),
+      env: Object.keys(request.env),
+      files: files.map(fileInfo),
+      workspace: request.workspace ?? null,
+      image: request.image ?? profile.images[language],
+      engine: name,
+      profile: profile.name,
+      runtime,
+      limits,
+      required,
+      timeoutMs,
+      maxOutputBytes,
+      allowUnenforced: [...new Set(request.allowUnenforced)],
+      labels: request.labels,
+    }),
+    caller: caller.name,
+    codeSha256: code === undefined ? null : sha256(code),
+    engineFacts: facts,
+  };
+  return { request, files, execution };
+}

@@ -1,0 +1,73 @@
+import { fix, type Language, type Limits } from "../contract";
+import { WORKING_FOLDER } from "./holder";
+import type { Interpreter, Launcher } from "./launcher";
+import { RunFailure } from "./run-failure";
+import type { SandboxFile } from "./sandbox-file";
+
+interface Dialect {
+  extension: string;
+  interpreters: (code: string) => Interpreter[];
+  /** Mends what comes from how the text was saved. It reaches the sandbox as UTF-8 whatever it says of itself. */
+  mend: (code: string) => string;
+}
+
+const DIALECTS: Record<Language, Dialect> = {
+  python: {
+    extension: "py",
+    interpreters: () => ["python3", "python"],
+    mend: (code) => code.replace(/^((?:[ \t]*(?:#.*)?\r?\n)??[ \t\f]*#.{0,200}?coding[:=][ \t]*)[-\w.]+/, "$1utf-8"),
+  },
+  node: { extension: "js", interpreters: () => ["node", "nodejs"], mend: (code) => code },
+  shell: {
+    extension: "sh",
+    interpreters: (code) => (/^#!.*\bbash\b/.test(code) ? ["bash", "sh"] : ["sh"]),
+    mend: (code) => code.replaceAll("\r\n", "\n"),
+  },
+};
+
+const THREAD_VARIABLES = [
+  "OMP_NUM_THREADS",
+  "OPENBLAS_NUM_THREADS",
+  "MKL_NUM_THREADS",
+  "NUMEXPR_NUM_THREADS",
+  "RAYON_NUM_THREADS",
+  "POLARS_MAX_THREADS",
+  "GOMAXPROCS",
+  "PYTHON_CPU_COUNT",
+];
+
+/** The code as a file, under a name that none of the other files has, and the arguments that run it. */
+export function programFor(
+  { language, code, image }: { language: Language; code: string; image: string },
+  files: readonly SandboxFile[],
+  launcher: Pick<Launcher, "find">,
+): { file: SandboxFile; argv: string[] } {
+  const { extension, interpreters, mend } = DIALECTS[language];
+  const text = mend(code.replace(/^\uFEFF/, ""));
+  const interpreter = launcher.find(interpreters(text));
+  if (!interpreter) {
+    const remedy = fix("Name an image that has it, or choose another language.");
+    throw new RunFailure("no-interpreter", `The image ${image} has no ${interpreters(text)[0]} on its PATH.`, remedy);
+  }
+  let path = `main.${extension}`;
+  const taken = new Set(files.map((file) => file.path.split("/")[0]));
+  for (let count = 1; taken.has(path); count++) path = `main_${count}.${extension}`;
+  return { file: { path, content: Buffer.from(text) }, argv: [interpreter, path] };
+}
+
+/** The caller's variables, over those that make ordinary programs behave in a sandbox. */
+export function environmentFor({ cpu }: Limits, env: Record<string, string>): Record<string, string> {
+  // Libraries size their pools by the host's cores, which a CPU limit does not hide.
+  const threads = cpu === null ? [] : THREAD_VARIABLES.map((name) => [name, String(Math.ceil(cpu))] as const);
+  return {
+    HOME: WORKING_FOLDER,
+    // Caches and bytecode would otherwise come back as artifacts.
+    XDG_CACHE_HOME: "/dev/shm/cache",
+    PYTHONDONTWRITEBYTECODE: "1",
+    // Output must be live, and must survive a kill.
+    PYTHONUNBUFFERED: "1",
+    PYTHONUTF8: "1",
+    ...Object.fromEntries(threads),
+    ...env,
+  };
+}

@@ -1,0 +1,12 @@
+import type { FileInfo } from "../contract";
+import { sha256 } from "../util/sha256";
+
+/** A regular file, by its path in the working folder. */
+export interface SandboxFile {
+  path: string;
+  content: Buffer;
+}
+
+export function fileInfo({ path, content }: SandboxFile): FileInfo {
+  return { path, sizeBytes: content.length, sha256: sha256(content) };
+}

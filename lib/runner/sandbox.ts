@@ -1,0 +1,118 @@
+import { randomBytes } from "node:crypto";
+import { fix, messageOf, type LimitName } from "../contract";
+import { EngineError } from "../engine/engine-error";
+import { limitsRefusedBy } from "../limits/registry";
+import type { Session } from "../monitor/session";
+import { Verifier } from "../monitor/verifier";
+import type { Logger } from "../util/logger";
+import { within } from "../util/within";
+import { Holder } from "./holder";
+import { ChannelClosed, HolderChannel } from "./holder-channel";
+import { Launcher } from "./launcher";
+import { RunFailure } from "./run-failure";
+import { SandboxSource } from "./sandbox-source";
+import { programUser, sandboxSpec, type SandboxPlan } from "./sandbox-spec";
+
+/** Long enough for an emulated host under load. */
+const GREETING_MS = 120_000;
+
+export interface SandboxDeps {
+  session: Session;
+  owner: string;
+  log: Logger;
+}
+
+/** A started container with no code in it yet. It is used once. */
+export interface Sandbox {
+  containerId: string;
+  name: string;
+  holder: Holder;
+  launcher: Launcher;
+  source: SandboxSource;
+  /** Holds all the evidence but the kernel's, which is read at release. */
+  verifier: Verifier;
+  /** Resolves once the container is gone, or cannot be removed. */
+  remove: () => Promise<void>;
+}
+
+/** A limit that the engine rejects is left out and noted, so that the other limits can still be judged. */
+export async function makeSandbox(deps: SandboxDeps, plan: SandboxPlan): Promise<Sandbox> {
+  const rejected = new Map<LimitName, string>();
+  for (;;) {
+    try {
+      return await attempt(deps, plan, rejected);
+    } catch (error) {
+      if (!(error instanceof EngineError) || error.statusCode === null) throw error;
+      const names = limitsRefusedBy(error.message).filter((name) => plan.limits[name] !== null && !rejected.has(name));
+      if (names.length === 0) throw explain(error);
+      for (const name of names) rejected.set(name, error.message);
+    }
+  }
+}
+
+function explain(error: EngineError): RunFailure {
+  return /executable file.* not found/.test(error.message)
+    ? new RunFailure("image-unusable", "The image has no sh.", fix("Use an image that has sh, head and chmod."))
+    : new RunFailure("engine-error", `The engine would not start the sandbox: ${error.message}`);
+}
+
+async function attempt(
+  deps: SandboxDeps,
+  plan: SandboxPlan,
+  rejected: ReadonlyMap<LimitName, string>,
+): Promise<Sandbox> {
+  const { session, owner, log } = deps;
+  const { engine } = session;
+  const name = `limitproof-${randomBytes(6).toString("hex")}`;
+  const { id: containerId, warnings } = await engine.create(
+    name,
+    sandboxSpec(session, plan, owner, [...rejected.keys()]),
+  );
+
+  const opened: { close: () => void }[] = [];
+  let removed: Promise<void> | undefined;
+  const remove = (): Promise<void> =>
+    (removed ??= (session.signal.aborted ? Promise.resolve() : engine.remove(containerId))
+      .catch((err: unknown) => {
+        if (!session.signal.aborted) log.warn({ err, containerId }, "cannot remove a sandbox");
+      })
+      .finally(() => opened.forEach((part) => part.close())));
+
+  const start = async (): Promise<Sandbox> => {
+    const holder = new Holder(new HolderChannel(await engine.attach(containerId)));
+    opened.push(holder.channel);
+    await engine.start(containerId);
+    const [launcher, record] = await Promise.all([
+      Launcher.start(engine, containerId, programUser(plan)),
+      engine.inspect(containerId),
+      holder.greet(),
+    ]);
+    opened.push({ close: () => launcher.exec.stream.destroy() });
+    if (!record) throw new ChannelClosed();
+
+    const pids = { host: (await launcher.exec.inspect()).Pid, inside: launcher.pid };
+    const source = new SandboxSource({
+      session,
+      record,
+      holder,
+      pids,
+      holderIsSafe: plan.limits.capabilities?.length === 0,
+    });
+    opened.push(source);
+    const verifier = new Verifier(session, { by: "request", limits: plan.limits });
+    const dropped = warnings.flatMap((warning) => limitsRefusedBy(warning).map((limit) => [limit, warning] as const));
+    verifier.setRecord(record);
+    verifier.setRefusals(new Map([...dropped, ...rejected]));
+    return { containerId, name, holder, launcher, source, verifier, remove };
+  };
+
+  try {
+    const sandbox = await within(GREETING_MS, start());
+    if (!sandbox) throw new RunFailure("image-unusable", "The image's sh did not answer.");
+    return sandbox;
+  } catch (error) {
+    await remove();
+    if (!(error instanceof ChannelClosed)) throw error;
+    throw new RunFailure("sandbox-failed", `The sandbox ended as it started. ${messageOf(error)}`.trim());
+  }
+}
