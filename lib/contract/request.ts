@@ -4,6 +4,8 @@ import { KIB, MIB } from "./size";
 
 export const REQUEST_CAPS = {
   bodyBytes: 16 * MIB,
+  nesting: 16,
+  values: 10_000,
   codeChars: MIB,
   envChars: 64 * KIB,
   labels: 32,

@@ -1,8 +1,8 @@
 import { Command } from "commander";
 import { LimitproofError } from "../../contract";
-import { connect, explainUnreachable } from "../../engine/connect";
 import { discoverEndpoints, parseEngineFlag, type Endpoint } from "../../engine/discovery";
 import { buildStarterImage, STARTER_IMAGE } from "../../images/starter-image";
+import { collect } from "../options";
 
 export function imageCommand(): Command {
   const buildLocal = new Command("build-local")
@@ -15,11 +15,8 @@ export function imageCommand(): Command {
   return new Command("image").description("make images for sandboxes").addCommand(buildLocal);
 }
 
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
-
 async function buildOn(endpoint: Endpoint): Promise<void> {
+  const { connect, explainUnreachable } = await import("../../engine/connect");
   const { engine } = await connect(endpoint).catch((error: unknown) => {
     const { cause, fix } = explainUnreachable(endpoint, error);
     throw new LimitproofError("engine-unreachable", [cause.message, fix.summary, ...fix.commands].join("\n"));

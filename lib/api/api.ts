@@ -1,0 +1,63 @@
+import { Hono, type Context } from "hono";
+import type { Site } from "../access/site";
+import { hasScope, LimitproofError, parseInput } from "../contract";
+import { errorResponse } from "./error-response";
+import { API_ROOT, gate } from "./gate";
+import { readJson } from "./read-json";
+import type { ApiEnv, Route } from "./route";
+import { ROUTES } from "./routes";
+import type { Services } from "./services";
+
+/** The one wrapper of every route: authorise, parse, call, answer. */
+async function answer(route: Route, services: Services, http: Context<ApiEnv>): Promise<Response> {
+  const { caller } = http.var;
+  if (!hasScope(caller, route.scope)) {
+    throw new LimitproofError(
+      "forbidden",
+      `This needs a token with the ${route.scope} scope, and this one has ${caller.scope}`,
+    );
+  }
+  // A form leaves an unused filter empty.
+  const given = Object.fromEntries(Object.entries(http.req.query()).filter(([, value]) => value !== ""));
+  const query = route.query && parseInput(route.query, given);
+  const body = route.body && parseInput(route.body, await readJson(http.env.incoming));
+  const result = await route.handle({
+    ...services,
+    caller,
+    query,
+    body,
+    http,
+    param: (name) => http.req.param(name) ?? "",
+  });
+  return result instanceof Response ? result : http.json(result);
+}
+
+/** Everything that the server answers, behind the gate. What is not the API goes to `pages`. */
+export function createApi(
+  services: Services,
+  site: Site,
+  pages: (http: Context<ApiEnv>) => Promise<Response>,
+): Hono<ApiEnv> {
+  const app = new Hono<ApiEnv>();
+  app.onError((error) => errorResponse(error, services.log));
+  app.use(gate(services, site));
+  for (const route of ROUTES) app.on(route.method, API_ROOT + route.path, (http) => answer(route, services, http));
+  for (const { path } of ROUTES) {
+    const methods = ROUTES.filter((route) => route.path === path).map((route) => route.method);
+    app.all(API_ROOT + path, (http) => {
+      http.env.outgoing.setHeader("allow", methods.join(", "));
+      throw new LimitproofError("method-not-allowed", `This path takes ${methods.join(" and ")}`);
+    });
+  }
+  app.all("/api/*", () => {
+    throw new LimitproofError("not-found", `There is no such route; ${API_ROOT}/openapi.json lists them`);
+  });
+  app.get("*", pages);
+  app.notFound(() =>
+    errorResponse(
+      new LimitproofError("not-found", `There is no such route; the API is under ${API_ROOT}`),
+      services.log,
+    ),
+  );
+  return app;
+}

@@ -1,0 +1,64 @@
+import type { ServerResponse } from "node:http";
+import type { Context } from "hono";
+import { HEARTBEAT_MS, MIB } from "../contract";
+import type { ApiEnv } from "./route";
+
+/** A viewer with more than this unread is dropped. It gets a fresh snapshot when it comes back. */
+const MAX_UNREAD_BYTES = 4 * MIB;
+
+export function encodeMessage({ type, data }: { type: string; data: unknown }): Buffer {
+  return Buffer.from(`event: ${type}\ndata: ${JSON.stringify(data)}\n\n`);
+}
+
+/** Server-sent events to one viewer. Its route must then return RESPONSE_ALREADY_SENT. */
+export class EventStream {
+  readonly closed: Promise<void>;
+  isOpen = true;
+  private readonly response: ServerResponse;
+
+  constructor(http: Context<ApiEnv>) {
+    const response = (this.response = http.env.outgoing);
+    // The last header keeps nginx from holding events back.
+    response.writeHead(200, {
+      "content-type": "text/event-stream",
+      "cache-control": "no-cache, no-transform",
+      "x-accel-buffering": "no",
+    });
+    const heartbeat = setInterval(() => {
+      if (!http.var.stillAllowed()) response.destroy();
+      else if (!response.writableNeedDrain)
+        this.write(encodeMessage({ type: "heartbeat", data: { at: new Date().toISOString() } }));
+    }, HEARTBEAT_MS);
+    const left = response.closed ? Promise.resolve() : new Promise((resolve) => response.once("close", resolve));
+    this.closed = left.then(() => {
+      this.isOpen = false;
+      clearInterval(heartbeat);
+    });
+    if (http.req.method === "HEAD") this.end();
+  }
+
+  /** Never waits, so that one viewer delays no other. */
+  write(message: Buffer): void {
+    if (this.response.writableLength > MAX_UNREAD_BYTES) this.response.destroy();
+    else if (this.isOpen) this.response.write(message);
+  }
+
+  /** Resolves once the viewer has taken the message, or has left. */
+  async send(message: { type: string; data: unknown }): Promise<void> {
+    const { response } = this;
+    this.write(encodeMessage(message));
+    if (!this.isOpen || !response.writableNeedDrain) return;
+    await new Promise<void>((resolve) => {
+      const done = (): void => {
+        response.off("drain", done).off("close", done);
+        resolve();
+      };
+      response.on("drain", done).on("close", done);
+    });
+  }
+
+  end(): void {
+    this.isOpen = false;
+    this.response.end();
+  }
+}

@@ -1,0 +1,79 @@
+import { canSee, visibleOwner, type Caller, type LiveMessage } from "../contract";
+import type { Fleet } from "../monitor/fleet";
+import type { Roster } from "../monitor/roster";
+import type { Recorder } from "../store/recorder";
+import { encodeMessage, type EventStream } from "./event-stream";
+
+/** The pool's count changes with every execution. */
+const ENGINES_GATHER_MS = 100;
+
+interface Viewer {
+  stream: EventStream;
+  caller: Caller;
+  /** For a caller who sees only its own sandboxes: those that it has been told of. */
+  own: Set<string> | null;
+}
+
+function ownPart(message: LiveMessage, caller: Caller, own: Set<string>): LiveMessage | null {
+  switch (message.type) {
+    case "snapshot": {
+      const sandboxes = message.data.sandboxes.filter((sandbox) => canSee(caller, sandbox.caller));
+      for (const { id } of sandboxes) own.add(id);
+      return { type: "snapshot", data: { ...message.data, sandboxes } };
+    }
+    case "sandbox":
+      return canSee(caller, message.data.caller) && own.add(message.data.id) ? message : null;
+    case "sandbox-removed":
+      return own.delete(message.data.id) ? message : null;
+    case "samples": {
+      const items = message.data.items.filter(({ id }) => own.has(id));
+      return items.length > 0 ? { type: "samples", data: { items } } : null;
+    }
+    case "execution":
+      return canSee(caller, message.data.caller) ? message : null;
+    default:
+      return message;
+  }
+}
+
+/** Gives every viewer a snapshot and then the changes. Each change is encoded once, however many watch. */
+export class LiveFeed {
+  private readonly viewers = new Set<Viewer>();
+  private enginesTimer: NodeJS.Timeout | null = null;
+
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly roster: Roster,
+    recorder: Recorder,
+  ) {
+    roster.messages.on((message) => this.tell(this.viewers, message));
+    recorder.stored.on(({ id, kind, caller, state, outcome }) =>
+      this.tell(this.viewers, { type: "execution", data: { id, kind, caller, state, outcome } }),
+    );
+    fleet.changed.on(() => {
+      this.enginesTimer ??= setTimeout(() => {
+        this.enginesTimer = null;
+        this.tell(this.viewers, { type: "engines", data: { items: fleet.views() } });
+      }, ENGINES_GATHER_MS);
+    });
+  }
+
+  get viewerCount(): number {
+    return this.viewers.size;
+  }
+
+  add(stream: EventStream, caller: Caller): void {
+    const viewer: Viewer = { stream, caller, own: visibleOwner(caller) === undefined ? null : new Set() };
+    this.tell([viewer], { type: "snapshot", data: { engines: this.fleet.views(), sandboxes: this.roster.snapshot() } });
+    this.viewers.add(viewer);
+    void stream.closed.then(() => this.viewers.delete(viewer));
+  }
+
+  private tell(viewers: Iterable<Viewer>, message: LiveMessage): void {
+    let whole: Buffer | undefined;
+    for (const { stream, caller, own } of viewers) {
+      const part = own ? ownPart(message, caller, own) : message;
+      if (part) stream.write(part === message ? (whole ??= encodeMessage(message)) : encodeMessage(part));
+    }
+  }
+}

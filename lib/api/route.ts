@@ -1,0 +1,46 @@
+import type { HttpBindings } from "@hono/node-server";
+import type { Context } from "hono";
+import type { z } from "zod";
+import type { Caller, Scope } from "../contract";
+import type { Services } from "./services";
+
+export interface ApiEnv {
+  Bindings: HttpBindings;
+  Variables: {
+    caller: Caller;
+    /** False once the token has been revoked, which a long stream must notice. */
+    stillAllowed: () => boolean;
+  };
+}
+
+export interface RouteCall<Query, Body> extends Services {
+  caller: Caller;
+  query: Query;
+  body: Body;
+  /** A part of the path, decoded. */
+  param: (name: string) => string;
+  http: Context<ApiEnv>;
+}
+
+export interface Route<Query = unknown, Body = unknown, Result = unknown> {
+  /** Its operationId in the OpenAPI document. */
+  name: string;
+  method: "GET" | "POST" | "DELETE";
+  /** Under /api/v1, with Hono's `:name` and `:name{.+}`. */
+  path: string;
+  scope: Scope;
+  summary: string;
+  query?: z.ZodType<Query>;
+  body?: z.ZodType<Body>;
+  /** The schema of its JSON, or the media types of a Response that it makes itself. */
+  response: z.ZodType<Result> | string[];
+  /** What each status of success means, when that is not just 200. */
+  statuses?: Record<number, string>;
+  handle(call: RouteCall<Query, Body>): NoInfer<Result> | Response | Promise<NoInfer<Result> | Response>;
+}
+
+export function defineRoute<Query = undefined, Body = undefined, Result = never>(
+  route: Route<Query, Body, Result>,
+): Route {
+  return route;
+}

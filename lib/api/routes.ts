@@ -1,0 +1,17 @@
+import type { Route } from "./route";
+import { artifactRoutes } from "./routes/artifacts";
+import { engineRoutes } from "./routes/engines";
+import { executionRoutes } from "./routes/executions";
+import { historyRoutes } from "./routes/history";
+import { sandboxRoutes } from "./routes/sandboxes";
+import { sessionRoutes } from "./routes/session";
+
+/** The first match wins, so a fixed path such as /executions/totals comes before /executions/:id. */
+export const ROUTES: Route[] = [
+  ...sessionRoutes,
+  ...engineRoutes,
+  ...sandboxRoutes,
+  ...executionRoutes,
+  ...historyRoutes,
+  ...artifactRoutes,
+];

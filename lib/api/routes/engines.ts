@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { engineSchema, listOf } from "../../contract";
+import { defineRoute, type Route } from "../route";
+
+export const engineRoutes: Route[] = [
+  defineRoute({
+    name: "listEngines",
+    method: "GET",
+    path: "/engines",
+    scope: "read",
+    summary: "Every engine, with the diagnosis of its host",
+    response: listOf(engineSchema),
+    handle: ({ fleet }) => ({ items: fleet.views() }),
+  }),
+  defineRoute({
+    name: "recheckEngine",
+    method: "POST",
+    path: "/engines/:name/recheck",
+    scope: "admin",
+    summary: "Diagnose an engine again now",
+    response: engineSchema,
+    async handle({ fleet, param }) {
+      const link = fleet.get(param("name"));
+      await link.recheck();
+      return fleet.view(link);
+    },
+  }),
+  defineRoute({
+    name: "listImages",
+    method: "GET",
+    path: "/engines/:name/images",
+    scope: "read",
+    summary: "The images that an engine has",
+    response: listOf(z.string()),
+    handle: async ({ fleet, param }) => ({
+      items: (await fleet.get(param("name")).require().session.engine.listImageTags()).sort(),
+    }),
+  }),
+];

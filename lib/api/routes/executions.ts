@@ -1,0 +1,49 @@
+import { executionRequestSchema, executionSchema, LimitproofError } from "../../contract";
+import { defineRoute, type Route } from "../route";
+import { visible } from "../visible";
+
+const MAX_KEY_CHARS = 255;
+
+export const executionRoutes: Route[] = [
+  defineRoute({
+    name: "run",
+    method: "POST",
+    path: "/executions",
+    scope: "run",
+    summary: "Run code in a verified sandbox",
+    body: executionRequestSchema,
+    response: executionSchema,
+    statuses: {
+      201: "The finished execution, whatever its outcome",
+      202: "The execution so far, when `wait` is false",
+    },
+    async handle({ runner, store, body: request, caller, http }) {
+      const idempotencyKey = http.req.header("idempotency-key") || undefined;
+      if (idempotencyKey && idempotencyKey.length > MAX_KEY_CHARS) {
+        throw new LimitproofError(
+          "invalid-request",
+          `Idempotency-Key: is over ${MAX_KEY_CHARS} characters; try a UUID`,
+        );
+      }
+      const { id, finished } = await runner.submit({ request, caller, idempotencyKey });
+      if (request.wait) await finished;
+      http.status(request.wait ? 201 : 202);
+      http.header("location", `${http.req.path}/${id}`);
+      return visible(await store.executions.get(id), caller);
+    },
+  }),
+  defineRoute({
+    name: "killExecution",
+    method: "POST",
+    path: "/executions/:id/kill",
+    scope: "run",
+    summary: "Stop an execution. One that has ended is left as it is",
+    response: executionSchema,
+    async handle({ runner, roster, store, param, caller }) {
+      const { id, kind, state, sandboxId } = visible(await store.executions.summary(param("id")), caller);
+      if (kind === "managed") await runner.kill(id, caller.name);
+      else if (state === "running") await roster.get(sandboxId ?? "")?.parts.stop(caller.name);
+      return visible(await store.executions.get(id), caller);
+    },
+  }),
+];

@@ -1,0 +1,94 @@
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
+import {
+  eventsQuerySchema,
+  executionEventSchema,
+  executionSchema,
+  executionSummarySchema,
+  historyFilterSchema,
+  historyQuerySchema,
+  historyTotalsSchema,
+  pageOf,
+  sampleSchema,
+  samplesQuerySchema,
+  visibleOwner,
+} from "../../contract";
+import { EventStream } from "../event-stream";
+import { followExecution } from "../follow-execution";
+import { defineRoute, type Route } from "../route";
+import { visible } from "../visible";
+
+export const historyRoutes: Route[] = [
+  defineRoute({
+    name: "listExecutions",
+    method: "GET",
+    path: "/executions",
+    scope: "read",
+    summary: "Executions, newest first, without code or output",
+    query: historyQuerySchema,
+    response: pageOf(executionSummarySchema),
+    handle: ({ store, query, caller }) => store.history.list(query, visibleOwner(caller)),
+  }),
+  defineRoute({
+    name: "getTotals",
+    method: "GET",
+    path: "/executions/totals",
+    scope: "read",
+    summary: "How many executions match, how their limits held, and where history has gaps",
+    query: historyFilterSchema,
+    response: historyTotalsSchema,
+    handle: async ({ store, fleet, query, caller }) => ({
+      ...(await store.history.count(query, visibleOwner(caller))),
+      gaps: await store.coverage.gaps(
+        query,
+        fleet.list().map((link) => link.name),
+      ),
+    }),
+  }),
+  defineRoute({
+    name: "getExecution",
+    method: "GET",
+    path: "/executions/:id",
+    scope: "read",
+    summary: "One execution, with its code and output",
+    response: executionSchema,
+    handle: async ({ store, param, caller }) => visible(await store.executions.get(param("id")), caller),
+  }),
+  defineRoute({
+    name: "listSamples",
+    method: "GET",
+    path: "/executions/:id/samples",
+    scope: "read",
+    summary: "An execution's samples, oldest first",
+    query: samplesQuerySchema,
+    response: pageOf(sampleSchema),
+    async handle({ store: { executions }, param, query, caller }) {
+      const { id } = visible(await executions.summary(param("id")), caller);
+      if (query.points === undefined) return executions.samples(id, query);
+      return { items: (await executions.thinnedSamples(id, query.points)).items, nextCursor: null };
+    },
+  }),
+  defineRoute({
+    name: "listEvents",
+    method: "GET",
+    path: "/executions/:id/events",
+    scope: "read",
+    summary: "An execution's output and other events, oldest first",
+    query: eventsQuerySchema,
+    response: pageOf(executionEventSchema),
+    handle: async ({ store: { executions }, param, query, caller }) =>
+      executions.events(visible(await executions.summary(param("id")), caller).id, query),
+  }),
+  defineRoute({
+    name: "watchExecution",
+    method: "GET",
+    path: "/executions/:id/stream",
+    scope: "read",
+    summary: "Server-sent events: all that is stored of an execution, then what follows, until it has finished",
+    response: ["text/event-stream"],
+    async handle({ store, param, caller, http, log }) {
+      const { id } = visible(await store.executions.summary(param("id")), caller);
+      followExecution(store, id, new EventStream(http)).catch((err: unknown) => log.warn({ err }, "a stream failed"));
+      return RESPONSE_ALREADY_SENT;
+    },
+  }),
+];

@@ -1,0 +1,22 @@
+import type { Access } from "../access/access";
+import type { Fleet } from "../monitor/fleet";
+import type { Roster } from "../monitor/roster";
+import type { Policy } from "../policy/policy";
+import type { Runner } from "../runner/runner";
+import type { Store } from "../store/store";
+import type { Logger } from "../util/logger";
+import type { LiveFeed } from "./live-feed";
+
+/** The running parts, as routes see them. */
+export interface Services {
+  /** Names this data folder's instance, on its containers and its cookie. */
+  owner: string;
+  access: Access;
+  policy: Policy;
+  store: Store;
+  fleet: Fleet;
+  roster: Roster;
+  runner: Runner;
+  liveFeed: LiveFeed;
+  log: Logger;
+}

@@ -1,0 +1,76 @@
+import { resolve } from "node:path";
+import { Command, InvalidArgumentError } from "commander";
+import { collect, dataOption } from "../options";
+
+interface ServeFlags {
+  port: number;
+  host: string;
+  data: string;
+  engine?: string[];
+  publicUrl?: string;
+}
+
+function port(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535)
+    throw new InvalidArgumentError("Use 1 to 65535, or 0 for any free port.");
+  return Number(text);
+}
+
+function publicUrl(text: string): string {
+  const url = URL.parse(text);
+  if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url.origin;
+  throw new InvalidArgumentError("Use a scheme and a host with no path, such as https://sandboxes.example.com.");
+}
+
+export function serveCommand(): Command {
+  return new Command("serve")
+    .description("start the dashboard and the API")
+    .option("--port <PORT>", "the port to listen on", port, 4780)
+    .option("--host <ADDRESS>", "the address to listen on", "127.0.0.1")
+    .addOption(dataOption())
+    .option(
+      "--engine <NAME=URL>",
+      "watch this engine instead of discovering them; may be repeated, and the first is the default",
+      collect,
+    )
+    .option("--public-url <URL>", "where browsers reach it through a proxy", publicUrl)
+    .action(serve);
+}
+
+async function serve(flags: ServeFlags): Promise<void> {
+  const [{ startServer }, { parseEngineFlag }, { DEFAULT_POLICY }, { createLogger }] = await Promise.all([
+    import("../../server/server"),
+    import("../../engine/discovery"),
+    import("../../policy/policy"),
+    import("../../util/logger"),
+  ]);
+  const log = createLogger();
+  const adminToken = process.env.LIMITPROOF_TOKEN?.trim() || undefined;
+  const stopAsked = new Promise((stop) =>
+    ["SIGTERM", "SIGINT", "SIGHUP"].forEach((signal) => process.on(signal, stop)),
+  );
+  // One request's or container's oversight must not end every other execution.
+  process.on("unhandledRejection", (err) => log.error({ err }, "unhandled rejection"));
+
+  const engines = (flags.engine ?? []).map(parseEngineFlag);
+  const server = await startServer({
+    ...flags,
+    dataDir: resolve(flags.data),
+    engines,
+    policy: DEFAULT_POLICY,
+    adminToken,
+    log,
+  });
+  const url = flags.publicUrl ?? server.url;
+  // A token that the operator chose is theirs already, and stays out of logs.
+  console.log(
+    adminToken
+      ? `limitproof is ready at ${url}`
+      : `limitproof is ready. Sign in at ${url}/?token=${server.app.adminToken}`,
+  );
+
+  log.info({ signal: await stopAsked }, "stopping");
+  await server.close();
+  // Next keeps handles of its own open.
+  process.exit();
+}

@@ -1,0 +1,13 @@
+import { Command } from "commander";
+import { VERSION } from "../util/version";
+import { imageCommand } from "./commands/image";
+import { serveCommand } from "./commands/serve";
+
+export function createProgram(): Command {
+  const program = new Command("limitproof")
+    .description("Run unread code in Docker sandboxes, and prove that the kernel enforces each limit.")
+    .version(VERSION);
+  const commands = [serveCommand(), imageCommand()];
+  for (const command of commands) program.addCommand(command);
+  return program;
+}

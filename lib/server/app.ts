@@ -1,0 +1,64 @@
+import { Access } from "../access/access";
+import { keptSecret } from "../access/kept-secret";
+import { LiveFeed } from "../api/live-feed";
+import type { Services } from "../api/services";
+import { LimitproofError } from "../contract";
+import type { ExplicitEngine } from "../engine/discovery";
+import { Fleet } from "../monitor/fleet";
+import { Roster } from "../monitor/roster";
+import type { Policy } from "../policy/policy";
+import { Runner } from "../runner/runner";
+import { openStore } from "../store/store";
+import type { Logger } from "../util/logger";
+
+export interface AppOptions {
+  dataDir: string;
+  /** None means discovery, as the Docker CLI does it. */
+  engines: ExplicitEngine[];
+  policy: Policy;
+  /** Without one, a token is made and kept in the data folder. */
+  adminToken?: string;
+  log: Logger;
+}
+
+export interface App extends Services {
+  adminToken: string;
+  /** Drains executions, removes every sandbox and closes the database. */
+  close: () => Promise<void>;
+}
+
+/** Builds the running parts once, and hands them their dependencies. It listens on nothing, so commands use it too. */
+export async function createApp(options: AppOptions): Promise<App> {
+  const { dataDir, engines, policy, log } = options;
+  const store = await openStore(dataDir, log);
+  // In the order in which they were started; they stop in reverse.
+  const started: { close: () => Promise<void> | void }[] = [store];
+  const close = async (): Promise<void> => {
+    for (const part of started.splice(0).reverse()) await part.close();
+  };
+
+  try {
+    const owner = keptSecret(dataDir, "instance-id", 12);
+    const adminToken = options.adminToken ?? keptSecret(dataDir, "admin-token", 24);
+    const access = new Access(adminToken);
+    const roster = new Roster();
+    const fleet = new Fleet(engines, {
+      recorder: store.recorder,
+      coverage: store.coverage,
+      policy,
+      roster,
+      owner,
+      log,
+    });
+    started.push(fleet);
+    const liveFeed = new LiveFeed(fleet, roster, store.recorder);
+    const openWorkspace = (): Promise<never> =>
+      Promise.reject(new LimitproofError("invalid-request", "workspace: is not available"));
+    const runner = new Runner({ fleet, store, policy, owner, openWorkspace, log });
+    started.push(runner);
+    return { owner, adminToken, access, policy, store, fleet, roster, runner, liveFeed, log, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

@@ -1,0 +1,31 @@
+import { existsSync } from "node:fs";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
+import type { Context } from "hono";
+import type { ApiEnv } from "../api/route";
+import { LimitproofError } from "../contract";
+import { packagePath } from "../util/package-path";
+
+type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+
+async function prepareNext(): Promise<Handler> {
+  Object.assign(process.env, { NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" });
+  const { default: next } = await import("next");
+  const app = next({ dev: false, dir: packagePath(), quiet: true });
+  await app.prepare();
+  return app.getRequestHandler();
+}
+
+/** Serves the dashboard. Next is loaded for the first page, so a server that only agents use never pays for it. */
+export function pages(): (http: Context<ApiEnv>) => Promise<Response> {
+  let handler: Promise<Handler> | undefined;
+  return async ({ env }) => {
+    if (!handler && !existsSync(packagePath(".next/BUILD_ID"))) {
+      throw new LimitproofError("not-found", "The dashboard has not been built; run: npm run build");
+    }
+    await (
+      await (handler ??= prepareNext())
+    )(env.incoming, env.outgoing);
+    return RESPONSE_ALREADY_SENT;
+  };
+}
