@@ -41,17 +41,17 @@ export class Pruner {
     const rows = await db.execution.findMany({
       where: { flagged, finishedAt: { lt: new Date(before) } },
       orderBy: { finishedAt: "asc" },
-      select: { id: true, createdAt: true, finishedAt: true, sourceSha256: true },
+      select: { id: true, createdAt: true, finishedAt: true, sourceId: true },
       take: BATCH.executions,
     });
     if (rows.length === 0) return 0;
     const from = Math.min(...rows.map((row) => row.createdAt.getTime()));
     const to = Math.max(...rows.map((row) => (row.finishedAt ?? row.createdAt).getTime()));
-    const sources = Prisma.join(rows.map((row) => row.sourceSha256));
+    const sources = Prisma.join(rows.map((row) => row.sourceId));
     await db.$transaction([
       db.execution.deleteMany({ where: { id: { in: rows.map((row) => row.id) } } }),
-      db.$executeRaw`DELETE FROM Source WHERE sha256 IN (${sources})
-        AND NOT EXISTS (SELECT 1 FROM Execution WHERE sourceSha256 = Source.sha256)`,
+      db.$executeRaw`DELETE FROM Source WHERE id IN (${sources})
+        AND NOT EXISTS (SELECT 1 FROM Execution WHERE sourceId = Source.id)`,
       // The oldest always go first, so what has been pruned is one period.
       db.$executeRaw`INSERT INTO PrunedPeriod (id, "from", "to") VALUES (1, ${from}, ${to}) ON CONFLICT (id)
         DO UPDATE SET "from" = min("from", excluded."from"), "to" = max("to", excluded."to")`,

@@ -1,10 +1,11 @@
+import { deflateSync, inflateSync } from "node:zlib";
 import type { ExecutionSummary, Verdict } from "../contract";
 import type { Prisma } from "./generated/client";
 
 /** The columns that change while an execution runs. */
 export function changingColumns(
   execution: ExecutionSummary,
-): Omit<Prisma.ExecutionCreateManyInput, "id" | "kind" | "engine" | "createdAt" | "sourceSha256"> {
+): Omit<Prisma.ExecutionCreateManyInput, "id" | "kind" | "engine" | "createdAt" | "sourceId"> {
   const having = (test: (verdict: Verdict) => boolean): string =>
     execution.verdicts.reduce((list, verdict) => (test(verdict) ? `${list || ","}${verdict.limit},` : list), "");
   return {
@@ -22,6 +23,11 @@ export function changingColumns(
   };
 }
 
-export function parseDocument(json: string): ExecutionSummary {
-  return JSON.parse(json) as ExecutionSummary;
+/** Fourteen verdicts repeat their field names and much of their evidence, so a document deflates to a fraction. */
+export function packDocument(execution: ExecutionSummary): Uint8Array<ArrayBuffer> {
+  return new Uint8Array(deflateSync(JSON.stringify(execution)));
+}
+
+export function parseDocument(packed: Uint8Array): ExecutionSummary {
+  return JSON.parse(inflateSync(packed).toString()) as ExecutionSummary;
 }

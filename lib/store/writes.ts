@@ -1,9 +1,9 @@
 import { sha256 } from "../util/sha256";
 import { shellQuote } from "../util/shell-quote";
 import type { Database } from "./database";
-import type { Prisma } from "./generated/client";
+import { Prisma } from "./generated/client";
 import type { NewExecution, Recording, Unwritten } from "./recording";
-import { changingColumns } from "./rows";
+import { changingColumns, packDocument } from "./rows";
 import { encodeSamples } from "./sample-codec";
 
 type Write = Prisma.PrismaPromise<unknown>;
@@ -12,19 +12,34 @@ export function insertWrites(
   db: Database,
   { execution, code, stdin, stdinEncoding, idempotency }: NewExecution,
 ): Write[] {
-  const { id: executionId, kind, engine, caller, createdAt, request } = execution;
+  const { id: executionId, kind, engine, caller, createdAt, finishedAt, request } = execution;
   const text = code ?? request.command?.map(shellQuote).join(" ") ?? "";
   const sourceSha256 = execution.codeSha256 ?? sha256(text);
-  const fixed = { id: executionId, kind, engine, caller, createdAt, sourceSha256 };
-  const keys = { idempotencyKey: idempotency?.key, requestDigest: idempotency?.digest };
-  const labels = Object.entries(request.labels).map(([name, value]) => ({ executionId, name, value }));
+  // SQL, so that the rows can name each other's new keys within one batch.
+  const row = {
+    ...changingColumns(execution),
+    id: executionId,
+    kind,
+    engine,
+    caller,
+    createdAt: new Date(createdAt),
+    finishedAt: finishedAt && new Date(finishedAt),
+    idempotencyKey: idempotency?.key ?? null,
+    requestDigest: idempotency?.digest ?? null,
+    sourceId: Prisma.sql`(SELECT id FROM Source WHERE sha256 = ${sourceSha256})`,
+  };
+  const labels = Object.entries(request.labels).map(
+    ([name, value]) => Prisma.sql`((SELECT seq FROM Execution WHERE id = ${executionId}), ${name}, ${value})`,
+  );
 
   const writes: Write[] = [
     db.$executeRaw`INSERT OR IGNORE INTO Source (sha256, text) VALUES (${sourceSha256}, ${text})`,
-    db.execution.createMany({ data: { ...changingColumns(execution), ...fixed, ...keys } }),
-    db.document.createMany({ data: { executionId, json: JSON.stringify(execution) } }),
+    db.$executeRaw`INSERT INTO Execution (${Prisma.raw(Object.keys(row).join())}) VALUES (${Prisma.join(Object.values(row))})`,
+    db.document.createMany({ data: { executionId, json: packDocument(execution) } }),
   ];
-  if (labels.length > 0) writes.push(db.label.createMany({ data: labels }));
+  if (labels.length > 0) {
+    writes.push(db.$executeRaw`INSERT INTO Label (executionSeq, name, value) VALUES ${Prisma.join(labels)}`);
+  }
   if (stdin !== "") {
     writes.push(db.stdin.createMany({ data: { executionId, encoding: stdinEncoding, content: Buffer.from(stdin) } }));
   }
@@ -42,7 +57,7 @@ export function updateWrites(db: Database, batch: [Recording, Unwritten][]): Wri
     if (document) {
       writes.push(
         db.execution.updateMany({ where: { id: executionId }, data: changingColumns(document) }),
-        db.document.updateMany({ where: { executionId }, data: { json: JSON.stringify(document) } }),
+        db.document.updateMany({ where: { executionId }, data: { json: packDocument(document) } }),
       );
     }
     for (const { data, ...event } of unwritten.events)

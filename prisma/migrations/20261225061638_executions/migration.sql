@@ -17,22 +17,23 @@ CREATE TABLE "Execution" (
     "notApplicable" TEXT NOT NULL,
     "createdAt" DATETIME NOT NULL,
     "finishedAt" DATETIME,
-    "sourceSha256" TEXT NOT NULL,
+    "sourceId" INTEGER NOT NULL,
     "idempotencyKey" TEXT,
     "requestDigest" TEXT,
-    CONSTRAINT "Execution_sourceSha256_fkey" FOREIGN KEY ("sourceSha256") REFERENCES "Source" ("sha256") ON DELETE RESTRICT ON UPDATE CASCADE
+    CONSTRAINT "Execution_sourceId_fkey" FOREIGN KEY ("sourceId") REFERENCES "Source" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
 );
 
 -- CreateTable
 CREATE TABLE "Document" (
     "executionId" TEXT NOT NULL PRIMARY KEY,
-    "json" TEXT NOT NULL,
+    "json" BLOB NOT NULL,
     CONSTRAINT "Document_executionId_fkey" FOREIGN KEY ("executionId") REFERENCES "Execution" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );
 
 -- CreateTable
 CREATE TABLE "Source" (
-    "sha256" TEXT NOT NULL PRIMARY KEY,
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "sha256" TEXT NOT NULL,
     "text" TEXT NOT NULL
 );
 
@@ -46,12 +47,12 @@ CREATE TABLE "Stdin" (
 
 -- CreateTable
 CREATE TABLE "Label" (
-    "executionId" TEXT NOT NULL,
+    "executionSeq" INTEGER NOT NULL,
     "name" TEXT NOT NULL,
     "value" TEXT NOT NULL,
 
-    PRIMARY KEY ("executionId", "name"),
-    CONSTRAINT "Label_executionId_fkey" FOREIGN KEY ("executionId") REFERENCES "Execution" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+    PRIMARY KEY ("name", "executionSeq"),
+    CONSTRAINT "Label_executionSeq_fkey" FOREIGN KEY ("executionSeq") REFERENCES "Execution" ("seq") ON DELETE CASCADE ON UPDATE CASCADE
 );
 
 -- CreateTable
@@ -109,13 +110,19 @@ CREATE UNIQUE INDEX "Execution_id_key" ON "Execution"("id");
 CREATE INDEX "Execution_state_idx" ON "Execution"("state");
 
 -- CreateIndex
-CREATE INDEX "Execution_sourceSha256_idx" ON "Execution"("sourceSha256");
+CREATE INDEX "Execution_sourceId_idx" ON "Execution"("sourceId");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Execution_caller_idempotencyKey_key" ON "Execution"("caller", "idempotencyKey");
 
 -- CreateIndex
-CREATE INDEX "Label_name_value_idx" ON "Label"("name", "value");
+CREATE UNIQUE INDEX "Source_sha256_key" ON "Source"("sha256");
+
+-- CreateIndex
+CREATE INDEX "Label_name_value_executionSeq_idx" ON "Label"("name", "value", "executionSeq");
+
+-- CreateIndex
+CREATE INDEX "Label_executionSeq_idx" ON "Label"("executionSeq");
 
 -- CreateIndex
 CREATE INDEX "WatchPeriod_engine_from_idx" ON "WatchPeriod"("engine", "from");
