@@ -9,10 +9,12 @@ interface GaugeProps {
   limit: MetricLimit;
   /** What a full bar means with no limit: all that the host has. Without either, no bar is drawn. */
   capacity?: number;
+  /** Shows the metric's name on wide screens too, where a list has it in its heading. */
+  titled?: boolean;
 }
 
 /** A bar that is full at the limit. Past it, a notch marks where the limit was meant to be. */
-export function Gauge({ metric, sample, limit, capacity }: GaugeProps): ReactNode {
+export function Gauge({ metric, sample, limit, capacity, titled }: GaugeProps): ReactNode {
   const { title, read, format, color } = METRICS[metric];
   const value = sample && read(sample);
   const figure = value !== null ? format(value) : sample && !sample.sources[metric] ? "no data" : "measuring";
@@ -23,7 +25,9 @@ export function Gauge({ metric, sample, limit, capacity }: GaugeProps): ReactNod
     <div role="group" aria-label={title} className="min-w-0 tabular-nums">
       <div className="flex items-baseline justify-between gap-x-2 whitespace-nowrap">
         <span className={value === null ? "text-muted" : "font-medium"}>
-          <span className="inline-block w-20 font-normal text-muted lg:hidden">{title}</span>
+          <span className={clsx("mr-2 inline-block font-normal text-muted max-lg:w-18", !titled && "lg:hidden")}>
+            {title}
+          </span>
           <data value={value ?? ""}>{figure}</data>
         </span>
         <span

@@ -1,0 +1,51 @@
+"use client";
+
+import { FileQuestion } from "lucide-react";
+import type { ReactNode } from "react";
+import { ButtonLink } from "@/components/controls/button";
+import { Card } from "@/components/controls/card";
+import { EmptyState } from "@/components/controls/empty-state";
+import { Loading } from "@/components/controls/loading";
+import { useRecording } from "@/components/data/use-recording";
+import { VerdictTable } from "@/components/verdicts/verdict-table";
+import { CodeCard } from "./code-card";
+import { DetailsCard } from "./details-card";
+import { ExecutionHeader } from "./execution-header";
+import { Findings } from "./findings";
+import { Replay } from "./replay";
+
+export function ExecutionScreen({ id }: { id: string }): ReactNode {
+  const { recording, error } = useRecording(id);
+  if (error) {
+    return (
+      <EmptyState
+        icon={FileQuestion}
+        title="This execution cannot be shown"
+        action={<ButtonLink href="/history">Go to History</ButtonLink>}
+      >
+        {error.message}
+      </EmptyState>
+    );
+  }
+  if (!recording) return <Loading />;
+  const { execution } = recording;
+  return (
+    <>
+      <ExecutionHeader execution={execution} />
+      <Findings execution={execution} />
+      {execution.startedAt ? (
+        <Replay recording={recording} />
+      ) : (
+        <>
+          {execution.verdicts.length > 0 && (
+            <Card title="Limits" note="Checked before the code would have run">
+              <VerdictTable verdicts={execution.verdicts} />
+            </Card>
+          )}
+          <CodeCard execution={execution} />
+        </>
+      )}
+      <DetailsCard execution={execution} />
+    </>
+  );
+}

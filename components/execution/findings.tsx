@@ -1,0 +1,89 @@
+import { Hand, ShieldCheck } from "lucide-react";
+import type { ReactNode } from "react";
+import { ButtonLink } from "@/components/controls/button";
+import { Notice } from "@/components/controls/notice";
+import { formatLimitList } from "@/components/format/limit-list";
+import { hostHref } from "@/components/host/faults";
+import { FixBlock } from "@/components/verdicts/fix-block";
+import { failedVerdicts, flagHeadline } from "@/components/verdicts/flag-headline";
+import { LIMITS, type ExecutionSummary, type Verdict } from "@/lib/contract";
+import { limitEffects } from "./limit-effects";
+
+const MOST_LISTED = 5;
+
+function HostLink({ engine }: { engine: string }): ReactNode {
+  return (
+    <ButtonLink small href={hostHref(engine)}>
+      Check the host
+    </ButtonLink>
+  );
+}
+
+function Flags({ execution, failed }: { execution: ExecutionSummary; failed: Verdict[] }): ReactNode {
+  const { request, engine } = execution;
+  const waived = failed.map(({ limit }) => limit).filter((limit) => request.allowUnenforced.includes(limit));
+  const [cause] = failed.flatMap((verdict) => verdict.cause?.message ?? []);
+  return (
+    <Notice tone="bad" title={flagHeadline(failed)} action={<HostLink engine={engine} />}>
+      <ul>
+        {failed.slice(0, MOST_LISTED).map(({ limit, flagged, summary }) => (
+          <li key={limit}>
+            {failed.length > 1 && <span className="font-medium">{LIMITS[limit].title}: </span>}
+            {flagged ? summary : "It was not enforced earlier in this run. Events has the time."}
+          </li>
+        ))}
+        {failed.length > MOST_LISTED && <li>And {failed.length - MOST_LISTED} more, under Limits.</li>}
+      </ul>
+      {cause && (
+        <p>
+          <span className="font-semibold">Why:</span> {cause}
+        </p>
+      )}
+      {waived.length > 0 && <p>It ran because its request waived the {formatLimitList(waived)}.</p>}
+    </Notice>
+  );
+}
+
+/** What a reader must not miss: a refusal, a limit that failed, and then what the working limits did. */
+export function Findings({ execution, action }: { execution: ExecutionSummary; action?: ReactNode }): ReactNode {
+  const { outcome, fix, verdicts, engine } = execution;
+  const failed = failedVerdicts(verdicts);
+  if (outcome === "refused") {
+    return (
+      <Notice tone="warn" icon={Hand} title="The code did not run">
+        <p>limitproof runs code only once every required limit is seen to hold.</p>
+        <FixBlock fix={fix} />
+        <div className="flex flex-wrap gap-2 pt-1.5">
+          <HostLink engine={engine} />
+          {action}
+        </div>
+      </Notice>
+    );
+  }
+  const effects = limitEffects(execution);
+  return (
+    <>
+      {failed.length > 0 && <Flags execution={execution} failed={failed} />}
+      {outcome === "error" && fix && (
+        <Notice tone="warn" title="The platform failed, not the code">
+          <FixBlock fix={fix} />
+        </Notice>
+      )}
+      {effects.length > 0 && (
+        <ul
+          aria-label="What the limits did"
+          className="space-y-2 rounded-xl border border-accent/20 bg-accent-soft px-4 py-3"
+        >
+          {effects.map(({ title, text }) => (
+            <li key={title} className="flex gap-3">
+              <ShieldCheck className="mt-0.5 size-4 shrink-0 text-accent" />
+              <p>
+                <span className="font-semibold text-accent">{title}</span> {text}
+              </p>
+            </li>
+          ))}
+        </ul>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,102 @@
+import clsx from "clsx";
+import { Pause, Play, Radio, SkipForward } from "lucide-react";
+import type { ReactNode } from "react";
+import { Button } from "@/components/controls/button";
+import { Select } from "@/components/controls/field";
+import { TONE_TEXT } from "@/components/controls/tone";
+import { formatOffset } from "@/components/format/time";
+import type { Moment } from "./moments";
+import type { Playhead } from "./use-playhead";
+import { KEYS_HINT, usePlayheadKeys } from "./use-playhead-keys";
+
+const SPEEDS = [0.1, 0.5, 1, 2, 10, 60];
+const MARKER_SLOTS = 100;
+
+interface PlayerProps {
+  playhead: Playhead;
+  moments: readonly Moment[];
+  live: boolean;
+}
+
+export function Player({ playhead, moments, live }: PlayerProps): ReactNode {
+  usePlayheadKeys(playhead, moments);
+  const { ms, startMs, endMs, atEnd, playing, speed, seek, toggle, setSpeed } = playhead;
+  const share = (at: number): number => Math.max(0, (at - startMs) / (endMs - startMs));
+  // One marker to a slot, and a failure is never the one that gives way.
+  const markers = new Map<number, Moment>();
+  for (const moment of moments) {
+    const slot = Math.round(share(moment.ms) * MARKER_SLOTS);
+    if (!markers.has(slot) || moment.tone === "bad") markers.set(slot, moment);
+  }
+  return (
+    <section
+      aria-label="Replay"
+      className="sticky top-2 z-20 flex flex-wrap items-center gap-x-3 rounded-xl border bg-card p-2 shadow-xs"
+    >
+      <Button
+        variant="primary"
+        icon={playing ? Pause : Play}
+        aria-label={playing ? "Pause" : "Play"}
+        onClick={toggle}
+      />
+      <p className="font-mono text-xs whitespace-pre max-sm:flex-1">
+        {formatOffset(ms, endMs).padStart(formatOffset(endMs, endMs).length)}
+        <span className="text-muted"> / {formatOffset(endMs, endMs)}</span>
+      </p>
+      <div className="relative flex h-9 min-w-0 flex-1 items-center max-sm:order-last max-sm:basis-full">
+        <input
+          type="range"
+          aria-label="Playhead"
+          aria-valuetext={formatOffset(ms, endMs)}
+          title={KEYS_HINT}
+          min={startMs}
+          max={endMs}
+          value={Math.round(ms)}
+          onChange={(event) => seek(event.target.valueAsNumber)}
+          className="scrubber"
+          style={{ backgroundSize: `${100 * share(ms)}% 4px, 100% 4px` }}
+        />
+        <div className="absolute inset-x-1.5 top-0">
+          {[...markers.values()].map((moment) => (
+            <button
+              key={moment.seq}
+              type="button"
+              tabIndex={-1}
+              title={moment.text}
+              aria-label={`Marker: ${moment.text}`}
+              onClick={() => seek(moment.ms)}
+              className={clsx("absolute -top-1 -translate-x-1/2 p-1", TONE_TEXT[moment.tone])}
+              style={{ left: `${100 * share(moment.ms)}%` }}
+            >
+              <span className="block size-2 bg-current [clip-path:polygon(0_0,100%_0,50%_100%)]" />
+            </button>
+          ))}
+        </div>
+      </div>
+      <Select
+        aria-label="Speed"
+        value={speed}
+        onChange={(event) => setSpeed(Number(event.target.value))}
+        className="w-20"
+      >
+        {SPEEDS.map((option) => (
+          <option key={option} value={option}>
+            {option}×
+          </option>
+        ))}
+      </Select>
+      {live ? (
+        <Button
+          icon={Radio}
+          aria-pressed={atEnd}
+          onClick={() => seek(Infinity)}
+          className="aria-pressed:border-accent/20 aria-pressed:bg-accent-soft aria-pressed:text-accent"
+        >
+          Live
+        </Button>
+      ) : (
+        <Button variant="ghost" icon={SkipForward} aria-label="Skip to the end" onClick={() => seek(Infinity)} />
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,52 @@
+import { useMemo, useState, type ReactNode } from "react";
+import { spanOf } from "@/components/charts/points";
+import { Card } from "@/components/controls/card";
+import type { Recording } from "@/components/data/use-recording";
+import { formatOffset } from "@/components/format/time";
+import { OutputCard } from "@/components/output/output-card";
+import { VerdictTable } from "@/components/verdicts/verdict-table";
+import { Artifacts } from "./artifacts";
+import { CodeCard } from "./code-card";
+import { EventList } from "./event-list";
+import { decisiveMs, momentsOf, verdictsBefore } from "./moments";
+import { Player } from "./player";
+import { RunCharts } from "./run-charts";
+import { usePlayhead } from "./use-playhead";
+
+/** Everything that the playhead drives. A live run is the same, pinned to its end. */
+export function Replay({ recording }: { recording: Recording }): ReactNode {
+  const { execution, events, samples } = recording;
+  const live = execution.state !== "finished";
+  const [openedLive] = useState(live);
+  const moments = useMemo(() => momentsOf(events), [events]);
+  const decisive = useMemo(() => decisiveMs(events), [events]);
+  const playhead = usePlayhead(spanOf(execution, samples, events), (openedLive ? null : decisive) ?? Infinity);
+  const { ms, endMs, atEnd, seek } = playhead;
+
+  const changes = useMemo(() => events.filter(({ type }) => type === "verdict"), [events]);
+  const passed = changes.filter(({ offsetMs }) => offsetMs <= ms).length;
+  const verdicts = useMemo(
+    () => verdictsBefore(execution.verdicts, changes.slice(passed)),
+    [execution.verdicts, changes, passed],
+  );
+  return (
+    <div className="flex flex-col gap-4">
+      <Player playhead={playhead} moments={moments} live={live} />
+      <RunCharts recording={recording} moments={moments} playhead={playhead} />
+      <div className="grid gap-4 lg:grid-cols-2">
+        <OutputCard recording={recording} untilMs={atEnd ? Infinity : ms} onShowAll={() => seek(Infinity)} />
+        <CodeCard execution={execution} />
+      </div>
+      <EventList moments={moments} playhead={playhead} />
+      <Artifacts execution={execution} />
+      <Card
+        title="Limits"
+        note={
+          atEnd ? (live ? "Checked again as it runs" : "At the end") : `As they stood at ${formatOffset(ms, endMs)}`
+        }
+      >
+        <VerdictTable verdicts={verdicts} />
+      </Card>
+    </div>
+  );
+}

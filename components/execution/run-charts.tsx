@@ -1,0 +1,77 @@
+import { useMemo, type ReactNode } from "react";
+import { ChartGroup } from "@/components/charts/chart-group";
+import { MetricChart } from "@/components/charts/metric-chart";
+import { METRIC_NAMES, METRICS, type Metric } from "@/components/charts/metrics";
+import type { Series } from "@/components/charts/plot";
+import { limitSteps, peakOf, toPoints } from "@/components/charts/points";
+import type { Recording } from "@/components/data/use-recording";
+import { formatBytes, formatDuration, type Sample, type Usage } from "@/lib/contract";
+import { marksOf, type Moment } from "./moments";
+import type { Playhead } from "./use-playhead";
+
+const CONTEXT: Partial<Record<Metric, { name: string; color: string; read: (sample: Sample) => number | null }>> = {
+  cpu: { name: "throttled", color: "var(--color-throttled)", read: (sample) => sample.throttledPercent },
+  memory: { name: "cache", color: "var(--color-muted)", read: (sample) => sample.cacheBytes },
+};
+
+/** The kernel's own totals, which see what falls between samples. */
+function totals(metric: Metric, { cpuMs, peakMemoryBytes, peakPids }: Usage, sampledPeak: number | null): string {
+  const sampled = sampledPeak !== null && `${METRICS[metric].format(sampledPeak)} sampled`;
+  const parts = {
+    cpu: [cpuMs !== null && `${formatDuration(cpuMs)} of CPU time`],
+    memory: peakMemoryBytes === null ? [] : [`Peak ${formatBytes(peakMemoryBytes)} by the kernel`, sampled],
+    pids: [peakPids !== null && `Peak ${peakPids}, threads included`],
+  };
+  return parts[metric].filter(Boolean).join(", ");
+}
+
+interface RunChartsProps {
+  recording: Recording;
+  moments: readonly Moment[];
+  playhead: Playhead;
+}
+
+function RunChart({ metric, recording, moments, playhead }: RunChartsProps & { metric: Metric }): ReactNode {
+  const { execution, samples, events } = recording;
+  const { series, note } = useMemo(() => {
+    const points = toPoints(execution, samples, METRICS[metric].read);
+    const series: Series[] = [{ name: "used", points }];
+    const context = CONTEXT[metric];
+    if (context && samples.some(context.read)) {
+      series.push({
+        name: context.name,
+        color: context.color,
+        points: toPoints(execution, samples, context.read),
+        secondary: true,
+      });
+    }
+    return { series, note: totals(metric, execution.usage, peakOf(points)) };
+  }, [execution, samples, metric]);
+  const limits = useMemo(() => limitSteps(execution, events, metric), [execution, events, metric]);
+  const marks = useMemo(() => marksOf(moments, metric), [moments, metric]);
+  const measurable = samples.length === 0 || samples.some(({ sources }) => sources[metric]);
+  return (
+    <MetricChart
+      metric={metric}
+      series={series}
+      limits={limits}
+      marks={marks}
+      startMs={playhead.startMs}
+      endMs={playhead.endMs}
+      playheadMs={playhead.ms}
+      onSeek={playhead.seek}
+      note={note}
+      emptyText={!measurable ? "no data" : execution.state === "finished" ? "ended before a sample" : "measuring"}
+    />
+  );
+}
+
+export function RunCharts(props: RunChartsProps): ReactNode {
+  return (
+    <ChartGroup className="grid gap-4 lg:grid-cols-3">
+      {METRIC_NAMES.map((metric) => (
+        <RunChart key={metric} metric={metric} {...props} />
+      ))}
+    </ChartGroup>
+  );
+}

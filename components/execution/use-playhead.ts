@@ -1,0 +1,63 @@
+import { useSearchParams } from "next/navigation";
+import { useEffect, useEffectEvent, useState } from "react";
+import type { Span } from "@/components/charts/points";
+import { setUrlParams } from "@/components/data/url-params";
+
+/** Browsers cap how often the address may change. */
+const URL_PAUSE_MS = 200;
+
+export interface Playhead extends Span {
+  ms: number;
+  atEnd: boolean;
+  playing: boolean;
+  speed: number;
+  /** At or past the end, it stays at the end as a live run grows. */
+  seek: (ms: number) => void;
+  toggle: () => void;
+  setSpeed: (speed: number) => void;
+}
+
+/** `t` is in seconds. */
+function parseTime(text: string | null): number | null {
+  if (text === "end") return Infinity;
+  return text && /^\d+(\.\d+)?$/.test(text) ? Math.round(Number(text) * 1000) : null;
+}
+
+/** The moment that every pane shows. Until the reader or the address picks one, it is `openingMs`. */
+export function usePlayhead({ startMs, endMs }: Span, openingMs: number): Playhead {
+  const inUrl = useSearchParams().get("t");
+  const [picked, setPicked] = useState(() => parseTime(inUrl));
+  const [playing, setPlaying] = useState(false);
+  const [speed, setSpeed] = useState(1);
+  const ms = Math.min(endMs, Math.max(startMs, picked ?? openingMs));
+
+  const seek = (to: number): void => {
+    setPicked(to >= endMs ? Infinity : Math.max(startMs, to));
+    if (to >= endMs) setPlaying(false);
+  };
+  const toggle = (): void => {
+    if (!playing && ms >= endMs) seek(startMs);
+    setPlaying(!playing);
+  };
+
+  const advance = useEffectEvent((elapsedMs: number) => seek(ms + elapsedMs * speed));
+  useEffect(() => {
+    if (!playing) return;
+    let last: number | undefined;
+    let frame = requestAnimationFrame(function tick(now) {
+      advance(now - (last ?? now));
+      last = now;
+      frame = requestAnimationFrame(tick);
+    });
+    return () => cancelAnimationFrame(frame);
+  }, [playing]);
+
+  useEffect(() => {
+    if (picked === null || playing) return;
+    const t = picked === Infinity ? "end" : String(Math.round(picked) / 1000);
+    const timer = setTimeout(() => setUrlParams({ t }), URL_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [picked, playing]);
+
+  return { startMs, endMs, ms, atEnd: ms >= endMs, playing, speed, seek, toggle, setSpeed };
+}

@@ -1,0 +1,14 @@
+import type { ExecutionSummary, Language } from "@/lib/contract";
+
+export const LANGUAGES: Record<Language, string> = { python: "Python", node: "Node", shell: "Shell" };
+
+/** What ran, in a word or two: the container's name, the command, or the language. */
+export function executionName({ kind, containerName, codeSha256, request }: ExecutionSummary): string {
+  if (kind === "observed") return containerName ?? request.image;
+  if (codeSha256 === null && request.command) return request.command.join(" ");
+  return request.language ? LANGUAGES[request.language] : request.image;
+}
+
+export function executionHref(id: string): string {
+  return `/executions/${encodeURIComponent(id)}`;
+}

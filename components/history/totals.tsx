@@ -1,0 +1,79 @@
+import clsx from "clsx";
+import { EyeOff } from "lucide-react";
+import { Fragment, type ReactNode } from "react";
+import { Disclosure } from "@/components/controls/disclosure";
+import { TONE_TEXT } from "@/components/controls/tone";
+import { setUrlParams } from "@/components/data/url-params";
+import { formatTime } from "@/components/format/time";
+import { ASSURANCES } from "@/components/verdicts/status-badge";
+import { assuranceSchema, formatList, plural, type Assurance, type HistoryTotals } from "@/lib/contract";
+
+const WORDS: Record<Assurance, string> = {
+  held: "held",
+  waived: "waived",
+  flagged: "flagged",
+  unverified: "unverified",
+  "no-limits": "with no limits",
+  "not-run": "not run",
+  pending: "pending",
+};
+const GAPS_SHOWN = 2;
+
+/** One line a period: a restart leaves the same gap on every engine. */
+function describeGaps(gaps: HistoryTotals["gaps"]): string[] {
+  const engines = new Map<string, string[]>();
+  for (const { engine, from, to, reason } of gaps) {
+    const text = `${reason === "pruned" ? "Deleted by retention" : "Not watching"} from ${formatTime(from)} to ${formatTime(to)}`;
+    engines.set(text, [...new Set([...(engines.get(text) ?? []), ...(engine ? [engine] : [])])]);
+  }
+  return [...engines].map(([text, names]) => (names.length > 0 ? `${text} on ${formatList(names)}` : text));
+}
+
+function GapList({ gaps }: { gaps: string[] }): ReactNode {
+  return (
+    <ul className="space-y-1">
+      {gaps.map((gap) => (
+        <li key={gap} className="flex gap-1.5">
+          <EyeOff className="mt-px size-3.5 shrink-0" />
+          {gap}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** The count of all that match, and the periods of which history cannot speak. */
+export function Totals({ totals: { total, byAssurance, gaps } }: { totals: HistoryTotals }): ReactNode {
+  const lines = describeGaps(gaps);
+  return (
+    <div role="status" aria-label="Totals" aria-live="off" className="min-w-0 space-y-1.5 tabular-nums">
+      <p>
+        <span className="font-semibold">{plural(total, "execution")}</span>
+        {assuranceSchema.options
+          .filter((assurance) => byAssurance[assurance] > 0)
+          .map((assurance, index) => (
+            <Fragment key={assurance}>
+              {index === 0 ? ": " : ", "}
+              <button
+                type="button"
+                onClick={() => setUrlParams({ assurance })}
+                className={clsx("rounded-sm underline-offset-2 hover:underline", TONE_TEXT[ASSURANCES[assurance].tone])}
+              >
+                {byAssurance[assurance].toLocaleString("en-US")} {WORDS[assurance]}
+              </button>
+            </Fragment>
+          ))}
+      </p>
+      {lines.length > 0 && (
+        <div className="space-y-1 text-xs text-muted">
+          <GapList gaps={lines.slice(0, GAPS_SHOWN)} />
+          {lines.length > GAPS_SHOWN && (
+            <Disclosure summary="Earlier gaps">
+              <GapList gaps={lines.slice(GAPS_SHOWN)} />
+            </Disclosure>
+          )}
+        </div>
+      )}
+    </div>
+  );
+}

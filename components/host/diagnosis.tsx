@@ -1,0 +1,43 @@
+import type { ReactNode } from "react";
+import { Notice } from "@/components/controls/notice";
+import { FixBlock } from "@/components/verdicts/fix-block";
+import type { Host } from "@/lib/contract";
+import { faultsOf, type Fault } from "./faults";
+
+function FaultNotice({ fault: { predicate, essential, controllers, causes, fix } }: { fault: Fault }): ReactNode {
+  const engineSays = controllers.find((controller) => controller.engineSays)?.engineSays;
+  return (
+    <Notice tone={essential ? "bad" : "warn"} title={`This engine ${predicate}`}>
+      <div className="space-y-3">
+        <div>
+          {causes.map((cause) => (
+            <p key={cause}>{cause}</p>
+          ))}
+        </div>
+        {engineSays && (
+          <figure className="border-l-2 border-edge pl-3 text-xs text-muted">
+            <figcaption>Docker reports this in the same words whatever the cause:</figcaption>
+            <blockquote className="mt-0.5 font-mono">{engineSays}</blockquote>
+          </figure>
+        )}
+        <FixBlock fix={fix} />
+      </div>
+    </Notice>
+  );
+}
+
+/** Whether a host can enforce limits and, where it cannot, what to type. */
+export function Diagnosis({ host }: { host: Host }): ReactNode {
+  const faults = faultsOf(host);
+  if (faults.length > 0) return faults.map((fault) => <FaultNotice key={fault.predicate} fault={fault} />);
+  return (
+    <Notice tone="good" title="This engine can enforce every limit">
+      <p>
+        {host.readFrom === "engine"
+          ? "That is the engine's own account: its host's files could not be read."
+          : "Every kernel feature that limits need reaches its containers."}{" "}
+        Each sandbox is still verified on its own.
+      </p>
+    </Notice>
+  );
+}

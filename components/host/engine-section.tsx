@@ -1,0 +1,82 @@
+import { useMutation } from "@tanstack/react-query";
+import { RotateCw } from "lucide-react";
+import type { ReactNode } from "react";
+import { Button } from "@/components/controls/button";
+import { Card } from "@/components/controls/card";
+import { Facts } from "@/components/controls/facts";
+import { ErrorNotice } from "@/components/controls/notice";
+import { api, queryClient } from "@/components/data/api";
+import { ENGINES_KEY } from "@/components/data/queries";
+import { useCan } from "@/components/data/session";
+import { formatTime } from "@/components/format/time";
+import { formatBytes, type EngineFacts, type EngineView, type Host } from "@/lib/contract";
+import { ChainTable } from "./chain-table";
+import { Diagnosis } from "./diagnosis";
+import { engineFacts } from "./engine-facts";
+import { UnreachableNotice } from "./unreachable-notice";
+
+const READ_FROM: Record<Host["readFrom"], string> = {
+  host: "read from the host",
+  inside: "read from inside a container",
+  engine: "as the engine tells it",
+};
+
+function FactsCard({ engine, facts }: { engine: EngineView; facts: EngineFacts }): ReactNode {
+  const swapBytes = engine.hosts[0]?.swapBytes ?? null;
+  return (
+    <Card title="About this engine" note={<span className="font-mono wrap-anywhere">{engine.url}</span>}>
+      <Facts
+        className="p-4 lg:grid-cols-5"
+        items={{
+          ...engineFacts(facts),
+          Swap: swapBytes === null ? null : swapBytes === 0 ? "None" : formatBytes(swapBytes),
+          Runtimes: facts.runtimes.join(", "),
+          "Warm sandboxes": engine.idleSandboxes,
+        }}
+      />
+      {facts.warnings.length > 0 && (
+        <div className="border-t p-4 text-xs">
+          <h3 className="text-muted">The engine&apos;s own warnings</h3>
+          <ul className="mt-1 space-y-1 font-mono wrap-anywhere">
+            {facts.warnings.map((warning, index) => (
+              <li key={index}>{warning}</li>
+            ))}
+          </ul>
+        </div>
+      )}
+    </Card>
+  );
+}
+
+export function EngineSection({ engine }: { engine: EngineView }): ReactNode {
+  const recheck = useMutation({
+    mutationFn: () => api.recheckEngine(engine.name),
+    onSuccess: () => queryClient.invalidateQueries({ queryKey: ENGINES_KEY }),
+  });
+  const recheckButton = useCan("admin") && (
+    <Button small icon={RotateCw} busy={recheck.isPending} onClick={() => recheck.mutate()}>
+      Check again
+    </Button>
+  );
+  const [host] = engine.hosts;
+  return (
+    <section aria-label={`Engine ${engine.name}`} className="flex flex-col gap-4">
+      {engine.reachable ? host && <Diagnosis host={host} /> : <UnreachableNotice engine={engine} />}
+      <ErrorNotice title="The engine could not be checked" error={recheck.error} />
+      {engine.reachable && host && (
+        <Card
+          title="What reaches a container"
+          note={`Checked at ${formatTime(host.checkedAt)}, ${READ_FROM[host.readFrom]}`}
+          actions={recheckButton}
+        >
+          <ChainTable host={host} />
+          <p className="border-t px-4 py-2.5 text-xs text-muted">
+            A limit needs a kernel feature, its controller, which each level must hand on to the next.
+          </p>
+        </Card>
+      )}
+      {!engine.reachable && <p className="text-muted">limitproof keeps trying, and picks it up when it answers.</p>}
+      {engine.facts && <FactsCard engine={engine} facts={engine.facts} />}
+    </section>
+  );
+}

@@ -1,0 +1,94 @@
+"use client";
+
+import clsx from "clsx";
+import { CircleAlert, ShieldAlert, ShieldCheck, Unplug } from "lucide-react";
+import { useSearchParams } from "next/navigation";
+import { useState, type ReactNode } from "react";
+import { Badge } from "@/components/controls/badge";
+import { Loading } from "@/components/controls/loading";
+import { ErrorNotice } from "@/components/controls/notice";
+import { PageHeader } from "@/components/controls/page-header";
+import { useEngines } from "@/components/data/queries";
+import { setUrlParams } from "@/components/data/url-params";
+import { useLiveFeed } from "@/components/data/use-live-feed";
+import type { EngineView } from "@/lib/contract";
+import { productName } from "./engine-facts";
+import { EngineSection } from "./engine-section";
+import { faultsOf } from "./faults";
+import { NoEngine } from "./no-engine";
+
+const HEALTH = {
+  broken: { label: "Cannot enforce limits", tone: "bad", icon: ShieldAlert },
+  down: { label: "Does not answer", tone: "warn", icon: Unplug },
+  partial: { label: "Needs a look", tone: "warn", icon: CircleAlert },
+  healthy: { label: "Can enforce limits", tone: "good", icon: ShieldCheck },
+} as const;
+
+function healthOf({ reachable, hosts }: EngineView): keyof typeof HEALTH {
+  if (!reachable) return "down";
+  const faults = hosts.flatMap(faultsOf);
+  if (faults.some((fault) => fault.essential)) return "broken";
+  return faults.length > 0 || hosts.length === 0 ? "partial" : "healthy";
+}
+
+function EngineTab({ engine, selected }: { engine: EngineView; selected: boolean }): ReactNode {
+  const { label, tone, icon } = HEALTH[healthOf(engine)];
+  const { name, facts, rootless, isDefault } = engine;
+  return (
+    <button
+      type="button"
+      aria-pressed={selected}
+      onClick={() => setUrlParams({ engine: name })}
+      className={clsx(
+        "min-w-0 rounded-xl border bg-card px-4 py-3 text-left",
+        selected ? "border-ink" : "hover:border-edge",
+      )}
+    >
+      <span className="flex flex-wrap items-center justify-between gap-x-3">
+        <span className="truncate font-semibold">{name}</span>
+        <Badge quiet tone={tone} icon={icon}>
+          {label}
+        </Badge>
+      </span>
+      <span className="block truncate text-xs text-muted">
+        {[isDefault && "Default", facts ? productName(facts) : engine.url, rootless && "rootless"]
+          .filter(Boolean)
+          .join(" · ")}
+      </span>
+    </button>
+  );
+}
+
+function Engines({ engines }: { engines: EngineView[] }): ReactNode {
+  // Chosen once, so that mending an engine does not take the screen away from it.
+  const [first] = useState(
+    () => engines.find((engine) => healthOf(engine) === "broken") ?? engines.find((engine) => engine.isDefault),
+  );
+  const wanted = useSearchParams().get("engine") ?? first?.name;
+  const shown = engines.find(({ name }) => name === wanted) ?? engines[0];
+  if (!shown) return <NoEngine engines={engines} />;
+  return (
+    <>
+      {engines.length > 1 && (
+        <div role="group" aria-label="Engines" className="grid grid-cols-[repeat(auto-fill,minmax(17rem,1fr))] gap-3">
+          {engines.map((engine) => (
+            <EngineTab key={engine.name} engine={engine} selected={engine === shown} />
+          ))}
+        </div>
+      )}
+      <EngineSection key={shown.name} engine={shown} />
+    </>
+  );
+}
+
+export function HostScreen(): ReactNode {
+  useLiveFeed();
+  const { data: engines, error } = useEngines();
+  return (
+    <>
+      <PageHeader title="Host">Whether an engine can enforce limits, and what to type if it cannot.</PageHeader>
+      <ErrorNotice title="The engines could not be listed" error={engines ? null : error} />
+      {engines ? <Engines engines={engines} /> : !error && <Loading />}
+    </>
+  );
+}

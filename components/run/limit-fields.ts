@@ -1,0 +1,30 @@
+import type { LimitName } from "@/lib/contract";
+
+/** The limits that a form takes as one line of text, with their labels. */
+export const LIMIT_FIELDS = {
+  cpu: "CPU (cores)",
+  memory: "Memory",
+  pids: "Processes",
+  tmpfs: "Scratch space",
+  swap: "Swap",
+  cpuset: "CPU pinning",
+} satisfies Partial<Record<LimitName, string>>;
+export type LimitField = keyof typeof LIMIT_FIELDS;
+
+/** Text that is no number stays text, so that the schema can say what is wrong with it. */
+export function readNumber(text: string): number | string {
+  // A comma before three digits could be either kind of separator.
+  const number = Number(text.replace(/,(?=\d{1,2}$)/, "."));
+  return Number.isFinite(number) ? number : text;
+}
+
+function readLimit(name: string, text: string): unknown {
+  if (/^(none|unlimited)$/i.test(text)) return null;
+  return name === "cpu" || name === "pids" ? readNumber(text.replace(/\s*(cores?|PIDs?)$/i, "")) : text;
+}
+
+/** Typed limits as a request's, unchecked. An empty field asks for nothing, and "none" lifts the limit. */
+export function readLimits(typed: Partial<Record<LimitField, string>>): Record<string, unknown> {
+  const filled = Object.entries(typed).filter(([, text]) => text.trim() !== "");
+  return Object.fromEntries(filled.map(([name, text]) => [name, readLimit(name, text.trim())]));
+}

@@ -1,0 +1,94 @@
+import { ArrowRight, ShieldOff } from "lucide-react";
+import type { ReactNode } from "react";
+import { Gauge } from "@/components/charts/gauge";
+import { METRIC_NAMES, metricLimit } from "@/components/charts/metrics";
+import { Button, ButtonLink } from "@/components/controls/button";
+import { useCan } from "@/components/data/session";
+import type { Recording } from "@/components/data/use-recording";
+import { Artifacts } from "@/components/execution/artifacts";
+import { Findings } from "@/components/execution/findings";
+import { executionHref } from "@/components/format/execution-name";
+import { formatLimitList } from "@/components/format/limit-list";
+import { OutputCard } from "@/components/output/output-card";
+import { OutcomeBadge } from "@/components/verdicts/outcome-badge";
+import { AssuranceBadge } from "@/components/verdicts/status-badge";
+import { formatBytes, formatDuration, LIMITS, type Execution, type LimitName } from "@/lib/contract";
+
+/** The limits that stood in the way, if a waiver can cover them all. */
+function waivable({ verdicts, request }: Execution): LimitName[] {
+  const blocking = verdicts
+    .filter(
+      ({ limit, status }) => request.required.includes(limit) && (status === "not-enforced" || status === "unverified"),
+    )
+    .map(({ limit }) => limit);
+  return blocking.every((limit) => LIMITS[limit].kind === "resource") ? blocking : [];
+}
+
+function totals({ verdicts, usage: { cpuMs, peakMemoryBytes } }: Execution): string {
+  const enforced = verdicts.filter(({ status }) => status === "enforced").length;
+  const asked = verdicts.filter(({ status }) => status !== "not-set" && status !== "not-applicable").length;
+  return [
+    `${enforced} of ${asked} limits enforced`,
+    cpuMs !== null && `${formatDuration(cpuMs)} of CPU`,
+    peakMemoryBytes !== null && `${formatBytes(peakMemoryBytes)} at the peak`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+export function RunResult({
+  recording,
+  onWaive,
+}: {
+  recording: Recording;
+  onWaive: (limits: LimitName[]) => void;
+}): ReactNode {
+  const { execution, samples } = recording;
+  const { id, state, summary, assurance, startedAt, verdicts } = execution;
+  const blocking = waivable(execution);
+  const waive = useCan("admin") && blocking.length > 0 && (
+    <Button
+      small
+      icon={ShieldOff}
+      className="h-auto min-h-7 shrink whitespace-normal"
+      onClick={() => onWaive(blocking)}
+    >
+      Run anyway, without the {formatLimitList(blocking)}
+    </Button>
+  );
+  return (
+    <section aria-label="Result" className="flex min-w-0 flex-col gap-4">
+      <div className="space-y-2 rounded-xl border bg-card px-4 py-3">
+        <div className="flex items-start justify-between gap-4">
+          <h2 aria-live="polite" className="min-w-0 pt-0.5 text-base font-semibold wrap-anywhere">
+            {summary}
+          </h2>
+          <ButtonLink small href={executionHref(id)}>
+            {state === "finished" && startedAt ? "Replay and evidence" : "Details"} <ArrowRight />
+          </ButtonLink>
+        </div>
+        <div className="flex flex-wrap items-center gap-2">
+          <OutcomeBadge execution={execution} />
+          <AssuranceBadge assurance={assurance} />
+          {startedAt && <span className="ml-1 text-xs text-muted tabular-nums">{totals(execution)}</span>}
+        </div>
+        {state === "running" && (
+          <div className="grid gap-x-6 gap-y-3 py-2 xl:grid-cols-3">
+            {METRIC_NAMES.map((metric) => (
+              <Gauge
+                key={metric}
+                titled
+                metric={metric}
+                sample={samples.at(-1) ?? null}
+                limit={metricLimit(verdicts, metric)}
+              />
+            ))}
+          </div>
+        )}
+      </div>
+      <Findings execution={execution} action={waive} />
+      {startedAt && <OutputCard recording={recording} />}
+      <Artifacts execution={execution} />
+    </section>
+  );
+}

@@ -1,0 +1,61 @@
+"use client";
+
+import { skipToken, useQuery } from "@tanstack/react-query";
+import { useSearchParams } from "next/navigation";
+import { useState, type ReactNode } from "react";
+import { Loading } from "@/components/controls/loading";
+import { ErrorNotice, Notice } from "@/components/controls/notice";
+import { PageHeader } from "@/components/controls/page-header";
+import { api } from "@/components/data/api";
+import { useEngines, useProfiles } from "@/components/data/queries";
+import { formatList, type ResolvedRequest } from "@/lib/contract";
+import { draftFrom } from "./draft";
+import { RunForm } from "./run-form";
+import { loadDraft } from "./saved-draft";
+
+const ENGINES_POLL_MS = 5000;
+
+function NotKept({ request: { env, files } }: { request: ResolvedRequest }): ReactNode {
+  if (env.length === 0 && files.length === 0) return null;
+  return (
+    <Notice tone="info" title="Not all of the earlier run's input was kept">
+      {env.length > 0 && (
+        <p>The values of {formatList(env)} were never stored. Enter them again under Input and labels.</p>
+      )}
+      {files.length > 0 && (
+        <p>It was sent {formatList(files.map(({ path }) => path))}, which this run will not have.</p>
+      )}
+    </Notice>
+  );
+}
+
+export function RunScreen(): ReactNode {
+  // Read once: it leaves the address with the first run, and the form must stay.
+  const [from] = useState(useSearchParams().get("from"));
+  const [saved] = useState(loadDraft);
+  const earlier = useQuery({
+    queryKey: ["execution", from],
+    queryFn: from ? ({ signal }) => api.getExecution(from, { signal }) : skipToken,
+    staleTime: Infinity,
+  });
+  const profiles = useProfiles();
+  const engines = useEngines(ENGINES_POLL_MS);
+  const error = profiles.error ?? engines.error;
+  return (
+    <>
+      <PageHeader title="Run">Code runs in a fresh sandbox, and only once its limits are seen to hold.</PageHeader>
+      <ErrorNotice title="limitproof did not answer" error={error} />
+      <ErrorNotice title="The earlier run could not be read" error={earlier.error} />
+      {earlier.data && <NotKept request={earlier.data.request} />}
+      {profiles.data && engines.data && !earlier.isLoading ? (
+        <RunForm
+          initial={earlier.data ? draftFrom(earlier.data.request, profiles.data) : saved}
+          profiles={profiles.data}
+          engines={engines.data}
+        />
+      ) : (
+        !error && <Loading />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,173 @@
+import { useQuery } from "@tanstack/react-query";
+import { useId, type ComponentProps, type ReactNode } from "react";
+import { Card } from "@/components/controls/card";
+import { Disclosure } from "@/components/controls/disclosure";
+import { Field, Input, Select, Textarea } from "@/components/controls/field";
+import { api } from "@/components/data/api";
+import { useCan } from "@/components/data/session";
+import { formatLimitList } from "@/components/format/limit-list";
+import { formatLimit, LIMITS, type EngineView, type LimitName, type Profile } from "@/lib/contract";
+import type { Draft, Problems } from "./draft";
+import { LIMIT_FIELDS, type LimitField } from "./limit-fields";
+
+type TextField = "profile" | "engine" | "image" | "timeoutSeconds" | "stdin" | "env" | "labels" | "workspace";
+
+interface RunSettingsProps {
+  draft: Draft;
+  problems: Problems;
+  profiles: Profile[];
+  engines: EngineView[];
+  onChange: (changes: Partial<Draft>) => void;
+}
+
+function Waivers({
+  draft,
+  required,
+  onChange,
+}: Pick<RunSettingsProps, "draft" | "onChange"> & { required: LimitName[] }): ReactNode {
+  const waived = draft.allowUnenforced;
+  const names = required.filter((name) => LIMITS[name].kind === "resource" || waived.includes(name));
+  return (
+    <fieldset>
+      <legend className="text-xs text-muted">Run even if these are not enforced. The run stays flagged.</legend>
+      <div className="mt-2 grid grid-cols-2 gap-2">
+        {[...new Set([...names, ...waived])].map((name) => (
+          <label key={name} className="flex items-center gap-2">
+            <input
+              type="checkbox"
+              className="size-4 accent-ink"
+              checked={waived.includes(name)}
+              onChange={({ target }) =>
+                onChange({
+                  allowUnenforced: target.checked ? [...waived, name] : waived.filter((other) => other !== name),
+                })
+              }
+            />
+            {LIMITS[name].title}
+          </label>
+        ))}
+      </div>
+    </fieldset>
+  );
+}
+
+export function RunSettings({ draft, problems, profiles, engines, onChange }: RunSettingsProps): ReactNode {
+  const isAdmin = useCan("admin");
+  const imageList = useId();
+  const profile = profiles.find(({ name }) => name === (draft.profile || "strict"));
+  const engine = draft.engine || (engines.find(({ isDefault }) => isDefault)?.name ?? "");
+  const { data: images } = useQuery({
+    queryKey: ["images", engine],
+    queryFn: ({ signal }) => api.listImages(engine, { signal }),
+    enabled: engines.some(({ name, reachable }) => name === engine && reachable),
+  });
+  const bind = (field: TextField): { value: string; onChange: (event: { target: { value: string } }) => void } => ({
+    value: draft[field],
+    onChange: ({ target }) => onChange({ [field]: target.value }),
+  });
+  const limitField = (name: LimitField): ReactNode => (
+    <Field key={name} label={LIMIT_FIELDS[name]} error={problems[`limits.${name}`]}>
+      <Input
+        value={draft.limits[name] ?? ""}
+        placeholder={profile && formatLimit(name, profile.limits[name])}
+        onChange={({ target }) => onChange({ limits: { ...draft.limits, [name]: target.value } })}
+      />
+    </Field>
+  );
+  // A section opens by itself when it holds something, or something wrong.
+  const section = (...reasons: unknown[]): Partial<ComponentProps<typeof Disclosure>> => ({
+    open: reasons.some(Boolean),
+    className: "px-4 py-3",
+  });
+  const carried = Object.keys(draft.carried) as LimitName[];
+  return (
+    <Card title="Sandbox">
+      <div className="divide-y">
+        <div className="grid grid-cols-2 gap-3 p-4">
+          <Field label="Profile">
+            <Select {...bind("profile")} value={draft.profile || "strict"}>
+              {!profile && <option>{draft.profile}</option>}
+              {profiles.map(({ name }) => (
+                <option key={name}>{name}</option>
+              ))}
+            </Select>
+          </Field>
+          <Field label="Engine">
+            <Select {...bind("engine")} value={engine}>
+              {!engines.some(({ name }) => name === engine) && <option>{engine}</option>}
+              {engines.map(({ name, reachable }) => (
+                <option key={name} value={name}>
+                  {reachable ? name : `${name} (down)`}
+                </option>
+              ))}
+            </Select>
+          </Field>
+          <p className="col-span-2 -mt-1 text-xs text-muted">{profile?.description}</p>
+          <Field label="Image" error={problems.image} className="col-span-2">
+            <Input {...bind("image")} list={imageList} placeholder={profile?.images[draft.language]} />
+            <datalist id={imageList}>
+              {images?.map((image) => (
+                <option key={image} value={image} />
+              ))}
+            </datalist>
+          </Field>
+          {(["cpu", "memory", "pids"] as const).map(limitField)}
+          <Field label="Time (seconds)" error={problems.timeoutMs}>
+            <Input
+              {...bind("timeoutSeconds")}
+              inputMode="decimal"
+              placeholder={profile && String(profile.timeoutMs / 1000)}
+            />
+          </Field>
+          <p className="col-span-2 -mt-1 text-xs text-muted">
+            An empty field takes the profile&apos;s value.{" "}
+            {isAdmin ? "“none” lifts a limit." : "This token may only tighten them."}
+          </p>
+        </div>
+        <Disclosure
+          summary="More limits"
+          {...section(draft.limits.tmpfs, draft.limits.swap, draft.limits.cpuset, carried.length)}
+        >
+          <div className="grid grid-cols-2 gap-3">{(["tmpfs", "swap", "cpuset"] as const).map(limitField)}</div>
+          {carried.length > 0 && (
+            <p className="mt-3 text-xs text-muted">
+              The {formatLimitList(carried)} of the earlier run will apply too.{" "}
+              <button type="button" className="link" onClick={() => onChange({ carried: {} })}>
+                Use the profile&apos;s
+              </button>
+            </p>
+          )}
+        </Disclosure>
+        <Disclosure summary="Input and labels" {...section(draft.stdin, draft.env, draft.labels, draft.workspace)}>
+          <div className="space-y-3">
+            <Field
+              label={draft.stdinEncoding === "base64" ? "Standard input, as base64" : "Standard input"}
+              error={problems.stdin}
+            >
+              <Textarea
+                value={draft.stdin}
+                onChange={({ target: { value } }) =>
+                  onChange({ stdin: value, stdinEncoding: value ? draft.stdinEncoding : "utf8" })
+                }
+              />
+            </Field>
+            <Field label="Variables" error={problems.env}>
+              <Textarea {...bind("env")} rows={2} placeholder="NAME=value" />
+            </Field>
+            <Field label="Labels" error={problems.labels}>
+              <Textarea {...bind("labels")} rows={2} placeholder="name=value" />
+            </Field>
+            <Field label="Workspace" hint="Runs with the same name share their files." error={problems.workspace}>
+              <Input {...bind("workspace")} />
+            </Field>
+          </div>
+        </Disclosure>
+        {(isAdmin || draft.allowUnenforced.length > 0) && (
+          <Disclosure summary="Waivers" {...section(draft.allowUnenforced.length)}>
+            <Waivers draft={draft} required={profile?.required ?? []} onChange={onChange} />
+          </Disclosure>
+        )}
+      </div>
+    </Card>
+  );
+}
