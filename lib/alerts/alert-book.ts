@@ -2,7 +2,7 @@ import type { Alert, EngineView, ExecutionSummary } from "../contract";
 import type { Policy } from "../policy/policy";
 import type { AlertState } from "../store/alert-store";
 import { newId } from "../util/new-id";
-import { controllersOf, failedLimits, lostControllers, merged, unreachableFinding, type Finding } from "./findings";
+import { controllersOf, failedLimits, lostControllers, merged, union, unreachableFinding, type Finding } from "./findings";
 
 /** A cause that comes back within this time, as from a failing cron job, must then stay away as long. */
 const RECURRING_MS = 60 * 60_000;
@@ -18,11 +18,12 @@ export interface Situation {
 export type Resolution = "mended" | "gone" | "unwatched";
 export type Change = { status: "firing"; alert: Alert } | { status: "resolved"; alert: Alert; how: Resolution };
 
-interface Entry {
+interface Entry extends Pick<Finding, "subject" | "explains"> {
   alert: Alert;
-  subject: Finding["subject"];
   recurring: boolean;
 }
+
+const explained = ({ explains }: Entry, { limits }: Finding): boolean => limits.every((name) => explains.includes(name));
 
 /** Decides when an alert fires and when it is resolved. It reads no clock and sends nothing. */
 export class AlertBook {
@@ -91,26 +92,25 @@ export class AlertBook {
     );
   }
 
-  /** An open alert speaks again only when it spreads to another limit. */
-  private note({ key, subject, ...found }: Finding, now: number): Change[] {
-    this.last.set(key, { at: now, executionId: found.example?.executionId });
-    const open = this.open.get(key)?.alert ?? (subject === "host" ? this.sameFault(found) : undefined);
-    if (open && found.limits.every((limit) => open.limits.includes(limit))) return [];
-
+  /** An open alert speaks again only when its cause spreads to another limit. */
+  private note(finding: Finding, now: number): Change[] {
+    const { key: ownKey, subject, explains, ...found } = finding;
+    const key = this.open.has(ownKey) ? ownKey : (this.sameFault(finding) ?? ownKey);
     const earlier = this.open.get(key);
     const alert: Alert = earlier
-      ? { ...earlier.alert, limits: [...new Set([...earlier.alert.limits, ...found.limits])] }
+      ? { ...earlier.alert, limits: union(earlier.alert.limits, found.limits) }
       : { id: newId(), ...found, since: new Date(now).toISOString() };
-    this.open.set(key, { alert, subject, recurring: earlier?.recurring ?? this.resolvedAt.has(key) });
-    return [{ status: "firing", alert }];
+    const recurring = earlier?.recurring ?? this.resolvedAt.has(key);
+    this.open.set(key, { alert, subject, explains: union(earlier?.explains ?? [], explains), recurring });
+    this.last.set(key, { at: now, executionId: found.example?.executionId });
+    return earlier && explained(earlier, finding) ? [] : [{ status: "firing", alert }];
   }
 
-  /** A fault changes its name while it is being mended: not delegated, and then not restarted. */
-  private sameFault({ engine, limits }: Pick<Alert, "engine" | "limits">): Alert | undefined {
-    return [...this.open.values()].find(
-      ({ subject, alert }) =>
-        subject === "host" && alert.engine === engine && limits.every((limit) => alert.limits.includes(limit)),
-    )?.alert;
+  /** A host's fault changes its name while it is being mended: not delegated, and then not restarted. */
+  private sameFault(finding: Finding): string | undefined {
+    const same = (entry: Entry): boolean =>
+      entry.subject === "host" && entry.alert.engine === finding.engine && explained(entry, finding);
+    return finding.subject === "host" ? [...this.open].find(([, entry]) => same(entry))?.[0] : undefined;
   }
 
   /** Only what is seen to be over is resolved: an engine or a limit that cannot be read keeps its alert. */

@@ -6,18 +6,21 @@ export interface Finding extends Omit<Alert, "id" | "since"> {
   key: string;
   /** What has to be mended, which decides how the alert is resolved. */
   subject: "connection" | "host" | "container";
+  /** The limits that this cause is known to take away, asked for or not. */
+  explains: LimitName[];
 }
 
 export const controllersOf = (engine: EngineView): Controller[] => engine.hosts.flatMap((host) => host.controllers);
+export const union = <T>(a: T[], b: T[]): T[] => [...new Set([...a, ...b])];
 const isFaulty = ({ status }: Controller): boolean => status === "missing" || status === "restart-needed";
 
 /** A host's fault is one cause, whether it shows in the diagnosis or in any number of containers. */
-function hostFinding(engine: EngineView, { cause, fix }: Controller): Omit<Finding, "kind" | "example"> | null {
+function hostFinding(engine: EngineView, { limits, cause, fix }: Controller): Omit<Finding, "kind" | "example"> | null {
   if (!cause) return null;
-  const limits = controllersOf(engine)
+  const explains = controllersOf(engine)
     .filter((controller) => isFaulty(controller) && controller.cause?.code === cause.code)
     .flatMap((controller) => controller.limits);
-  return { key: `host/${engine.name}/${cause.code}`, subject: "host", engine: engine.name, limits, cause, fix };
+  return { key: `host/${engine.name}/${cause.code}`, subject: "host", engine: engine.name, limits, explains, cause, fix };
 }
 
 export function unreachableFinding({ name, cause, fix }: EngineView): Finding {
@@ -27,6 +30,7 @@ export function unreachableFinding({ name, cause, fix }: EngineView): Finding {
     kind: "engine-unreachable",
     engine: name,
     limits: [],
+    explains: [],
     cause: cause ?? { code: "unreachable", message: "It does not answer." },
     fix,
     example: null,
@@ -62,9 +66,8 @@ export function failedLimits(engine: EngineView, execution: ExecutionSummary): F
     const message = cause && !summary.includes(cause.message) ? `${summary} ${cause.message}` : summary;
     // Names are often random, so containers of one image that fail in one way count as one cause.
     const key = `container/${engine.name}/${code}/${request.image}`;
-    return [
-      { key, subject: "container", engine: engine.name, limits: [limit], cause: { code, message }, fix, ...shared },
-    ];
+    const found = { limits: [limit], explains: [limit], cause: { code, message }, fix };
+    return [{ key, subject: "container", engine: engine.name, ...found, ...shared }];
   });
 }
 
@@ -72,7 +75,7 @@ export function merged(findings: Finding[]): Map<string, Finding> {
   const byKey = new Map<string, Finding>();
   for (const finding of findings) {
     const first = byKey.get(finding.key) ?? finding;
-    byKey.set(finding.key, { ...first, limits: [...new Set([...first.limits, ...finding.limits])] });
+    byKey.set(finding.key, { ...first, limits: union(first.limits, finding.limits), explains: union(first.explains, finding.explains) });
   }
   return byKey;
 }
