@@ -2,7 +2,15 @@ import type { Alert, EngineView, ExecutionSummary } from "../contract";
 import type { Policy } from "../policy/policy";
 import type { AlertState } from "../store/alert-store";
 import { newId } from "../util/new-id";
-import { controllersOf, failedLimits, lostControllers, merged, union, unreachableFinding, type Finding } from "./findings";
+import {
+  controllersOf,
+  failedLimits,
+  lostControllers,
+  merged,
+  union,
+  unreachableFinding,
+  type Finding,
+} from "./findings";
 
 /** A cause that comes back within this time, as from a failing cron job, must then stay away as long. */
 const RECURRING_MS = 60 * 60_000;
@@ -23,7 +31,8 @@ interface Entry extends Pick<Finding, "subject" | "explains"> {
   recurring: boolean;
 }
 
-const explained = ({ explains }: Entry, { limits }: Finding): boolean => limits.every((name) => explains.includes(name));
+const explained = ({ explains }: Entry, { limits }: Finding): boolean =>
+  limits.every((name) => explains.includes(name));
 
 /** Decides when an alert fires and when it is resolved. It reads no clock and sends nothing. */
 export class AlertBook {

@@ -27,8 +27,6 @@ export interface AlertsDeps {
   engines: () => EngineView[];
   /** Diagnoses an engine's host again. */
   recheck: (engine: string) => Promise<unknown>;
-  /** Where people reach the dashboard, for links. */
-  baseUrl: () => string;
   log: Logger;
 }
 
@@ -37,15 +35,15 @@ export class Alerts {
   private readonly book: AlertBook;
   private readonly outboxes: Map<string, Outbox>;
   private readonly recent = new Map<string, ExecutionSummary>();
-  private readonly stopListening: () => void;
-  private readonly timer: NodeJS.Timeout;
+  private timer: NodeJS.Timeout | undefined;
+  private baseUrl = "";
   private looking: Promise<void> | null = null;
 
   private constructor(
     private readonly deps: AlertsDeps,
     private saved: AlertState,
   ) {
-    const { policy, recorder, log } = deps;
+    const { policy, log } = deps;
     this.book = new AlertBook(policy.alerts, saved);
     this.outboxes = new Map(
       policy.webhooks.map((hook) => {
@@ -53,7 +51,17 @@ export class Alerts {
         return [hook.name, new Outbox(hook, pending, log)];
       }),
     );
-    this.stopListening = recorder.stored.on((execution) => {
+  }
+
+  static async load(deps: AlertsDeps): Promise<Alerts> {
+    return new Alerts(deps, await deps.store.load());
+  }
+
+  /** `baseUrl` is where people reach the dashboard, for links. */
+  start(baseUrl: string): void {
+    const { recorder, log } = this.deps;
+    this.baseUrl = baseUrl;
+    recorder.stored.on((execution) => {
       if (failedVerdicts(execution).length > 0) this.recent.set(execution.id, execution);
     });
     this.timer = setInterval(() => {
@@ -61,10 +69,6 @@ export class Alerts {
         .catch((error: unknown) => log.error({ err: error }, "cannot look for alerts"))
         .finally(() => (this.looking = null));
     }, LOOK_EVERY_MS);
-  }
-
-  static async start(deps: AlertsDeps): Promise<Alerts> {
-    return new Alerts(deps, await deps.store.load());
   }
 
   get firing(): Alert[] {
@@ -83,8 +87,8 @@ export class Alerts {
 
   /** Call while the engines are still connected. What is not delivered yet goes out at the next start. */
   async close(): Promise<void> {
+    if (!this.timer) return;
     clearInterval(this.timer);
-    this.stopListening();
     await this.looking;
     this.judge();
     await Promise.all([...this.outboxes.values()].map((outbox) => outbox.close()));
@@ -115,7 +119,7 @@ export class Alerts {
       const { id, kind, engine, limits, cause } = change.alert;
       const fields = { alertId: id, kind, engine, limits, cause: cause.code };
       this.deps.log[change.status === "firing" ? "warn" : "info"](fields, `alert ${change.status}`);
-      const message = messageFor(change, situation.now, this.deps.baseUrl());
+      const message = messageFor(change, situation.now, this.baseUrl);
       for (const outbox of this.outboxes.values()) outbox.add(message);
     }
   }

@@ -20,7 +20,15 @@ function hostFinding(engine: EngineView, { limits, cause, fix }: Controller): Om
   const explains = controllersOf(engine)
     .filter((controller) => isFaulty(controller) && controller.cause?.code === cause.code)
     .flatMap((controller) => controller.limits);
-  return { key: `host/${engine.name}/${cause.code}`, subject: "host", engine: engine.name, limits, explains, cause, fix };
+  return {
+    key: `host/${engine.name}/${cause.code}`,
+    subject: "host",
+    engine: engine.name,
+    limits,
+    explains,
+    cause,
+    fix,
+  };
 }
 
 export function unreachableFinding({ name, cause, fix }: EngineView): Finding {
@@ -75,7 +83,11 @@ export function merged(findings: Finding[]): Map<string, Finding> {
   const byKey = new Map<string, Finding>();
   for (const finding of findings) {
     const first = byKey.get(finding.key) ?? finding;
-    byKey.set(finding.key, { ...first, limits: union(first.limits, finding.limits), explains: union(first.explains, finding.explains) });
+    byKey.set(finding.key, {
+      ...first,
+      limits: union(first.limits, finding.limits),
+      explains: union(first.explains, finding.explains),
+    });
   }
   return byKey;
 }

@@ -49,6 +49,9 @@ export function createApi(
       throw new LimitproofError("method-not-allowed", `This path takes ${methods.join(" and ")}`);
     });
   }
+  // Every token has the read scope, which is all that this needs.
+  const { metrics } = services;
+  app.get("/metrics", async (http) => http.body(await metrics.text(), 200, { "content-type": metrics.contentType }));
   app.all("/api/*", () => {
     throw new LimitproofError("not-found", `There is no such route; ${API_ROOT}/openapi.json lists them`);
   });

@@ -5,6 +5,7 @@ import { executionRoutes } from "./routes/executions";
 import { historyRoutes } from "./routes/history";
 import { sandboxRoutes } from "./routes/sandboxes";
 import { sessionRoutes } from "./routes/session";
+import { webhookRoutes } from "./routes/webhooks";
 
 /** The first match wins, so a fixed path such as /executions/totals comes before /executions/:id. */
 export const ROUTES: Route[] = [
@@ -14,4 +15,5 @@ export const ROUTES: Route[] = [
   ...executionRoutes,
   ...historyRoutes,
   ...artifactRoutes,
+  ...webhookRoutes,
 ];

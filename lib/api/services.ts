@@ -1,4 +1,6 @@
 import type { Access } from "../access/access";
+import type { Alerts } from "../alerts/alerts";
+import type { Metrics } from "../metrics/metrics";
 import type { Fleet } from "../monitor/fleet";
 import type { Roster } from "../monitor/roster";
 import type { Policy } from "../policy/policy";
@@ -18,5 +20,7 @@ export interface Services {
   roster: Roster;
   runner: Runner;
   liveFeed: LiveFeed;
+  alerts: Alerts;
+  metrics: Metrics;
   log: Logger;
 }

@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { VERSION } from "../util/version";
+import { backupCommand } from "./commands/backup";
 import { imageCommand } from "./commands/image";
 import { serveCommand } from "./commands/serve";
 
@@ -7,7 +8,7 @@ export function createProgram(): Command {
   const program = new Command("limitproof")
     .description("Run unread code in Docker sandboxes, and prove that the kernel enforces each limit.")
     .version(VERSION);
-  const commands = [serveCommand(), imageCommand()];
+  const commands = [serveCommand(), imageCommand(), backupCommand()];
   for (const command of commands) program.addCommand(command);
   return program;
 }

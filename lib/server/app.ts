@@ -1,13 +1,18 @@
 import { Access } from "../access/access";
 import { keptSecret } from "../access/kept-secret";
+import { Alerts } from "../alerts/alerts";
 import { LiveFeed } from "../api/live-feed";
 import type { Services } from "../api/services";
 import { LimitproofError } from "../contract";
 import type { ExplicitEngine } from "../engine/discovery";
+import { Metrics } from "../metrics/metrics";
 import { Fleet } from "../monitor/fleet";
 import { Roster } from "../monitor/roster";
 import type { Policy } from "../policy/policy";
+import { Retention } from "../retention/retention";
 import { Runner } from "../runner/runner";
+import { AlertStore } from "../store/alert-store";
+import { Pruner } from "../store/pruner";
 import { openStore } from "../store/store";
 import type { Logger } from "../util/logger";
 
@@ -23,6 +28,8 @@ export interface AppOptions {
 
 export interface App extends Services {
   adminToken: string;
+  /** This and `alerts` wait to be started, which only a server does: a command lacks the operator's policy. */
+  retention: Retention;
   /** Drains executions, removes every sandbox and closes the database. */
   close: () => Promise<void>;
 }
@@ -51,12 +58,34 @@ export async function createApp(options: AppOptions): Promise<App> {
       log,
     });
     started.push(fleet);
+    const watching = { recorder: store.recorder, engines: () => fleet.views(), log };
+    const recheck = (name: string): Promise<void> => fleet.get(name).recheck();
+    const alerts = await Alerts.load({ ...watching, policy, recheck, store: new AlertStore(store.db) });
+    const pruner = new Pruner(store.db);
+    const retention = new Retention({ ...watching, rules: policy.retention, pruner });
+    const metrics = new Metrics({ ...watching, alerts, databaseBytes: async () => (await pruner.size()).fileBytes });
+    started.push(alerts, retention);
     const liveFeed = new LiveFeed(fleet, roster, store.recorder);
     const openWorkspace = (): Promise<never> =>
       Promise.reject(new LimitproofError("invalid-request", "workspace: is not available"));
     const runner = new Runner({ fleet, store, policy, owner, openWorkspace, log });
     started.push(runner);
-    return { owner, adminToken, access, policy, store, fleet, roster, runner, liveFeed, log, close };
+    return {
+      owner,
+      adminToken,
+      access,
+      policy,
+      store,
+      fleet,
+      roster,
+      runner,
+      liveFeed,
+      alerts,
+      metrics,
+      retention,
+      log,
+      close,
+    };
   } catch (error) {
     await close();
     throw error;

@@ -56,6 +56,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     throw error;
   });
   writeAddress(options.dataDir, { url, publicUrl: options.publicUrl ?? null });
+  app.alerts.start(options.publicUrl ?? url);
+  app.retention.start();
 
   const close = async (): Promise<void> => {
     rmSync(addressFile(options.dataDir), { force: true });

@@ -42,7 +42,7 @@ export async function backUp(dataDir: string, file: string): Promise<{ execution
     return { executions, bytes: statSync(file).size };
   } catch (error) {
     if (descriptor !== undefined) rmSync(partial, { force: true });
-    throw new Error(`Cannot back up to ${file}: ${messageOf(error)}`, { cause: error });
+    throw new LimitproofError("invalid-request", `Cannot back up to ${file}: ${messageOf(error)}`);
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }

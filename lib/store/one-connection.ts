@@ -1,4 +1,4 @@
-import { createClient, type Client, type Config, type Transaction } from "@libsql/client";
+import { createClient, type Client, type Config, type InStatement, type Transaction } from "@libsql/client";
 import { PrismaLibSql } from "@prisma/adapter-libsql";
 
 export function openClient(file: string): Client {
@@ -28,6 +28,15 @@ export class OneConnection extends PrismaLibSql {
   constructor(private readonly client: Client) {
     super({} as Config, { timestampFormat: "unixepoch-ms" });
     client.transaction = () => beginOn(client);
+    // This pragma frees one page a step. `execute` takes a single step, and would leave it holding the write lock.
+    const execute = client.execute.bind(client);
+    client.execute = async (statement: InStatement) => {
+      if (typeof statement === "string" || !statement.sql.startsWith("PRAGMA incremental_vacuum")) {
+        return execute(statement);
+      }
+      await client.executeMultiple(statement.sql);
+      return execute("SELECT 1");
+    };
   }
 
   override createClient(): Client {

@@ -1,12 +1,12 @@
 import { Command } from "commander";
 import { formatBytes, plural } from "../../contract";
-import { defaultDataDir } from "../../util/data-dir";
+import { dataOption } from "../options";
 
 export function backupCommand(): Command {
   return new Command("backup")
     .description("copy the database to a new file, whether or not the server is running")
     .argument("<file>", "the copy to make")
-    .option("--data <DIR>", "the server's data folder", defaultDataDir())
+    .addOption(dataOption())
     .action(async (file: string, { data }: { data: string }) => {
       const { backUp } = await import("../../store/back-up");
       const { executions, bytes } = await backUp(data, file);

@@ -7,6 +7,7 @@ interface ServeFlags {
   host: string;
   data: string;
   engine?: string[];
+  config?: string;
   publicUrl?: string;
 }
 
@@ -33,15 +34,16 @@ export function serveCommand(): Command {
       "watch this engine instead of discovering them; may be repeated, and the first is the default",
       collect,
     )
+    .option("--config <FILE>", "a YAML file of engines, profiles, expectations, retention and webhooks")
     .option("--public-url <URL>", "where browsers reach it through a proxy", publicUrl)
     .action(serve);
 }
 
 async function serve(flags: ServeFlags): Promise<void> {
-  const [{ startServer }, { parseEngineFlag }, { DEFAULT_POLICY }, { createLogger }] = await Promise.all([
+  const [{ startServer }, { parseEngineFlag }, { loadConfig }, { createLogger }] = await Promise.all([
     import("../../server/server"),
     import("../../engine/discovery"),
-    import("../../policy/policy"),
+    import("../../config/load-config"),
     import("../../util/logger"),
   ]);
   const log = createLogger();
@@ -52,12 +54,13 @@ async function serve(flags: ServeFlags): Promise<void> {
   // One request's or container's oversight must not end every other execution.
   process.on("unhandledRejection", (err) => log.error({ err }, "unhandled rejection"));
 
-  const engines = (flags.engine ?? []).map(parseEngineFlag);
+  const config = loadConfig(flags.config);
+  const engines = flags.engine?.map(parseEngineFlag) ?? config.engines;
   const server = await startServer({
     ...flags,
     dataDir: resolve(flags.data),
     engines,
-    policy: DEFAULT_POLICY,
+    policy: config.policy,
     adminToken,
     log,
   });

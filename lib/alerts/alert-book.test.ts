@@ -1,0 +1,139 @@
+import { describe, expect, it } from "vitest";
+import type { Controller, EngineView, ExecutionSummary, LimitName, Verdict } from "../contract";
+import { DEFAULT_POLICY } from "../policy/policy";
+import { AlertBook } from "./alert-book";
+import { messageFor } from "./wording";
+
+// Constructed views, for sequences and hours that no real engine can be put through. e2e/engine has the real ones.
+const SECOND = 1000;
+
+function engine(faults: Partial<Record<Controller["name"], string>> = {}): EngineView {
+  const controllers = (["cpu", "cpuset", "memory", "pids"] as const).map((name) => {
+    const code = faults[name];
+    const status = !code ? "available" : code === "host-not-readable" ? "unknown" : "missing";
+    return { name, limits: [name], status, cause: code ? { code, message: code } : null, fix: null };
+  });
+  return { name: "main", reachable: true, since: new Date(0).toISOString(), hosts: [{ controllers }] } as EngineView;
+}
+
+const down = (second: number): EngineView => ({
+  ...engine(),
+  reachable: false,
+  hosts: [],
+  since: new Date(second * SECOND).toISOString(),
+});
+
+function run(id: string, statuses: Partial<Record<LimitName, Verdict["status"]>>, request = {}): ExecutionSummary {
+  const verdicts = Object.entries(statuses).map(([limit, status]) => {
+    const flagged = status === "not-enforced";
+    const cause = flagged ? { code: "kernel-differs", message: "" } : null;
+    return { limit, status, flagged, cause, fix: null, summary: "" };
+  });
+  const whole = { image: "app", allowUnenforced: [], ...request };
+  return { id, engine: "main", containerName: id, verdicts, request: whole } as unknown as ExecutionSummary;
+}
+
+function watcher(saved = { open: [], controllers: [] } as ReturnType<AlertBook["state"]>) {
+  const book = new AlertBook(DEFAULT_POLICY.alerts, saved);
+  const look = (second: number, view: EngineView | null, ...running: ExecutionSummary[]) =>
+    book
+      .update({ now: second * SECOND, engines: view ? [view] : [], running, recent: [] })
+      .map(({ status, alert }) => `${status} ${alert.kind} ${alert.limits.join()}`.trim());
+  return { book, look };
+}
+
+describe("an unreachable engine", () => {
+  it("fires once, after 60 s, and resolves when it answers", () => {
+    const { look } = watcher();
+    expect(look(69, down(10))).toEqual([]);
+    expect(look(70, down(10))).toEqual(["firing engine-unreachable"]);
+    expect(look(999, down(10))).toEqual([]);
+    expect(look(1000, engine())).toEqual(["resolved engine-unreachable"]);
+  });
+
+  it("is neither resolved nor told again by a restart of limitproof", () => {
+    const first = watcher();
+    first.look(60, down(0));
+    const { look } = watcher(first.book.state());
+    expect([look(101, down(100)), look(200, down(100))]).toEqual([[], []]);
+    expect(look(201, null)).toEqual(["resolved engine-unreachable"]);
+  });
+});
+
+describe("a controller", () => {
+  it("that was never there is quiet until a limit needs it, and then stays one alert", () => {
+    const { look } = watcher();
+    const rootless = engine({ cpu: "not-delegated", cpuset: "not-delegated" });
+    expect(look(0, rootless)).toEqual([]);
+    expect(look(1, rootless, run("a", { cpu: "not-enforced" }))).toEqual(["firing limit-not-enforced cpu"]);
+    expect(look(9999, rootless)).toEqual([]);
+    expect(look(10_000, rootless, run("b", { cpuset: "not-enforced" }, { image: "other" }))).toEqual([]);
+  });
+
+  it("that is lost across a reboot is one alert through every step of its repair", () => {
+    const first = watcher();
+    first.look(0, engine());
+    const { look } = watcher(first.book.state());
+    const victim = run("a", { cpu: "not-enforced" });
+    expect(look(1, engine({ cpu: "not-delegated" }), victim)).toEqual(["firing controller-lost cpu"]);
+    expect(look(2, engine({ cpu: "daemon-not-restarted" }), victim)).toEqual([]);
+    expect(look(3, down(3))).toEqual([]);
+    expect(look(4, engine({ cpu: "host-not-readable" }))).toEqual([]);
+    expect(look(5, engine())).toEqual(["resolved controller-lost cpu"]);
+  });
+
+  it("that nobody asked for does not keep an alert open", () => {
+    const { look } = watcher();
+    const asks = run("a", { cpu: "not-enforced" });
+    look(0, engine({ cpu: "not-delegated", cpuset: "not-delegated" }), asks);
+    expect(look(1, engine({ cpuset: "not-delegated" }))).toEqual(["resolved limit-not-enforced cpu"]);
+  });
+
+  it("is not hidden behind an open alert with the same cause", () => {
+    const { look } = watcher();
+    look(0, engine({ cpuset: "not-delegated" }), run("a", { cpuset: "not-enforced" }));
+    expect(look(1, engine({ cpuset: "not-delegated", memory: "not-delegated" }))).toHaveLength(1);
+  });
+});
+
+describe("a container's limit", () => {
+  const failing = (id: string) => run(id, { memory: "not-enforced" });
+  const FIRING = ["firing limit-not-enforced memory"];
+  const RESOLVED = ["resolved limit-not-enforced memory"];
+
+  it("is quiet when it holds, cannot be read, or was waived", () => {
+    const { look } = watcher();
+    const waived = run("b", { cpu: "not-enforced" }, { allowUnenforced: ["cpu"] });
+    expect(look(0, engine(), run("a", { cpu: "enforced", pids: "unverified", io: "not-set" }), waived)).toEqual([]);
+  });
+
+  it("is resolved when it is seen to hold, and not when the evidence or the engine goes", () => {
+    const { look } = watcher();
+    expect(look(0, engine(), failing("a"))).toEqual(FIRING);
+    expect(look(100, engine(), run("a", { memory: "unverified" }))).toEqual([]);
+    expect(look(200, down(199))).toEqual([]);
+    expect(look(201, engine(), run("a", { memory: "enforced" }))).toEqual(RESOLVED);
+  });
+
+  it("is one alert for many containers, until the last has been gone for a while", () => {
+    const { look } = watcher();
+    expect(look(0, engine(), failing("a"), failing("b"))).toEqual(FIRING);
+    expect([look(20, engine()), look(21, engine(), failing("c")), look(50, engine())].flat()).toEqual([]);
+    expect(look(51, engine())).toEqual(RESOLVED);
+  });
+
+  it("from a job that runs every ten minutes stops repeating itself", () => {
+    const { look } = watcher();
+    const said = [];
+    for (let second = 0; second < 86_400; second += 60) {
+      said.push(...look(second, engine(), ...(second % 600 === 0 && second < 80_000 ? [failing(`${second}`)] : [])));
+    }
+    expect(said).toEqual([...FIRING, ...RESOLVED, ...FIRING, ...RESOLVED]);
+  });
+
+  it("keeps names as text in Slack", () => {
+    const running = [run("a", { memory: "not-enforced" }, { image: "<!channel>&" })];
+    const [change] = watcher().book.update({ now: 0, engines: [engine()], running, recent: [] });
+    expect(messageFor(change!, 0, "http://localhost").text).toContain("(&lt;!channel&gt;&amp;)");
+  });
+});

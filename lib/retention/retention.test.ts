@@ -1,0 +1,177 @@
+import { randomBytes } from "node:crypto";
+import { mkdtempSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterEach, beforeEach, describe, expect, it } from "vitest";
+import { GIB, KIB, MIB, NO_LIMITS, type ExecutionSummary, type Sample } from "../contract";
+import { judge } from "../limits/judge";
+import { DEFAULT_POLICY, type RetentionRules } from "../policy/policy";
+import { blankExecution } from "../store/blank-execution";
+import { DATABASE_FILE } from "../store/database";
+import { Pruner } from "../store/pruner";
+import { openStore, type Store } from "../store/store";
+import { createLogger } from "../util/logger";
+import { sha256 } from "../util/sha256";
+import { Retention } from "./retention";
+
+const HOUR = 3_600_000;
+const DAY = 24 * HOUR;
+const NOW = Date.parse("2026-06-01T00:00:00Z");
+const FAILED = { ...judge("memory", null, new Map()), status: "not-enforced" as const, flagged: true };
+const REQUEST = { image: "busybox", engine: "main", limits: NO_LIMITS, allowUnenforced: [], labels: { a: "b" } };
+const iso = (ms: number) => new Date(ms).toISOString();
+const log = createLogger("silent");
+
+let folder: string;
+let store: Store;
+beforeEach(async () => {
+  folder = mkdtempSync(join(tmpdir(), "retention-"));
+  store = await openStore(folder, log);
+});
+afterEach(async () => {
+  await store.close();
+  rmSync(folder, { recursive: true });
+});
+
+function retention(rules: Partial<RetentionRules> = {}) {
+  const pruner = new Pruner(store.db);
+  return new Retention({ rules: { ...DEFAULT_POLICY.retention, ...rules }, pruner, recorder: store.recorder, log });
+}
+
+async function begin(at: number, code = "true") {
+  const blank = blankExecution("managed", REQUEST as unknown as ExecutionSummary["request"]);
+  const execution = { ...blank, createdAt: iso(at), codeSha256: sha256(code) };
+  const recording = await store.recorder.begin({ execution, code, stdin: "in", stdinEncoding: "utf8" });
+  recording.update({ state: "running", startedAt: iso(at) });
+  return recording;
+}
+
+async function ended(at: number, { flagged = false, bytes = 1, code = "true" } = {}) {
+  const recording = await begin(at - 1000, code);
+  recording.addEvent({ type: "output", data: { stream: "stdout", text: "out" } });
+  recording.addArtifacts([{ path: "blob", content: randomBytes(bytes) }]);
+  recording.update({ state: "finished", outcome: "exited", finishedAt: iso(at), verdicts: flagged ? [FAILED] : [] });
+  await store.recorder.flush([recording]);
+  return recording.execution.id;
+}
+
+const sample = (at: number): Sample => ({
+  at: iso(at),
+  cpuPercent: 1.5,
+  throttledPercent: 0,
+  memoryBytes: 123_456_789,
+  cacheBytes: 0,
+  pids: 3,
+  sources: { cpu: "kernel", memory: "kernel", pids: "kernel" },
+});
+const kept = async () => (await store.history.list({ limit: 200 })).items.map(({ id }) => id).reverse();
+const size = () => new Pruner(store.db).size();
+
+describe("by age", () => {
+  it("keeps flagged executions longer, and shows the period as pruned", async () => {
+    await ended(NOW - 400 * DAY, { flagged: true, code: "only here" });
+    const flagged = await ended(NOW - 300 * DAY, { flagged: true });
+    await ended(NOW - 31 * DAY);
+    const recent = await ended(NOW - 29 * DAY);
+    await retention().prune(NOW);
+
+    expect(await kept()).toEqual([flagged, recent]);
+    expect(await store.executions.get(recent)).toMatchObject({ request: { code: "true" }, stdout: "out" });
+    expect(await store.coverage.gaps({}, [])).toEqual([
+      { engine: null, from: iso(NOW - 400 * DAY - 1000), to: iso(NOW - 31 * DAY), reason: "pruned" },
+    ]);
+    const { source, event, artifact, label, stdin, document } = store.db;
+    const rows = [source.count(), event.count(), artifact.count(), label.count(), stdin.count(), document.count()];
+    expect(await Promise.all(rows)).toEqual([1, 2, 2, 2, 2, 2]);
+  });
+
+  it("records no period when nothing is old, and never removes what is running", async () => {
+    const running = await begin(NOW - 1000 * DAY);
+    const recent = await ended(NOW - DAY);
+    await retention().prune(NOW);
+    expect(await kept()).toEqual([running.execution.id, recent]);
+    expect(await store.coverage.gaps({}, [])).toEqual([]);
+  });
+});
+
+describe("by size", () => {
+  it("removes the oldest first, and hands the space back", async () => {
+    const ids = [];
+    for (let hours = 40; hours > 0; hours--) ids.push(await ended(NOW - hours * HOUR, { bytes: 512 * KIB }));
+    await retention({ maxBytes: 8 * MIB }).prune(NOW);
+
+    const left = await kept();
+    expect(left).toEqual(ids.slice(-left.length));
+    expect(left.length).toBeGreaterThanOrEqual(12);
+    expect(statSync(join(folder, DATABASE_FILE)).size).toBeLessThan(8 * MIB);
+  });
+
+  it("lets no flood push flagged executions out, and spares the last minute", async () => {
+    const flagged = await ended(NOW - 20 * DAY, { flagged: true });
+    await ended(NOW - 120_000, { bytes: 2 * MIB });
+    const fresh = await ended(NOW - 1000, { bytes: 2 * MIB });
+    await retention({ maxBytes: MIB }).prune(NOW);
+    expect(await kept()).toEqual([flagged, fresh]);
+  });
+
+  it("leaves room for new executions when flagged ones would fill it", async () => {
+    const flagged = [];
+    for (let days = 20; days > 0; days--)
+      flagged.push(await ended(NOW - days * DAY, { flagged: true, bytes: MIB / 2 }));
+    const plain = await ended(NOW - HOUR, { bytes: MIB });
+    await retention({ maxBytes: 8 * MIB }).prune(NOW);
+
+    const left = await kept();
+    expect(left).toEqual([...flagged, plain].slice(-left.length));
+    expect(left.length).toBeGreaterThan(8);
+    expect((await size()).usedBytes).toBeLessThan(8 * MIB);
+  });
+});
+
+describe("a container that never ends", () => {
+  /** The database's size after each day of samples and throttling events. */
+  async function watchFor(days: number, rules: Partial<RetentionRules>) {
+    const recording = await begin(NOW);
+    recording.addEvent({ type: "verdict", data: { limit: "memory", before: FAILED, after: FAILED } }, NOW);
+    recording.addEvent({ type: "output", data: { stream: "stdout", text: "started" } }, NOW);
+    const keeper = retention(rules);
+    const sizes = [];
+    for (let at = NOW; at < NOW + days * DAY;) {
+      for (const end = at + DAY / 4; at < end; at += 60_000) {
+        recording.addSample(sample(at));
+        if (at % HOUR === 0) recording.addEvent({ type: "throttling", data: { active: true } }, at);
+      }
+      await store.recorder.flush([recording]);
+      await keeper.prune(at);
+      if (at % DAY === 0) sizes.push((await size()).fileBytes);
+    }
+    return { id: recording.execution.id, sizes };
+  }
+
+  it("levels off at its age, says so once, and keeps its output and verdict changes", async () => {
+    const { id, sizes } = await watchFor(12, { samplesMaxAgeMs: 2 * DAY });
+    const aDay = sizes[1]! - sizes[0]!;
+    expect(sizes[11]! - sizes[3]!).toBeLessThan(aDay);
+
+    const { items: samples } = await store.executions.samples(id, { limit: 10_000 });
+    expect(samples[0]!.at >= iso(NOW + 9.5 * DAY) && samples[0]!.at <= iso(NOW + 10 * DAY)).toBe(true);
+    const { items: events } = await store.executions.events(id, { limit: 1000 });
+    expect(events.filter(({ type }) => type !== "throttling").map(({ type }) => type)).toEqual([
+      "verdict",
+      "output",
+      "notice",
+    ]);
+    expect(events.length).toBeLessThan(60);
+  });
+
+  it("levels off at the size", async () => {
+    const maxBytes = (await size()).usedBytes + 300 * KIB;
+    const { sizes } = await watchFor(12, { samplesMaxAgeMs: 100 * DAY, maxBytes });
+    expect(Math.max(...sizes)).toBeLessThan(maxBytes + 100 * KIB);
+  });
+
+  it("grows when nothing bounds it", async () => {
+    const { sizes } = await watchFor(12, { samplesMaxAgeMs: 100 * DAY, maxBytes: GIB });
+    expect(sizes[11]! - sizes[0]!).toBeGreaterThan(600 * KIB);
+  });
+});
