@@ -64,5 +64,9 @@ export default defineConfig(
     rules: { "@typescript-eslint/explicit-module-boundary-types": "off" },
   },
   ...layerRules,
-  { files: ["app/**", "components/**"], rules: importRule("components", serverOnly, "(@/|(\\.\\./)+)lib/") },
+  {
+    files: ["app/**", "components/**"],
+    ignores: TESTS,
+    rules: importRule("components", serverOnly, "(@/|(\\.\\./)+)lib/"),
+  },
 );
