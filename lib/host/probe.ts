@@ -5,25 +5,17 @@ import type { ContainerSpec, Engine } from "../engine/engine";
 import { frameReader } from "../engine/frames";
 import { shellQuote } from "../util/shell-quote";
 import { within } from "../util/within";
+import { findBaseImage } from "./base-image";
 import type { FileSource } from "./reading";
 
 export interface ProbeTarget {
   engine: Engine;
   facts: EngineFacts;
   ownerLabel: string;
-  /** An image to try first. Like any other, it is used only if it is already there. */
-  image?: string;
 }
 
 const READ_TIMEOUT_MS = 30_000;
 const MAX_REPLY_CHARS = 1 << 20;
-
-/** The probe's `sh` is believed, so it comes from a well-known base image and never from just any. Best first. */
-const BASE_IMAGES = [
-  /^(docker\.io\/library\/)?(busybox|alpine|python|node|debian|ubuntu):/,
-  /^(localhost\/|docker\.io\/)?(library\/)?limitproof[\w/-]*:/,
-  /\/(busybox|alpine|python|node|debian|ubuntu):/,
-];
 
 /** Shell builtins only: no tool is needed, and nothing forks. */
 const READER = `r() {
@@ -38,7 +30,7 @@ const READER = `r() {
 /** Lends `use` the files of a short-lived container on the engine's host. Null when there is no image to use. */
 export async function withProbe<T>(target: ProbeTarget, use: (source: FileSource) => Promise<T>): Promise<T | null> {
   const { engine } = target;
-  const image = await chooseImage(target);
+  const image = await findBaseImage(engine);
   if (!image) return null;
   const { id } = await engine.create(`limitproof-probe-${randomBytes(6).toString("hex")}`, probeSpec(target, image));
   let stream: Duplex | undefined;
@@ -53,12 +45,6 @@ export async function withProbe<T>(target: ProbeTarget, use: (source: FileSource
     // The probe also removes itself once its stdin closes.
     await engine.remove(id).catch(() => {});
   }
-}
-
-async function chooseImage({ engine, image }: ProbeTarget): Promise<string | undefined> {
-  const tags = (await engine.listImageTags()).sort();
-  const known = BASE_IMAGES.flatMap((pattern) => tags.filter((tag) => pattern.test(tag)))[0];
-  return known ?? (image && (await engine.inspectImage(image)) ? image : undefined);
 }
 
 function probeSpec({ facts, ownerLabel }: ProbeTarget, image: string): ContainerSpec {

@@ -1,0 +1,49 @@
+import { ADMIN } from "../../access/access";
+import { executionRequestSchema, parseInput, type ParsedRequest } from "../../contract";
+import { findBaseImage } from "../../host/base-image";
+import type { EngineLink } from "../../monitor/engine-link";
+import { resolveTerms } from "../../policy/resolve-terms";
+import type { App } from "../../server/app";
+import { checkFromDiagnosis, checkFromSandbox, reportOn } from "./report";
+import type { DoctorReport, EngineReport, StrictCheck } from "./report";
+
+interface Wishes {
+  /** Every engine when absent. */
+  names?: string[];
+  image?: string;
+}
+
+/** Diagnoses each engine, and tries the strict profile on it. */
+export async function examine(app: App, { names, image }: Wishes): Promise<DoctorReport> {
+  const request = parseInput(executionRequestSchema, { command: "true", language: "shell", image });
+  const links = names ? [...new Set(names)].map((name) => app.fleet.get(name, "invalid-request")) : app.fleet.list();
+  const engines = links.map(async (link): Promise<EngineReport> => {
+    await link.settled;
+    // An engine that goes away meanwhile is reported as one that does not answer.
+    const strict = await checkStrict(app, link, request).catch((error: unknown) => {
+      if (link.connected) throw error;
+      return null;
+    });
+    const { idleSandboxes, ...view } = app.fleet.view(link);
+    return { ...view, strict: view.reachable ? strict : null };
+  });
+  return reportOn(await Promise.all(engines));
+}
+
+async function checkStrict(app: App, link: EngineLink, request: ParsedRequest): Promise<StrictCheck | null> {
+  const { session } = link.require();
+  const terms = resolveTerms(app.policy, request, null);
+  const image = request.image ?? (await findBaseImage(session.engine, terms.profile.images.shell));
+  if (!image) return checkFromDiagnosis([session.host], terms.profile);
+
+  const { id, finished } = await app.runner.submit({
+    request: { ...request, engine: link.name, image },
+    caller: ADMIN,
+    terms,
+  });
+  await finished;
+  // The image may be the first with which a remote host can be read.
+  if (session.host.readFrom === "engine") await link.recheck();
+  const execution = await app.store.executions.summary(id);
+  return execution && checkFromSandbox(execution);
+}

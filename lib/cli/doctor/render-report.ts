@@ -1,0 +1,119 @@
+import { isDeepStrictEqual, styleText } from "node:util";
+import { formatList, plural, type Controller, type EngineFacts, type Fix, type Host } from "../../contract";
+import { CGROUP_CONTROLLERS } from "../../host/reading";
+import type { DoctorReport, EngineReport, StrictCheck } from "./report";
+
+type Paint = (style: "bold" | "dim" | "green" | "red" | "yellow" | "cyan", text: string) => string;
+
+const READ_FROM = {
+  host: null,
+  inside: "Its host was read from inside a container.",
+  engine: "Its host's files could not be read, so this is the engine's own account.",
+};
+
+/** An engine's words, and so a remote host's, must not drive the terminal. */
+const plain = (text: string): string => text.replace(/\p{Cc}+/gu, " ");
+const indent = (lines: string[]): string[] => lines.map((line) => line && `  ${line}`);
+const paragraphs = (groups: string[][]): string[] =>
+  groups.filter((group) => group.length > 0).flatMap((group, index) => (index === 0 ? group : ["", ...group]));
+
+export function renderReport({ engines, exitCode }: DoctorReport, colour = false): string {
+  const paint: Paint = (style, text) => (colour ? styleText(style, text, { validateStream: false }) : text);
+  const safe = JSON.parse(JSON.stringify(engines), (_key, value: unknown) =>
+    typeof value === "string" ? plain(value) : value,
+  ) as EngineReport[];
+  const none = exitCode === 2 ? [paint("red", "No engine answers.")] : [];
+  return `${paragraphs([...safe.map((engine) => engineLines(engine, paint)), none]).join("\n")}\n`;
+}
+
+function engineLines(engine: EngineReport, paint: Paint): string[] {
+  const { name, isDefault, url, facts, hosts, strict, cause, fix } = engine;
+  const title = `${paint("bold", name)}${isDefault && name !== "default" ? " (default)" : ""}  ${paint("dim", url)}`;
+  if (!facts || !strict) {
+    return [title, ...indent([`${paint("red", "✗")} ${cause?.message}`, ...indent(fixLines(fix, paint))])];
+  }
+  const shown = hosts.flatMap((host) => host.controllers.map((controller) => controller.fix));
+  const body = paragraphs([
+    [describe(facts), ...hosts.flatMap((host) => READ_FROM[host.readFrom] ?? [])],
+    ...hosts.flatMap((host) => [chainLines(host, paint), ...faultLines(host, paint)]),
+    strictLines(strict, shown, paint),
+  ]);
+  return [title, ...indent(body)];
+}
+
+function describe({ product, version, rootless, cgroupVersion, cgroupDriver, kernelVersion }: EngineFacts): string {
+  const name = `${product === "podman" ? "Podman" : "Docker"} ${version}`;
+  return `${name}, ${rootless ? "rootless" : "rootful"}, cgroup v${cgroupVersion} (driver ${cgroupDriver}), Linux ${kernelVersion}`;
+}
+
+function chainLines({ chain, controllers }: Host, paint: Paint): string[] {
+  if (chain.length === 0) return [];
+  const width = Math.max(...chain.map((level) => level.name.length));
+  const row = (title: string, cells: string[]): string => `${title.padEnd(width)}  ${cells.join("")}`.trimEnd();
+  const cell = (text: string, style?: "red" | "dim"): string =>
+    (style ? paint(style, text) : text) + " ".repeat(8 - text.length);
+  const levels = chain.map((level) => {
+    const cells = CGROUP_CONTROLLERS.map((name) => {
+      if (!level.controllers) return cell("?", "dim");
+      if (level.controllers.includes(name)) return cell("yes");
+      const lostHere = controllers.some((controller) => controller.name === name && controller.lostAt === level.name);
+      return lostHere ? cell("LOST", "red") : cell("no", "dim");
+    });
+    return row(level.name, cells);
+  });
+  const header = CGROUP_CONTROLLERS.map((name) => cell(name, "dim"));
+  return [row("", header), ...levels];
+}
+
+/** Controllers that one fix mends are told as one fault. */
+function faultLines({ controllers }: Host, paint: Paint): string[][] {
+  const groups = new Map<string, Controller[]>();
+  for (const controller of controllers.filter(({ cause }) => cause)) {
+    const key = JSON.stringify(controller.fix);
+    groups.set(key, [...(groups.get(key) ?? []), controller]);
+  }
+  return [...groups.values()].map((group) => {
+    const { status, cause, engineSays, fix } = group[0] as Controller;
+    const limits = formatList(group.flatMap((controller) => controller.limits));
+    const [mark, state] =
+      status === "unknown" ? [paint("yellow", "?"), "Unknown"] : [paint("red", "✗"), "Not available"];
+    // One message stands for the others of its kind, which differ only in the controller's name.
+    const causes = group.filter(
+      (each, index) => group.findIndex((other) => other.cause?.code === each.cause?.code) === index,
+    );
+    const details = [
+      ...causes.map((each) => each.cause?.message ?? ""),
+      ...(engineSays ? [paint("dim", `Docker words it as: "${engineSays}"`)] : []),
+      ...fixLines(fix, paint),
+    ];
+    return [`${mark} ${paint("bold", `${state}: ${limits}`)} ${paint("dim", `(${cause?.code})`)}`, ...indent(details)];
+  });
+}
+
+function fixLines(fix: Fix | null, paint: Paint): string[] {
+  if (!fix) return [];
+  const commands = indent(indent(fix.commands.map((command) => paint("cyan", command))));
+  return paragraphs([[`Fix: ${fix.summary}`], commands, fix.warning ? [paint("yellow", fix.warning)] : []]);
+}
+
+function strictLines(strict: StrictCheck, shownFixes: (Fix | null)[], paint: Paint): string[] {
+  const { enforceable, basis, image, verdicts, cause, fix } = strict;
+  const doubts = verdicts
+    .filter(({ status }) => status !== "enforced" && status !== "not-set")
+    .map(({ limit, summary }) => `${limit}: ${summary}`);
+  if (!enforceable) {
+    const mend = shownFixes.some((shown) => isDeepStrictEqual(shown, fix)) ? [] : fixLines(fix, paint);
+    const why = doubts.length > 0 && cause?.code !== "sandbox-failed" ? doubts : [cause?.message ?? ""];
+    return [`${paint("red", "✗")} ${paint("bold", "strict cannot be enforced.")}`, ...indent([...why, ...mend])];
+  }
+  if (basis === "diagnosis") {
+    const advice =
+      "No sandbox confirmed it, as the engine has no image for one. Name one with --image, which pulls it.";
+    return [`${paint("yellow", "✓")} ${paint("bold", "The host has all that strict needs.")}`, ...indent([advice])];
+  }
+  const held = plural(verdicts.filter(({ status }) => status === "enforced").length, "limit");
+  return [
+    `${paint("green", "✓")} ${paint("bold", "strict can be enforced:")} ${held} held in a sandbox of ${image}.`,
+    ...indent(doubts),
+  ];
+}
