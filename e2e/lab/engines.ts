@@ -32,7 +32,10 @@ export interface PrivateEngine extends LabEngine {
   readonly pid: number;
   /** Stops the daemon and keeps its data, as an outage would. */
   stop(): Promise<void>;
-  start(): Promise<void>;
+  /** Kills the daemon and its containers at once, as a power cut would. */
+  crash(): Promise<void>;
+  /** `changes` last for this start only. */
+  start(changes?: Pick<EngineOptions, "hide">): Promise<void>;
   /** Removes the daemon with its containers, cgroups and data. The end of the run does so too. */
   down(): Promise<void>;
 }
@@ -79,7 +82,8 @@ export async function privateEngine({ image = true, ...rest }: EngineOptions = {
       return pid;
     },
     stop: () => daemon.stop(),
-    start: () => daemon.start(options),
+    crash: () => daemon.kill(),
+    start: (changes) => daemon.start({ ...options, ...changes }),
     down: async () => {
       await daemon.kill();
       await rm(daemon.folder, { recursive: true, force: true, maxRetries: 3 });

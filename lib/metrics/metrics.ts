@@ -18,6 +18,7 @@ export interface MetricsDeps {
   engines: () => EngineView[];
   recorder: Recorder;
   alerts: { firing: Alert[]; webhooks: () => WebhookView[] };
+  viewers: () => number;
   databaseBytes: () => Promise<number>;
 }
 
@@ -44,6 +45,7 @@ export class Metrics {
     this.gauge("webhook_pending_messages", "Messages that a webhook has not accepted yet.", ["webhook"], () =>
       deps.alerts.webhooks().map(({ name, pending }) => [{ webhook: name }, pending]),
     );
+    this.gauge("viewers", "Open streams of /events.", [], () => [[{}, deps.viewers()]]);
     this.gauge("database_bytes", "The size of the database.", [], async () => [[{}, await deps.databaseBytes()]]);
     addProcessMetrics(this.registry);
   }

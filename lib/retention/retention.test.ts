@@ -1,37 +1,26 @@
 import { randomBytes } from "node:crypto";
-import { mkdtempSync, rmSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, it } from "vitest";
-import { GIB, KIB, MIB, NO_LIMITS, type ExecutionSummary, type Sample } from "../contract";
+import { GIB, KIB, MIB } from "../contract";
 import { judge } from "../limits/judge";
 import { DEFAULT_POLICY, type RetentionRules } from "../policy/policy";
-import { blankExecution } from "../store/blank-execution";
 import { DATABASE_FILE } from "../store/database";
+import { newExecution, quiet as log, sampleAt, scratchStore } from "../store/fixtures/scratch-store";
 import { Pruner } from "../store/pruner";
-import { openStore, type Store } from "../store/store";
-import { createLogger } from "../util/logger";
-import { sha256 } from "../util/sha256";
 import { Retention } from "./retention";
 
 const HOUR = 3_600_000;
 const DAY = 24 * HOUR;
 const NOW = Date.parse("2026-06-01T00:00:00Z");
 const FAILED = { ...judge("memory", null, new Map()), status: "not-enforced" as const, flagged: true };
-const REQUEST = { image: "busybox", engine: "main", limits: NO_LIMITS, allowUnenforced: [], labels: { a: "b" } };
 const iso = (ms: number) => new Date(ms).toISOString();
-const log = createLogger("silent");
 
-let folder: string;
-let store: Store;
+let store: Awaited<ReturnType<typeof scratchStore>>;
 beforeEach(async () => {
-  folder = mkdtempSync(join(tmpdir(), "retention-"));
-  store = await openStore(folder, log);
+  store = await scratchStore();
 });
-afterEach(async () => {
-  await store.close();
-  rmSync(folder, { recursive: true });
-});
+afterEach(() => store.discard());
 
 function retention(rules: Partial<RetentionRules> = {}) {
   const pruner = new Pruner(store.db);
@@ -39,9 +28,8 @@ function retention(rules: Partial<RetentionRules> = {}) {
 }
 
 async function begin(at: number, code = "true") {
-  const blank = blankExecution("managed", REQUEST as unknown as ExecutionSummary["request"]);
-  const execution = { ...blank, createdAt: iso(at), codeSha256: sha256(code) };
-  const recording = await store.recorder.begin({ execution, code, stdin: "in", stdinEncoding: "utf8" });
+  const input = newExecution(code, { createdAt: iso(at) }, { labels: { team: "a" } });
+  const recording = await store.recorder.begin({ ...input, stdin: "in" });
   recording.update({ state: "running", startedAt: iso(at) });
   return recording;
 }
@@ -55,15 +43,6 @@ async function ended(at: number, { flagged = false, bytes = 1, code = "true" } =
   return recording.execution.id;
 }
 
-const sample = (at: number): Sample => ({
-  at: iso(at),
-  cpuPercent: 1.5,
-  throttledPercent: 0,
-  memoryBytes: 123_456_789,
-  cacheBytes: 0,
-  pids: 3,
-  sources: { cpu: "kernel", memory: "kernel", pids: "kernel" },
-});
 const kept = async () => (await store.history.list({ limit: 200 })).items.map(({ id }) => id).reverse();
 const size = () => new Pruner(store.db).size();
 
@@ -103,7 +82,7 @@ describe("by size", () => {
     const left = await kept();
     expect(left).toEqual(ids.slice(-left.length));
     expect(left.length).toBeGreaterThanOrEqual(12);
-    expect(statSync(join(folder, DATABASE_FILE)).size).toBeLessThan(8 * MIB);
+    expect(statSync(join(store.folder, DATABASE_FILE)).size).toBeLessThan(8 * MIB);
   });
 
   it("lets no flood push flagged executions out, and spares the last minute", async () => {
@@ -138,7 +117,7 @@ describe("a container that never ends", () => {
     const sizes = [];
     for (let at = NOW; at < NOW + days * DAY;) {
       for (const end = at + DAY / 4; at < end; at += 60_000) {
-        recording.addSample(sample(at));
+        recording.addSample(sampleAt(0, { at: iso(at), memoryBytes: 123_456_789 }));
         if (at % HOUR === 0) recording.addEvent({ type: "throttling", data: { active: true } }, at);
       }
       await store.recorder.flush([recording]);

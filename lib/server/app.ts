@@ -63,9 +63,10 @@ export async function createApp(options: AppOptions): Promise<App> {
     const alerts = await Alerts.load({ ...watching, policy, recheck, store: new AlertStore(store.db) });
     const pruner = new Pruner(store.db);
     const retention = new Retention({ ...watching, rules: policy.retention, pruner });
-    const metrics = new Metrics({ ...watching, alerts, databaseBytes: async () => (await pruner.size()).fileBytes });
     started.push(alerts, retention);
     const liveFeed = new LiveFeed(fleet, roster, store.recorder);
+    const databaseBytes = async (): Promise<number> => (await pruner.size()).fileBytes;
+    const metrics = new Metrics({ ...watching, alerts, databaseBytes, viewers: () => liveFeed.viewerCount });
     const openWorkspace = (): Promise<never> =>
       Promise.reject(new LimitproofError("invalid-request", "workspace: is not available"));
     const runner = new Runner({ fleet, store, policy, owner, openWorkspace, log });

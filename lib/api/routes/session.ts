@@ -1,6 +1,7 @@
 import { deleteCookie } from "hono/cookie";
 import { z } from "zod";
 import { callerSchema, listOf, profileSchema } from "../../contract";
+import { profilesFor } from "../../policy/resolve-terms";
 import { VERSION } from "../../util/version";
 import { cookieName } from "../gate";
 import { defineRoute, type Route } from "../route";
@@ -35,6 +36,6 @@ export const sessionRoutes: Route[] = [
     scope: "read",
     summary: "The profiles that a request may name",
     response: listOf(profileSchema),
-    handle: ({ policy }) => ({ items: policy.profiles }),
+    handle: ({ policy, caller }) => ({ items: profilesFor(policy, caller) }),
   }),
 ];
