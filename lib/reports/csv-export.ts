@@ -1,0 +1,61 @@
+import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { stringify } from "csv-stringify/sync";
+import { LIMIT_NAMES, usageSchema, type Execution, type LimitName } from "../contract";
+import { revealLine } from "./reveal";
+import { summariesOf, type Selection } from "./selection";
+import { commandLine } from "./wording";
+
+type Cell = string | number | boolean | null | undefined;
+
+/** A spreadsheet is for scanning. The other formats have every text whole. */
+const MAX_CELL_CHARS = 2000;
+/** Without it Excel reads UTF-8 as the local code page. */
+const BYTE_ORDER_MARK = "\ufeff";
+/** Where a formula could begin: a cell's start, and after a semicolon, at which many locales split a row regardless. */
+const FORMULA_START = /(^|;)(?=[\s"]*[-+=@－＋＝＠])/g;
+
+type Columns = Record<string, (execution: Execution) => Cell>;
+
+function columns<Name extends string>(
+  names: readonly Name[],
+  cell: (from: Execution, name: Name) => Cell,
+  prefix = "",
+): Columns {
+  return Object.fromEntries(names.map((name) => [prefix + name, (execution: Execution) => cell(execution, name)]));
+}
+
+const own = (...names: { [K in keyof Execution]: Execution[K] extends Cell ? K : never }[keyof Execution][]): Columns =>
+  columns(names, (execution, name) => execution[name]);
+
+/** A limit that failed at any time did not hold, whatever it ended as. */
+function worstStatus({ verdicts }: Execution, name: LimitName): Cell {
+  const verdict = verdicts.find(({ limit }) => limit === name);
+  return verdict?.everNotEnforced ? "not-enforced" : verdict?.status;
+}
+
+const COLUMNS: Columns = {
+  ...own("id", "createdAt", "startedAt", "finishedAt", "kind", "engine", "caller", "containerName"),
+  ...own("state", "outcome", "exitCode", "assurance", "flagged", "summary"),
+  ...columns(LIMIT_NAMES, worstStatus, "verdict."),
+  allowUnenforced: ({ request }) => request.allowUnenforced.join(" "),
+  ...columns(usageSchema.keyof().options, ({ usage }, name) => usage[name]),
+  ...columns(["profile", "image", "language", "code"], ({ request }, name) => request[name]),
+  command: ({ request }) => commandLine(request),
+  labels: ({ request }) => JSON.stringify(request.labels),
+  ...own("imageId", "codeSha256", "stdout", "stderr", "truncated"),
+};
+
+export function csvRow(cells: Cell[]): string {
+  const asText = (cell: Cell): Cell =>
+    typeof cell === "string" ? revealLine(cell, MAX_CELL_CHARS).replace(FORMULA_START, "$1'") : cell;
+  return stringify([cells.map(asText)], { record_delimiter: "windows", cast: { boolean: String } });
+}
+
+export async function* csvExport(selection: Selection): AsyncGenerator<string> {
+  yield BYTE_ORDER_MARK + csvRow(Object.keys(COLUMNS));
+  for await (const { id } of summariesOf(selection)) {
+    await yieldToOthers();
+    const execution = await selection.store.executions.get(id);
+    if (execution) yield csvRow(Object.values(COLUMNS).map((cell) => cell(execution)));
+  }
+}

@@ -1,0 +1,104 @@
+import { isDeepStrictEqual } from "node:util";
+import type { z } from "zod";
+import {
+  exportedExecutionSchema,
+  formatLimit,
+  formatReading,
+  LIMIT_NAMES,
+  resolvedRequestSchema,
+  type Verdict,
+} from "../../contract";
+import { judgeAgain } from "../../limits/judge";
+import { assess } from "../../store/recording";
+import { sha256 } from "../../util/sha256";
+
+/** A line of an export, one execution as the API gives it, or an item of a list, which has no code. */
+export const savedExecutionSchema = exportedExecutionSchema
+  .partial({ events: true, samples: true, exportedBy: true, stdout: true, stderr: true })
+  .extend({ request: resolvedRequestSchema.partial({ code: true, stdin: true, stdinEncoding: true }) });
+type Saved = z.infer<typeof savedExecutionSchema>;
+
+export interface Mismatch {
+  /** A path in the execution, such as "verdicts.memory". */
+  field: string;
+  message: string;
+}
+
+/** Wording is not compared: a cause and a fix come from the host's diagnosis, which is not part of the evidence. */
+function judgedOtherwise(stored: Verdict): string | null {
+  let again: Verdict;
+  try {
+    again = judgeAgain(stored);
+  } catch {
+    return "has evidence that cannot be read";
+  }
+  if (again.status !== stored.status) return `says ${stored.status}, but its evidence gives ${again.status}`;
+  for (const name of ["asked", "recorded", "effective"] as const) {
+    if (isDeepStrictEqual(again[name], stored[name])) continue;
+    const [said, found] = [stored, again].map((verdict) => formatReading(stored.limit, verdict[name]));
+    return `says that the ${name} value is ${said}, but its evidence gives ${found}`;
+  }
+  if (again.flagged !== stored.flagged)
+    return `says flagged is ${stored.flagged}, but its evidence gives ${again.flagged}`;
+  return again.everNotEnforced && !stored.everNotEnforced ? "is not enforced, but says that it always was" : null;
+}
+
+/** The verdicts in the events, each with the field that holds it. */
+export function earlierVerdicts({ events = [] }: Saved): [string, Verdict][] {
+  return events.flatMap(({ type, seq, data }) =>
+    type === "verdict"
+      ? (["before", "after"] as const).map((side): [string, Verdict] => [`events.${seq}.${side}`, data[side]])
+      : [],
+  );
+}
+
+function* verdictMismatches(execution: Saved): Generator<Mismatch> {
+  const { verdicts, request, kind, startedAt, state } = execution;
+  const earlier = earlierVerdicts(execution);
+  for (const [field, verdict] of earlier) {
+    const message = judgedOtherwise(verdict);
+    if (message) yield { field, message };
+  }
+  if (verdicts.length === 0 && startedAt === null) return;
+
+  for (const name of LIMIT_NAMES) {
+    const field = `verdicts.${name}`;
+    const [verdict, ...more] = verdicts.filter(({ limit }) => limit === name);
+    const message = !verdict ? "is missing" : more.length > 0 ? "is there more than once" : judgedOtherwise(verdict);
+    if (message) yield { field, message };
+    // A running execution's events and verdicts are read a moment apart.
+    if (message || !verdict || state !== "finished") continue;
+
+    if (
+      !verdict.everNotEnforced &&
+      earlier.some(([, { limit, everNotEnforced }]) => limit === name && everNotEnforced)
+    ) {
+      yield { field, message: "says that it never failed, but an event shows that it did" };
+    }
+    const asked = verdict.askedBy === "request" && (verdict.asked.kind === "value" ? verdict.asked.value : null);
+    if (kind === "managed" && !isDeepStrictEqual(asked, request.limits[name])) {
+      yield { field, message: `does not judge what the request asked for, ${formatLimit(name, request.limits[name])}` };
+    }
+  }
+}
+
+/** Everything in one execution that does not follow from the rest of it. */
+export function* checkExecution(execution: Saved): Generator<Mismatch> {
+  const { request, codeSha256, events, state } = execution;
+  yield* verdictMismatches(execution);
+
+  const assessed = assess(execution);
+  for (const field of ["assurance", "flagged"] as const) {
+    if (execution[field] === assessed[field]) continue;
+    yield { field, message: `says ${execution[field]}, but the verdicts give ${assessed[field]}` };
+  }
+
+  if (request.code !== undefined && (request.code === null ? null : sha256(request.code)) !== codeSha256) {
+    yield { field: "request.code", message: "does not match codeSha256; it was edited, or saved in a lossy encoding" };
+  }
+
+  for (const stream of events && state === "finished" ? (["stdout", "stderr"] as const) : []) {
+    const parts = events?.map(({ type, data }) => (type === "output" && data.stream === stream ? data.text : ""));
+    if (parts?.join("") !== execution[stream]) yield { field: stream, message: "differs from the output events" };
+  }
+}

@@ -1,0 +1,27 @@
+import { formatList, plural } from "../../contract";
+import { revealLine } from "../reveal";
+import { describeTotals } from "../wording";
+import type { Verification } from "./verify";
+
+const MAX_LINE_CHARS = 400;
+
+/** For a terminal. Whatever came from the file is shown as text. */
+export function describeVerification(result: Verification): string {
+  const { consistent, mismatches, otherVersions } = result;
+  const checked = `${plural(result.verdictsChecked, "verdict")} and ${plural(result.codeHashesChecked, "code hash", "code hashes")}`;
+  const lines = [
+    ...mismatches.map(({ line, executionId, field, message }) => `line ${line}, ${executionId}: ${field} ${message}`),
+    ...(consistent ? [] : [""]),
+    consistent
+      ? `Consistent: checked ${checked}.`
+      : `NOT consistent: ${plural(mismatches.length, "mismatch", "mismatches")}, after checking ${checked}.`,
+    `The file records ${describeTotals(result.executions, result.byAssurance)}.`,
+    ...(otherVersions.length > 0
+      ? [`It was written by limitproof ${formatList(otherVersions)}, whose rules may differ.`]
+      : []),
+    "",
+    `A pass proves: ${result.proves}`,
+    `It does not prove: ${result.doesNotProve}`,
+  ];
+  return lines.map((line) => revealLine(line, MAX_LINE_CHARS)).join("\n");
+}

@@ -1,0 +1,40 @@
+import { assuranceSchema, plural, type Assurance, type ResolvedRequest, type VerdictStatus } from "../contract";
+import { shellQuote } from "../util/shell-quote";
+
+export const STATUS_WORDS: Record<VerdictStatus, string> = {
+  enforced: "Enforced",
+  "not-enforced": "Not enforced",
+  "not-set": "Not set",
+  unverified: "Unverified",
+  "not-applicable": "Not applicable",
+};
+
+const COUNTED_AS: Record<Assurance, string> = {
+  held: "held",
+  waived: "waived",
+  flagged: "flagged",
+  unverified: "unverified",
+  "no-limits": "with no limits",
+  "not-run": "not run",
+  pending: "pending",
+};
+
+/** "212 executions: 205 held, 2 waived, 5 unverified". */
+export function describeTotals(total: number, byAssurance: Partial<Record<Assurance, number>>): string {
+  const counts = assuranceSchema.options.flatMap((name) =>
+    byAssurance[name] ? `${byAssurance[name].toLocaleString("en-US")} ${COUNTED_AS[name]}` : [],
+  );
+  return total === 0 ? "No executions" : `${plural(total, "execution")}: ${counts.join(", ")}`;
+}
+
+/** "2026-01-31 09:00:00 UTC". A report is read in other zones than the server's. */
+export function formatInstant(at: string): string {
+  return new Date(at)
+    .toISOString()
+    .replace("T", " ")
+    .replace(/\.\d+Z$/, " UTC");
+}
+
+export function commandLine({ command }: Pick<ResolvedRequest, "command">): string | null {
+  return command && command.map(shellQuote).join(" ");
+}
