@@ -3,6 +3,7 @@ import { artifactRoutes } from "./routes/artifacts";
 import { engineRoutes } from "./routes/engines";
 import { executionRoutes } from "./routes/executions";
 import { historyRoutes } from "./routes/history";
+import { reportRoutes } from "./routes/reports";
 import { sandboxRoutes } from "./routes/sandboxes";
 import { sessionRoutes } from "./routes/session";
 import { webhookRoutes } from "./routes/webhooks";
@@ -13,6 +14,7 @@ export const ROUTES: Route[] = [
   ...engineRoutes,
   ...sandboxRoutes,
   ...executionRoutes,
+  ...reportRoutes,
   ...historyRoutes,
   ...artifactRoutes,
   ...webhookRoutes,

@@ -6,6 +6,7 @@ export * from "./engine";
 export * from "./error";
 export * from "./event";
 export * from "./execution";
+export * from "./export";
 export * from "./format";
 export * from "./history";
 export * from "./limits";

@@ -34,7 +34,7 @@ const MAX_UNWRITTEN_SAMPLES = 600;
 
 const nothing = (): Unwritten => ({ insert: null, document: null, events: [], samples: [], artifacts: [] });
 
-function assess(execution: ExecutionSummary): Pick<ExecutionSummary, "assurance" | "flagged"> {
+export function assess(execution: ExecutionSummary): Pick<ExecutionSummary, "assurance" | "flagged"> {
   const flagged = execution.verdicts.some((verdict) => verdict.flagged || verdict.everNotEnforced);
   if (execution.startedAt === null)
     return { flagged, assurance: execution.state === "finished" ? "not-run" : "pending" };
