@@ -7,9 +7,8 @@ import { Argument, program } from "commander";
 import { Client } from "../lib/client";
 import { storySchema, type EngineView, type ExecutionRequest, type Story, type Trace } from "../lib/contract";
 import { EIGHT_LOOPS } from "../lib/proofs/eight-loops";
-import { packagePath } from "../lib/util/package-path";
+import { STORY_FILE } from "../lib/proofs/read-story";
 
-const STORY_FILE = packagePath("recordings", "missing-controller.json");
 const DRAFT_FILE = join(tmpdir(), "limitproof-story-before.json");
 
 program

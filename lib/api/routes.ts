@@ -4,6 +4,7 @@ import { engineRoutes } from "./routes/engines";
 import { executionRoutes } from "./routes/executions";
 import { historyRoutes } from "./routes/history";
 import { reportRoutes } from "./routes/reports";
+import { proofRoutes } from "./routes/proofs";
 import { sandboxRoutes } from "./routes/sandboxes";
 import { sessionRoutes } from "./routes/session";
 import { webhookRoutes } from "./routes/webhooks";
@@ -17,5 +18,6 @@ export const ROUTES: Route[] = [
   ...reportRoutes,
   ...historyRoutes,
   ...artifactRoutes,
+  ...proofRoutes,
   ...webhookRoutes,
 ];

@@ -4,6 +4,7 @@ import type { Metrics } from "../metrics/metrics";
 import type { Fleet } from "../monitor/fleet";
 import type { Roster } from "../monitor/roster";
 import type { Policy } from "../policy/policy";
+import type { Prover } from "../proofs/prover";
 import type { Runner } from "../runner/runner";
 import type { Store } from "../store/store";
 import type { Logger } from "../util/logger";
@@ -19,6 +20,7 @@ export interface Services {
   fleet: Fleet;
   roster: Roster;
   runner: Runner;
+  prover: Prover;
   liveFeed: LiveFeed;
   alerts: Alerts;
   metrics: Metrics;

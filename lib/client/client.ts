@@ -1,5 +1,6 @@
 import type {
   Caller,
+  DemoRequest,
   EngineView,
   Execution,
   ExecutionEvent,
@@ -12,8 +13,12 @@ import type {
   LiveMessage,
   Page,
   Profile,
+  ProofRequest,
+  ProofRun,
+  ProofRunsQuery,
   Sample,
   Sandbox,
+  Story,
   ThrottleRequest,
   WebhookAttempt,
   WebhookView,
@@ -141,6 +146,28 @@ export class Client {
 
   exportUrl(format: ExportFormat, filter: HistoryFilter = {}): string {
     return this.transport.url("/executions/export", { format, ...filter });
+  }
+
+  /** Runs a load without and with each limit. It resolves whatever the results. */
+  prove(request: ProofRequest = {}, options?: CallOptions): Promise<ProofRun> {
+    return this.transport.json("POST", "/proofs", { ...options, body: request });
+  }
+
+  listProofRuns(query: ProofRunsQuery = {}, options?: CallOptions): Promise<Page<ProofRun>> {
+    return this.transport.json("GET", "/proofs", { ...options, query });
+  }
+
+  getProofRun(id: string, options?: CallOptions): Promise<ProofRun> {
+    return this.transport.json("GET", route`/proofs/${id}`, options);
+  }
+
+  /** Resolves at once; follow the execution with `watchExecution`. */
+  startDemo(request: DemoRequest, options?: CallOptions): Promise<Execution> {
+    return this.transport.json("POST", "/demos", { ...options, body: request });
+  }
+
+  getRecordedDemo(options?: CallOptions): Promise<Story> {
+    return this.transport.json("GET", "/demos/recorded", options);
   }
 
   listWebhooks(options?: CallOptions): Promise<WebhookView[]> {

@@ -9,9 +9,11 @@ import { Metrics } from "../metrics/metrics";
 import { Fleet } from "../monitor/fleet";
 import { Roster } from "../monitor/roster";
 import type { Policy } from "../policy/policy";
+import { Prover } from "../proofs/prover";
 import { Retention } from "../retention/retention";
 import { Runner } from "../runner/runner";
 import { AlertStore } from "../store/alert-store";
+import { ProofStore } from "../store/proof-store";
 import { Pruner } from "../store/pruner";
 import { openStore } from "../store/store";
 import type { Logger } from "../util/logger";
@@ -70,7 +72,8 @@ export async function createApp(options: AppOptions): Promise<App> {
     const openWorkspace = (): Promise<never> =>
       Promise.reject(new LimitproofError("invalid-request", "workspace: is not available"));
     const runner = new Runner({ fleet, store, policy, owner, openWorkspace, log });
-    started.push(runner);
+    const prover = new Prover({ fleet, store, policy, runner, proofStore: new ProofStore(store.db), log });
+    started.push(prover, runner);
     return {
       owner,
       adminToken,
@@ -80,6 +83,7 @@ export async function createApp(options: AppOptions): Promise<App> {
       fleet,
       roster,
       runner,
+      prover,
       liveFeed,
       alerts,
       metrics,

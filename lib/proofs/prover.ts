@@ -1,0 +1,143 @@
+import {
+  LimitproofError,
+  messageOf,
+  PROVABLE_LIMITS,
+  type Page,
+  type Proof,
+  type ProofRun,
+  type ProvableLimit,
+} from "../contract";
+import type { ProofStore, ProofRunsFilter } from "../store/proof-store";
+import type { Logger } from "../util/logger";
+import { newId } from "../util/new-id";
+import { Signal } from "../util/signal";
+import { Bench } from "./bench";
+import type { Judgement } from "./judge-proof";
+import { abandoned, summarise } from "./proof-run";
+import type { LoadDeps, Target } from "./submit-load";
+import { TRIALS } from "./trials";
+
+/** Proofs that measure nothing run this many at a time. */
+const LANES = 3;
+
+export interface ProverDeps extends LoadDeps {
+  proofStore: ProofStore;
+  log: Logger;
+}
+
+export interface StartedRun {
+  /** It changes in place as the run goes on. */
+  run: ProofRun;
+  finished: Promise<void>;
+}
+
+function queued(limit: ProvableLimit): Proof {
+  const { load } = TRIALS[limit];
+  return { limit, load, state: "queued", result: null, control: null, limited: null, cause: null, fix: null };
+}
+
+/** Proves the limits of each engine, one run at a time, and keeps the results. */
+export class Prover {
+  /** A run has made progress. */
+  readonly changed = new Signal<ProofRun>();
+  private readonly active = new Map<string, StartedRun>();
+
+  constructor(private readonly deps: ProverDeps) {}
+
+  /** Resolves once the run is stored. */
+  async start(target: Target, limits: readonly ProvableLimit[] = PROVABLE_LIMITS): Promise<StartedRun> {
+    const link = this.deps.fleet.get(target.engine, "invalid-request");
+    await link.settled;
+    const { session } = link.require();
+    const engine = link.name;
+    const earlier = this.active.get(engine)?.run.id;
+    if (earlier) {
+      throw new LimitproofError("conflict", `Engine ${engine} is already being proved; wait for run ${earlier}`);
+    }
+
+    const proofs = PROVABLE_LIMITS.filter((limit) => limits.includes(limit)).map(queued);
+    const run: ProofRun = {
+      id: newId(),
+      engine,
+      caller: target.caller.name,
+      state: "running",
+      createdAt: new Date().toISOString(),
+      finishedAt: null,
+      summary: summarise(proofs),
+      proofs,
+      engineFacts: session.facts,
+      host: { ...session.host },
+    };
+    const stored = this.deps.proofStore.add(run);
+    const bench = new Bench(this.deps, session, { ...target, engine }, run.id);
+    const finished = stored
+      .then(
+        () => this.proveAll(run, bench),
+        () => {},
+      )
+      .finally(() => this.active.delete(engine));
+    this.active.set(engine, { run, finished });
+    await stored;
+    return { run, finished };
+  }
+
+  async get(id: string): Promise<ProofRun | null> {
+    const running = this.running();
+    const stored = await this.deps.proofStore.get(id);
+    return stored && this.current(stored, running);
+  }
+
+  async list(filter: ProofRunsFilter): Promise<Page<ProofRun>> {
+    const running = this.running();
+    const page = await this.deps.proofStore.list(filter);
+    return { ...page, items: page.items.map((stored) => this.current(stored, running)) };
+  }
+
+  /** Call it after the runner's own, which ends the loads. */
+  async close(): Promise<void> {
+    await Promise.all([...this.active.values()].map(({ finished }) => finished));
+  }
+
+  private running(): ProofRun[] {
+    return [...this.active.values()].map(({ run }) => run);
+  }
+
+  /** A run can start or end while its row is being read, so both those of before and those of now count. */
+  private current(stored: ProofRun, runningBefore: ProofRun[]): ProofRun {
+    if (stored.state === "finished") return stored;
+    return [...runningBefore, ...this.running()].find(({ id }) => id === stored.id) ?? abandoned(stored);
+  }
+
+  private async proveAll(run: ProofRun, bench: Bench): Promise<void> {
+    const drain = async (queue: Proof[]): Promise<void> => {
+      for (let proof = queue.shift(); proof; proof = queue.shift()) await this.proveOne(run, proof, bench);
+    };
+    await drain(run.proofs.filter(({ limit }) => TRIALS[limit].alone));
+    const rest = run.proofs.filter(({ state }) => state === "queued");
+    await Promise.all(Array.from({ length: LANES }, () => drain(rest)));
+    run.state = "finished";
+    run.finishedAt = new Date().toISOString();
+    await this.save(run);
+  }
+
+  private async proveOne(run: ProofRun, proof: Proof, bench: Bench): Promise<void> {
+    const report = (change: Partial<Proof>): void => {
+      Object.assign(proof, change);
+      run.summary = summarise(run.proofs);
+      this.changed.emit(run);
+    };
+    report({ state: "running" });
+    const judgement = await bench.prove(proof.limit, report).catch((error: unknown): Judgement => {
+      const code = error instanceof LimitproofError ? error.code : "internal";
+      if (code === "internal") this.deps.log.error({ err: error, limit: proof.limit }, "a proof failed");
+      return { result: "inconclusive", cause: { code, message: messageOf(error) }, fix: null };
+    });
+    report({ state: "finished", ...judgement });
+    await this.save(run);
+  }
+
+  private save(run: ProofRun): Promise<void> {
+    const { proofStore, log } = this.deps;
+    return proofStore.update(run).catch((err: unknown) => log.error({ err, id: run.id }, "cannot store a proof run"));
+  }
+}

@@ -1,0 +1,40 @@
+import { executionRequestSchema, LIMIT_NAMES, parseInput, type Caller, type Limits } from "../contract";
+import type { Fleet } from "../monitor/fleet";
+import type { Policy } from "../policy/policy";
+import { resolveTerms } from "../policy/resolve-terms";
+import type { Accepted, Runner } from "../runner/runner";
+import type { Store } from "../store/store";
+
+/** Each load ends itself long before this, on an emulated host too. */
+export const LOAD_TIMEOUT_MS = 120_000;
+
+export interface LoadDeps {
+  fleet: Fleet;
+  policy: Policy;
+  runner: Runner;
+  store: Store;
+}
+
+export interface Target {
+  engine: string | undefined;
+  caller: Caller;
+  /** Never from the API: a load may run as root with a network, which policy allows to no caller's own image. */
+  image?: string;
+}
+
+export interface Load {
+  code: string;
+  /** Over those of the `strict` profile. */
+  limits: Partial<Limits>;
+  labels: Record<string, string>;
+}
+
+/** Starts one of limitproof's own shell programs as an ordinary execution. */
+export function submitLoad({ policy, runner }: LoadDeps, { caller, ...where }: Target, load: Load): Promise<Accepted> {
+  const wish = { ...where, ...load, language: "shell", timeoutMs: LOAD_TIMEOUT_MS };
+  const request = parseInput(executionRequestSchema, wish);
+  const terms = resolveTerms(policy, request, null);
+  // The load is harmless, and what it does when a limit fails is the very thing to show.
+  const allowUnenforced = LIMIT_NAMES.filter((name) => terms.required.includes(name));
+  return runner.submit({ request: { ...request, allowUnenforced }, caller, terms });
+}
