@@ -18,6 +18,8 @@ export interface ServerOptions {
   /** The text of a policy file. */
   config?: string;
   flags?: string[];
+  /** A command that execs the server, such as nsenter. */
+  through?: string[];
   env?: Record<string, string | undefined>;
 }
 
@@ -38,7 +40,14 @@ export interface LabServer {
 }
 
 /** Starts the built server, as a user would, on a free port. `npm run build:cli` brings it up to date. */
-export async function startServer({ engines, config, flags = [], env, ...options }: ServerOptions): Promise<LabServer> {
+export async function startServer({
+  engines,
+  config,
+  flags = [],
+  through = [],
+  env,
+  ...options
+}: ServerOptions): Promise<LabServer> {
   const dataDir = options.dataDir ?? mkdtempSync(join(runFolder(), "data-"));
   const args = ["serve", "--port", "0", "--data", dataDir];
   for (const [name, { url }] of Object.entries(engines)) args.push("--engine", `${name}=${url}`);
@@ -48,7 +57,8 @@ export async function startServer({ engines, config, flags = [], env, ...options
     args.push("--config", file);
   }
 
-  const child = spawn(process.execPath, [CLI, ...args, ...flags], {
+  const [program, ...rest] = [...through, process.execPath, CLI, ...args, ...flags];
+  const child = spawn(program!, rest, {
     env: { ...process.env, LIMITPROOF_TOKEN: ADMIN_TOKEN, ...env },
     stdio: ["ignore", "pipe", "pipe"],
   });

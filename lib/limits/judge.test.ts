@@ -237,7 +237,7 @@ describe("without the kernel's files", () => {
 
   it.each(CGROUP_LIMITS)("knows that an engine with no cgroups does not enforce %s", (name) => {
     const verdict = observed(name, ...remote, { "engine/cgroupDriver": "none" });
-    expect(verdict).toMatchObject({ status: "not-enforced", cause: { code: "no-cgroups" } });
+    expect(verdict).toMatchObject({ status: "not-enforced", cause: { code: "no-cgroup-driver" } });
   });
 });
 

@@ -73,7 +73,7 @@ function failure<N extends LimitName>(found: Case<N>, ask: Ask<N>): Cause | null
   const refusal = evidence.text(`refusal/${name}`);
   if (refusal !== undefined) return { code: "engine-refused", message: `The engine would not set it: ${refusal}` };
   if (withoutCgroups(name, evidence)) {
-    return { code: "no-cgroups", message: "The engine runs without cgroups, so it records limits and applies none." };
+    return { code: "no-cgroup-driver", message: "The engine runs without cgroups, so it records limits and applies none." };
   }
   if (review?.kind === "fails" && review.cause.code !== "limit-passed") return review.cause;
 

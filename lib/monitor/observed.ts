@@ -12,7 +12,7 @@ import { finish, KILLED_EXIT_CODE } from "./ending";
 import { OutputLog } from "./output-log";
 import type { Session } from "./session";
 import { limitsIn, Verifier } from "./verifier";
-import { WatchedSandbox } from "./watched-sandbox";
+import { CONFIRM_MS, WatchedSandbox } from "./watched-sandbox";
 
 /** The runtime may still be setting the process up when the engine says that it has started. */
 const SETTLE = { tries: 10, everyMs: 20 };
@@ -85,6 +85,12 @@ async function firstReading(
     found = await host.evidence();
   }
   if (found) verifier.set("kernel", found);
+  if (verifier.verdicts().some(({ cause }) => cause?.code === "kernel-differs")) {
+    await sleep(CONFIRM_MS);
+    const again = await session.engine.inspect(containerId);
+    if (again?.State.Running) verifier.setRecord(again);
+    verifier.set("kernel", (await host?.evidence()) ?? found ?? []);
+  }
   const running = found || (record?.State.Running && (await session.engine.inspect(containerId))?.State.Running);
   if (!running) verifier.setUnavailable("ended-early");
   else verifier.setUnavailable(!host?.seesCgroups ? "other-host" : host.seesProgram ? "unreadable" : "other-runtime");
