@@ -4,7 +4,7 @@ import type { Logger } from "../util/logger";
 import { Serial } from "../util/serial";
 import { eventTime, finishObserved, Observed, recordTime, type ObservedDeps } from "./observed";
 import type { Roster } from "./roster";
-import { OWNER_LABEL, type Session } from "./session";
+import { OWNER_LABEL, SESSION_LABEL, type Session } from "./session";
 import type { WatchedSandbox } from "./watched-sandbox";
 
 const TICK_MS = 1000;
@@ -93,7 +93,12 @@ export class Collector {
         await sandbox?.verify(() => sandbox.readRecord(null));
       });
     }
-    if (attributes[OWNER_LABEL] === this.deps.owner) return;
+    if (attributes[OWNER_LABEL] === this.deps.owner) {
+      // An engine that wakes from a hang carries out the calls of a connection that was given up long ago.
+      const stray = event.Action === "create" && (attributes[SESSION_LABEL] ?? this.session.id) !== this.session.id;
+      if (stray) void this.inOrder(id, () => this.session.engine.remove(id));
+      return;
+    }
 
     const steps: Record<string, () => Promise<void> | void> = {
       create: () => this.remember(id),

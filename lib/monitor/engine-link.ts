@@ -9,6 +9,7 @@ import { inspectHost } from "../host/inspect-host";
 import type { Coverage } from "../store/coverage";
 import { abortable } from "../util/abortable";
 import { deferred } from "../util/deferred";
+import { newId } from "../util/new-id";
 import { Signal } from "../util/signal";
 import { within } from "../util/within";
 import { Collector, type CollectorDeps } from "./collector";
@@ -138,11 +139,12 @@ export class EngineLink {
 
     let collector: Collector | undefined;
     try {
-      await abortable(signal, this.reap(engine));
       const host = await abortable(signal, inspectHost(this.hostTarget(engine, facts)));
-      const session: Session = { name: this.name, engine, facts, host, signal };
+      const session: Session = { id: newId(), name: this.name, engine, facts, host, signal };
       collector = new Collector({ ...this.deps, session });
       const { ended } = await abortable(signal, collector.start());
+      // After the collector is listening, so that it catches whatever this list misses.
+      await abortable(signal, this.reap(engine));
       this.setConnected({ session, collector });
 
       // A full disk must not look like a lost engine.

@@ -17,6 +17,7 @@ import { CONFIRM_MS, WatchedSandbox } from "./watched-sandbox";
 /** The runtime may still be setting the process up when the engine says that it has started. */
 const SETTLE = { tries: 10, everyMs: 20 };
 const LOG_TAIL_MS = 1000;
+const START_STAMP_MS = 2000;
 const MAX_LABELS = 64;
 
 export interface ObservedDeps {
@@ -38,6 +39,13 @@ export const eventTime = (event: ContainerEvent): Date => new Date(event.timeNan
 /** Docker writes year 1 for a time that has not come. */
 export function recordTime(text: string | undefined): string | null {
   return Date.parse(text ?? "") > 0 ? new Date(text ?? "").toISOString() : null;
+}
+
+/** The engine stamps a start once the program is already running, so its first lines can be older than that. */
+function outputSince({ Created, State }: ContainerRecord): Date {
+  const [started, finished] = [Date.parse(State.StartedAt), Date.parse(State.FinishedAt)];
+  const earlierRunEnded = finished < started ? finished + 1 : started - START_STAMP_MS;
+  return new Date(Math.max(Date.parse(Created), earlierRunEnded));
 }
 
 function identify(engine: string, { record, event, containerId }: Sighting): ContainerIdentity {
@@ -154,7 +162,7 @@ export class Observed {
     const observed = new Observed(session, recording, verifier, kernel);
     observed.watched.noteLimits(limits, null);
     if (maxOutputBytes && record && !recording.execution.truncated) {
-      const since = new Date(resumed ? Date.now() : (execution.startedAt ?? 0));
+      const since = resumed ? new Date() : outputSince(record);
       observed.logsEnded = observed.keepOutput(record, since, maxOutputBytes);
     }
     return observed;

@@ -67,7 +67,7 @@ export class Runner {
     const once = async (): Promise<Accepted> => {
       const earlier = await this.deps.store.executions.findByIdempotencyKey(caller.name, key);
       if (!earlier) return this.accept(submission, { key, digest });
-      if (earlier.requestDigest === digest) return { id: earlier.id, finished: this.finished(earlier.id) };
+      if (earlier.requestDigest === digest) return this.accepted(earlier.id);
       throw new LimitproofError(
         "conflict",
         "Idempotency-Key: was already used for a different request; send a new key",
@@ -95,8 +95,24 @@ export class Runner {
     await within(SHUTDOWN.removeMs, Promise.all([...pools, ...jobs().map((job) => job.gone)]));
   }
 
-  private finished(id: string): Promise<void> {
-    return this.jobs.get(id)?.stored ?? Promise.resolve();
+  private accepted(id: string): Accepted {
+    const finished = this.finished(id);
+    // A caller who does not wait never looks at it.
+    finished.catch(() => {});
+    return { id, finished };
+  }
+
+  private async finished(id: string): Promise<void> {
+    const { recorder } = this.deps.store;
+    await this.jobs.get(id)?.stored.catch(() => {});
+    const unstored = recorder.get(id);
+    if (unstored?.execution.state !== "finished") return;
+    await recorder.flush([unstored]).catch((error: unknown) => {
+      if (!(error instanceof LimitproofError)) throw error;
+      // The usual "try again" would run the code a second time.
+      const message = `Execution ${id} has ended, but the data folder's disk is too full to store its result. Free some space, and fetch it by that id.`;
+      throw new LimitproofError(error.code, message);
+    });
   }
 
   private async accept(
@@ -144,7 +160,7 @@ export class Runner {
     job.stored.then(leave, leave);
     void job.gone.then(() => this.jobs.delete(id));
     if (this.closing) job.stopper.stop({ outcome: "interrupted" });
-    return { id, finished: job.stored };
+    return this.accepted(id);
   }
 
   private poolOf(link: EngineLink, session: Session): Pool {

@@ -1,4 +1,4 @@
-import { messageOf } from "../contract";
+import { LimitproofError, messageOf } from "../contract";
 import { packagePath } from "../util/package-path";
 import { PrismaClient } from "./generated/client";
 import { applyMigrations, pendingMigrations } from "./migrate";
@@ -25,7 +25,7 @@ export async function openDatabase(file: string, migrations = packagePath("prism
     await applyMigrations(client, pending);
   } catch (error) {
     client.close();
-    throw new Error(`Cannot open ${file}: ${messageOf(error)}.`, { cause: error });
+    throw new LimitproofError("conflict", `Cannot open ${file}: ${messageOf(error)}.`);
   }
   // Transactions wait their turn on the one connection, for longer than Prisma's defaults allow under load.
   const transactionOptions = { maxWait: 120_000, timeout: 120_000 };

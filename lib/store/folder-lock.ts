@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { messageOf } from "../contract";
+import { LimitproofError, messageOf } from "../contract";
 import { openClient } from "./one-connection";
 
 /**
@@ -15,7 +15,10 @@ export async function lockFolder(folder: string): Promise<() => Promise<void>> {
   } catch (error) {
     client.close();
     if (!/locked|busy/i.test(messageOf(error))) throw error;
-    throw new Error(`Another limitproof is using ${folder}. Stop it, or pass another --data folder.`);
+    throw new LimitproofError(
+      "conflict",
+      `Another limitproof is using ${folder}. Stop it, or pass another --data folder.`,
+    );
   }
   return async () => {
     await client.execute("ROLLBACK");
