@@ -26,8 +26,9 @@ function append<T>(known: T[], items: T[], position: (item: T) => number | strin
 function reduce(entry: Entry, { type, data }: ExecutionMessage): Entry {
   if (type === "execution") return { ...entry, execution: data, error: null };
   if (type === "events") return { ...entry, events: append(entry.events, data.items, (event) => event.seq) };
-  if (type === "samples") return { ...entry, samples: append(entry.samples, data.items, (sample) => sample.at) };
-  return entry;
+  if (type !== "samples") return entry;
+  const execution = entry.execution && { ...entry.execution, usage: data.usage };
+  return { ...entry, execution, samples: append(entry.samples, data.items, (sample) => sample.at) };
 }
 
 /** Follows one execution, live or finished. Its connection closes when the execution ends. */

@@ -7,6 +7,7 @@ import { PageHeader } from "@/components/controls/page-header";
 import { api } from "@/components/data/api";
 import { useCan } from "@/components/data/session";
 import { executionName } from "@/components/format/execution-name";
+import { splitSummary } from "@/components/format/summary";
 import { formatInstant } from "@/components/format/time";
 import { OutcomeBadge } from "@/components/verdicts/outcome-badge";
 import { AssuranceBadge } from "@/components/verdicts/status-badge";
@@ -76,7 +77,7 @@ export function ExecutionHeader({ execution }: { execution: ExecutionSummary }):
   const about = [!titled && name, request.image, `on ${engine}`, caller && `by ${caller}`];
   return (
     <>
-      <PageHeader title={titled ? `${name} is running` : summary} actions={actions}>
+      <PageHeader title={titled ? `${name} is running` : splitSummary(summary).headline} actions={actions}>
         <div className="mt-2 flex flex-wrap items-center gap-x-2 gap-y-1">
           <OutcomeBadge execution={execution} />
           <AssuranceBadge assurance={assurance} />

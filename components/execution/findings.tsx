@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/controls/button";
 import { Notice } from "@/components/controls/notice";
 import { formatLimitList } from "@/components/format/limit-list";
+import { splitSummary } from "@/components/format/summary";
 import { hostHref } from "@/components/host/faults";
 import { FixBlock } from "@/components/verdicts/fix-block";
 import { failedVerdicts, flagHeadline } from "@/components/verdicts/flag-headline";
@@ -48,10 +49,11 @@ function Flags({ execution, failed }: { execution: ExecutionSummary; failed: Ver
 export function Findings({ execution, action }: { execution: ExecutionSummary; action?: ReactNode }): ReactNode {
   const { outcome, fix, verdicts, engine } = execution;
   const failed = failedVerdicts(verdicts);
+  const { reasons } = splitSummary(execution.summary);
   if (outcome === "refused") {
     return (
       <Notice tone="warn" icon={Hand} title="The code did not run">
-        <p>limitproof runs code only once every required limit is seen to hold.</p>
+        <p>Code is released only once every required limit is seen to hold. {reasons}</p>
         <FixBlock fix={fix} />
         <div className="flex flex-wrap gap-2 pt-1.5">
           <HostLink engine={engine} />
@@ -64,8 +66,9 @@ export function Findings({ execution, action }: { execution: ExecutionSummary; a
   return (
     <>
       {failed.length > 0 && <Flags execution={execution} failed={failed} />}
-      {outcome === "error" && fix && (
+      {outcome === "error" && (reasons || fix) && (
         <Notice tone="warn" title="The platform failed, not the code">
+          <p>{reasons}</p>
           <FixBlock fix={fix} />
         </Notice>
       )}

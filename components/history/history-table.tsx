@@ -3,6 +3,7 @@ import Link from "next/link";
 import { memo, type ReactNode } from "react";
 import { Table } from "@/components/controls/table";
 import { executionHref, executionName } from "@/components/format/execution-name";
+import { splitSummary } from "@/components/format/summary";
 import { formatInstant, formatTime, timeZoneName } from "@/components/format/time";
 import { failedVerdicts, flagHeadline } from "@/components/verdicts/flag-headline";
 import { OutcomeBadge } from "@/components/verdicts/outcome-badge";
@@ -26,7 +27,7 @@ const Row = memo(function Row({ execution }: { execution: ExecutionSummary }): R
           prefetch={false}
           className="block truncate -outline-offset-2 after:absolute after:inset-0"
         >
-          {summary}
+          {splitSummary(summary).headline}
         </Link>
         <p className="truncate text-xs font-normal text-muted">
           <span className="md:hidden">{time} · </span>

@@ -9,6 +9,7 @@ import { Artifacts } from "@/components/execution/artifacts";
 import { Findings } from "@/components/execution/findings";
 import { executionHref } from "@/components/format/execution-name";
 import { formatLimitList } from "@/components/format/limit-list";
+import { splitSummary } from "@/components/format/summary";
 import { OutputCard } from "@/components/output/output-card";
 import { OutcomeBadge } from "@/components/verdicts/outcome-badge";
 import { AssuranceBadge } from "@/components/verdicts/status-badge";
@@ -61,7 +62,7 @@ export function RunResult({
       <div className="space-y-2 rounded-xl border bg-card px-4 py-3">
         <div className="flex items-start justify-between gap-4">
           <h2 aria-live="polite" className="min-w-0 pt-0.5 text-base font-semibold wrap-anywhere">
-            {summary}
+            {splitSummary(summary).headline}
           </h2>
           <ButtonLink small href={executionHref(id)}>
             {state === "finished" && startedAt ? "Replay and evidence" : "Details"} <ArrowRight />

@@ -1,7 +1,7 @@
 import type { EngineView } from "./engine";
 import type { ExecutionEvent } from "./event";
 import type { Execution, ExecutionSummary } from "./execution";
-import type { Sample } from "./sample";
+import type { Sample, Usage } from "./sample";
 import type { Sandbox } from "./sandbox";
 
 /**
@@ -21,7 +21,7 @@ export type LiveMessage =
 export type ExecutionMessage =
   | { type: "execution"; data: Execution }
   | { type: "events"; data: { items: ExecutionEvent[] } }
-  | { type: "samples"; data: { items: Sample[] } }
+  | { type: "samples"; data: { items: Sample[]; usage: Usage } }
   | { type: "heartbeat"; data: { at: string } };
 
 export const HEARTBEAT_MS = 5000;

@@ -1,0 +1,58 @@
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import { removeStartedContainers, sharedEngine, type LabEngine } from "../lab/engines";
+import { whyNoLab } from "../lab/needs";
+import { ADMIN_TOKEN, startServer, type LabServer } from "../lab/server";
+
+export { expect };
+
+/** `ok` is the default. The broken ones exist only where a test does not lack "lab". */
+type Engines = Record<"ok" | "no-cpu" | "rootless", LabEngine>;
+
+export async function signIn(page: Page, { url }: LabServer): Promise<void> {
+  await page.request.get(`${url}/?token=${ADMIN_TOKEN}`, { maxRedirects: 0 });
+}
+
+/** One server for all of the files, and a page that is signed in to it. */
+export const test = base.extend<object, { engines: Engines; server: LabServer }>({
+  engines: [
+    async ({}, provide) => {
+      const kinds = whyNoLab() ? (["ok"] as const) : (["ok", "no-cpu", "rootless"] as const);
+      const started = await Promise.all(kinds.map(async (kind) => [kind, await sharedEngine(kind)]));
+      await provide(Object.fromEntries(started) as Engines);
+    },
+    { scope: "worker", timeout: 300_000 },
+  ],
+  server: [
+    async ({ engines }, provide) => {
+      const server = await startServer({ engines });
+      await provide(server);
+      await server.stop();
+    },
+    { scope: "worker", timeout: 120_000 },
+  ],
+  baseURL: ({ server }, provide) => provide(server.url),
+  page: async ({ page, server }, provide) => {
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(`Uncaught: ${error.message}`));
+    page.on("request", (request) => {
+      if (/^https?:\/\/(?!127\.0\.0\.1:)/.test(request.url())) faults.push(`Left the machine: ${request.url()}`);
+    });
+    await signIn(page, server);
+    await provide(page);
+    await removeStartedContainers();
+    expect(faults).toEqual([]);
+  },
+});
+
+export function sandboxRow(page: Page, name: string): Locator {
+  return page.getByRole("list", { name: "Sandboxes" }).getByRole("listitem").filter({ hasText: name });
+}
+
+export function verdictRow(page: Page, title: string): Locator {
+  return page.getByRole("row").filter({ has: page.getByRole("button", { name: title, exact: true }) });
+}
+
+/** What a gauge shows, as a number: percent, bytes or a count. NaN while it shows none. */
+export async function gaugeValue(row: Locator, title: string): Promise<number> {
+  return parseFloat((await row.getByRole("group", { name: title }).locator("data").getAttribute("value")) ?? "");
+}

@@ -1,0 +1,100 @@
+import type { Page } from "@playwright/test";
+import { lacks } from "../lab/engines";
+import { expect, test, verdictRow } from "./fixtures";
+
+const editor = (page: Page) => page.getByRole("textbox", { name: "Code" });
+const result = (page: Page) => page.getByRole("region", { name: "Result" });
+const headline = (page: Page) => result(page).getByRole("heading").first();
+const output = (page: Page) => page.getByRole("log", { name: "Output" });
+const pressRun = (page: Page) => page.getByRole("button", { name: "Run", exact: true }).click();
+
+test.beforeEach(({ page }) => page.goto("/run"));
+
+test("print(6*7) gives 42 with every strict limit enforced", async ({ page }) => {
+  await editor(page).fill("print(6*7)");
+  await editor(page).press("Control+Enter");
+  await expect(output(page)).toHaveText("42");
+  await expect(headline(page)).toHaveText(/^Exited 0 after/);
+  await expect(result(page)).toContainText("12 of 12 limits enforced");
+
+  await page.getByRole("link", { name: "Replay and evidence" }).click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText(/^Exited 0 after/);
+  await expect(page.getByRole("cell", { name: "Enforced", exact: true })).toHaveCount(12);
+  await verdictRow(page, "CPU").getByRole("button").click();
+  await expect(page.getByRole("list", { name: "Evidence" })).toContainText(/cpu\.(max|cfs_quota_us).*50000/);
+});
+
+test("a memory hog is stopped by its limit, which reads as a limit that worked", async ({ page }) => {
+  await page.getByLabel("Examples").selectOption("Memory hog");
+  await page.getByLabel("Memory", { exact: true }).first().fill("64x");
+  await pressRun(page);
+  await expect(page.getByRole("alert").filter({ hasText: "Nothing was run" })).toContainText('"64x" is not a size');
+
+  await page.getByLabel("Memory", { exact: true }).first().fill("64m");
+  await pressRun(page);
+  await expect(headline(page)).toHaveText(/^Killed after .* at its 64 MiB memory limit$/);
+  await expect(result(page)).toContainText("The memory limit worked");
+  await expect(result(page)).toContainText("Limits held");
+  await expect(result(page).locator(".text-bad")).toHaveCount(0);
+  await expect(output(page)).toContainText("holding 16 MiB");
+});
+
+test("a fork loop shows its refused forks, and explains them", async ({ page }) => {
+  await page.getByLabel("Examples").selectOption("Fork loop");
+  await page.getByRole("textbox", { name: "Processes" }).fill("12");
+  await pressRun(page);
+  await expect(headline(page)).toHaveText(/^Exited 0 after .*, with \d+ forks refused$/);
+  const [, refused] = /(\d+) refused/.exec(await output(page).innerText())!;
+  await expect(result(page)).toContainText(`At 12 processes and threads, the kernel refused ${refused} forks`);
+});
+
+test("output streams live, Kill stops the program, and Run again restores the form", async ({ page }) => {
+  const code = 'read name; echo "hello $name"; sleep 60';
+  await page.getByRole("radio", { name: "Shell" }).check();
+  await editor(page).fill(code);
+  await page.getByLabel("CPU (cores)").fill("0.25");
+  await page.getByLabel("Time (seconds)").fill("90");
+  await page.getByText("Input and labels").click();
+  await page.getByLabel("Standard input").fill("world\n");
+  await pressRun(page);
+  await expect(output(page)).toHaveText("hello world");
+  await expect(result(page).getByRole("group", { name: "CPU" })).toContainText("limit 0.25 cores");
+
+  await page.getByRole("button", { name: "Kill" }).click();
+  await expect(headline(page)).toHaveText(/^Killed by admin/);
+
+  await page.getByRole("link", { name: "Replay and evidence" }).click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText(/^Killed by admin/);
+  await page.evaluate(() => sessionStorage.clear());
+  await page.getByRole("link", { name: "Run again" }).click();
+  await expect(page.getByRole("radio", { name: "Shell" })).toBeChecked();
+  await expect(editor(page)).toHaveText(code);
+  await expect(page.getByLabel("CPU (cores)")).toHaveValue("0.25");
+  await expect(page.getByLabel("Standard input")).toHaveValue("world\n");
+});
+
+test("a picture that the program draws is shown", async ({ page }) => {
+  await page.getByLabel("Examples").selectOption("Draw a picture");
+  await pressRun(page);
+  const picture = page.getByRole("img", { name: "mandelbrot.png" });
+  await picture.scrollIntoViewIfNeeded();
+  await expect(picture).toHaveJSProperty("naturalWidth", 320);
+});
+
+test("an engine with no CPU controller refuses, and a waived run stays flagged", async ({ page }) => {
+  test.skip(lacks("lab"));
+  await page.getByLabel("Engine").selectOption("no-cpu");
+  await pressRun(page);
+  await expect(headline(page)).toHaveText("Refused: The CPU limit is not enforced");
+  await expect(result(page)).toContainText("The code did not run");
+  await expect(result(page)).toContainText("Fix:");
+  await expect(output(page)).toHaveCount(0);
+
+  await page.getByRole("button", { name: "Run anyway, without the CPU limit" }).click();
+  await expect(output(page)).toHaveText("42");
+  await expect(result(page)).toContainText("Flagged, waived");
+  await page.getByRole("link", { name: "Replay and evidence" }).click();
+  await expect(page.getByRole("table", { name: "Verdicts" }).getByRole("row").nth(1)).toContainText(
+    /^CPUNot enforced0\.5 cores/,
+  );
+});
