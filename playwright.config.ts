@@ -17,9 +17,8 @@ export default defineConfig({
     permissions: ["clipboard-read", "clipboard-write"],
     actionTimeout: 30_000,
     screenshot: "only-on-failure",
-    // With none of these, Playwright uses the browser that it downloaded.
     launchOptions: {
-      executablePath: process.env.CHROMIUM_PATH ?? findPrograms("chromium")[0] ?? findPrograms("chromium-browser")[0],
+      executablePath: process.env.CHROMIUM_PATH ?? findPrograms("chromium")[0],
     },
   },
 });

@@ -9,7 +9,7 @@ export interface Series {
   points: readonly Point[];
   /** Any CSS colour. The default is the metric's own. */
   color?: string;
-  /** Context for the main series, such as throttling or file cache: a thin line that does not set the scale. */
+  /** Context that does not set the scale: file cache as a thin line, or on CPU, throttling as a strip along the foot. */
   secondary?: boolean;
 }
 
@@ -22,7 +22,19 @@ export interface PlotProps extends Span {
 }
 
 const TICK = { fill: "var(--color-muted)", fontSize: 11 };
+/** Throttling is a share of time, not of a core, so it keeps off the CPU axis: 100% fills this much of the height. */
+const STRIP = 0.08;
 const HALO = { stroke: "var(--color-card)", strokeWidth: 3, paintOrder: "stroke" };
+
+const LOOKS = {
+  main: { strokeWidth: 1.75, fillOpacity: 0.12 },
+  line: { strokeWidth: 1, fillOpacity: 0 },
+  strip: { strokeWidth: 0, fillOpacity: 0.55, type: "stepBefore" },
+} as const;
+
+function asStrip(points: Point[], top: number): Point[] {
+  return points.map(({ ms, value }) => ({ ms, value: value && (value / 100) * STRIP * top }));
+}
 
 /** Memoised: it is the costly part, and the playhead moves without it. */
 export const Plot = memo(function Plot({ metric, series, limits, marks, startMs, endMs }: PlotProps): ReactNode {
@@ -79,12 +91,11 @@ export const Plot = memo(function Plot({ metric, series, limits, marks, startMs,
       {drawn.map(({ name, points, secondary, color = METRICS[metric].color }) => (
         <Area
           key={name}
-          data={points}
+          data={secondary && metric === "cpu" ? asStrip(points, top) : points}
           dataKey="value"
           stroke={color}
-          strokeWidth={secondary ? 1 : 1.75}
           fill={color}
-          fillOpacity={secondary ? 0 : 0.12}
+          {...LOOKS[!secondary ? "main" : metric === "cpu" ? "strip" : "line"]}
           dot={!secondary && points.length < 8 && { r: 2, fillOpacity: 1 }}
           activeDot={false}
           isAnimationActive={false}

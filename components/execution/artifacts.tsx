@@ -5,8 +5,8 @@ import { Card } from "@/components/controls/card";
 import { api } from "@/components/data/api";
 import { formatBytes, type ExecutionSummary } from "@/lib/contract";
 
-/** Drawn only through an image element, where not even an SVG can run a script. */
-const IMAGE = /\.(png|jpe?g|gif|webp|svg)$/i;
+/** The formats that the server lets a browser draw. */
+const IMAGE = /\.(png|jpe?g|gif|webp)$/i;
 
 function Picture({ href, path }: { href: string; path: string }): ReactNode {
   const [broken, setBroken] = useState(false);

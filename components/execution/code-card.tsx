@@ -6,7 +6,13 @@ import { Segmented } from "@/components/controls/segmented";
 import { commandLine } from "@/components/format/command-line";
 import type { Execution } from "@/lib/contract";
 
-export const CodeCard = memo(function CodeCard({ execution }: { execution: Execution }): ReactNode {
+export const CodeCard = memo(function CodeCard({
+  execution,
+  height,
+}: {
+  execution: Execution;
+  height: number;
+}): ReactNode {
   const { code, command, language, stdin, stdinEncoding } = execution.request;
   const [tab, setTab] = useState<"code" | "stdin">("code");
   const title = code === null ? "Command" : "Code";
@@ -20,7 +26,7 @@ export const CodeCard = memo(function CodeCard({ execution }: { execution: Execu
   );
   return (
     <Card title={title} actions={actions}>
-      <div className="h-72">
+      <div style={{ height }}>
         {code === null && command === null ? (
           <p className="px-4 py-3 text-muted">The container was gone before its command could be read.</p>
         ) : (

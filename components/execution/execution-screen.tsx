@@ -7,6 +7,7 @@ import { Card } from "@/components/controls/card";
 import { EmptyState } from "@/components/controls/empty-state";
 import { Loading } from "@/components/controls/loading";
 import { useRecording } from "@/components/data/use-recording";
+import { paneHeight } from "@/components/output/pane-height";
 import { VerdictTable } from "@/components/verdicts/verdict-table";
 import { CodeCard } from "./code-card";
 import { DetailsCard } from "./details-card";
@@ -42,7 +43,7 @@ export function ExecutionScreen({ id }: { id: string }): ReactNode {
               <VerdictTable verdicts={execution.verdicts} />
             </Card>
           )}
-          <CodeCard execution={execution} />
+          <CodeCard execution={execution} height={paneHeight([], execution.request.code ?? "")} />
         </>
       )}
       <DetailsCard execution={execution} />

@@ -4,6 +4,7 @@ import { Card } from "@/components/controls/card";
 import type { Recording } from "@/components/data/use-recording";
 import { formatOffset } from "@/components/format/time";
 import { OutputCard } from "@/components/output/output-card";
+import { paneHeight } from "@/components/output/pane-height";
 import { VerdictTable } from "@/components/verdicts/verdict-table";
 import { Artifacts } from "./artifacts";
 import { CodeCard } from "./code-card";
@@ -23,6 +24,8 @@ export function Replay({ recording }: { recording: Recording }): ReactNode {
   const playhead = usePlayhead(spanOf(execution, samples, events), (openedLive ? null : decisive) ?? Infinity);
   const { ms, endMs, atEnd, seek } = playhead;
 
+  const source = execution.request.code ?? execution.request.command?.join(" ");
+  const height = useMemo(() => paneHeight(events, source), [events, source]);
   const changes = useMemo(() => events.filter(({ type }) => type === "verdict"), [events]);
   const passed = changes.filter(({ offsetMs }) => offsetMs <= ms).length;
   const verdicts = useMemo(
@@ -34,8 +37,13 @@ export function Replay({ recording }: { recording: Recording }): ReactNode {
       <Player playhead={playhead} moments={moments} live={live} />
       <RunCharts recording={recording} moments={moments} playhead={playhead} />
       <div className="grid gap-4 lg:grid-cols-2">
-        <OutputCard recording={recording} untilMs={atEnd ? Infinity : ms} onShowAll={() => seek(Infinity)} />
-        <CodeCard execution={execution} />
+        <OutputCard
+          recording={recording}
+          height={height}
+          untilMs={atEnd ? Infinity : ms}
+          onShowAll={() => seek(Infinity)}
+        />
+        <CodeCard execution={execution} height={height} />
       </div>
       <EventList moments={moments} playhead={playhead} />
       <Artifacts execution={execution} />

@@ -5,13 +5,21 @@ import { METRIC_NAMES, METRICS, type Metric } from "@/components/charts/metrics"
 import type { Series } from "@/components/charts/plot";
 import { limitSteps, peakOf, toPoints } from "@/components/charts/points";
 import type { Recording } from "@/components/data/use-recording";
-import { formatBytes, formatDuration, type Sample, type Usage } from "@/lib/contract";
+import { formatBytes, formatDuration, MIB, type Sample, type Usage } from "@/lib/contract";
 import { marksOf, type Moment } from "./moments";
 import type { Playhead } from "./use-playhead";
 
-const CONTEXT: Partial<Record<Metric, { name: string; color: string; read: (sample: Sample) => number | null }>> = {
-  cpu: { name: "throttled", color: "var(--color-throttled)", read: (sample) => sample.throttledPercent },
-  memory: { name: "cache", color: "var(--color-muted)", read: (sample) => sample.cacheBytes },
+interface Context {
+  name: string;
+  color: string;
+  read: (sample: Sample) => number | null;
+  /** It is left out unless some sample reaches this. */
+  least: number;
+}
+
+const CONTEXT: Partial<Record<Metric, Context>> = {
+  cpu: { name: "throttled", color: "var(--color-throttled)", read: (sample) => sample.throttledPercent, least: 1 },
+  memory: { name: "cache", color: "var(--color-muted)", read: (sample) => sample.cacheBytes, least: MIB },
 };
 
 /** The kernel's own totals, which see what falls between samples. */
@@ -37,7 +45,7 @@ function RunChart({ metric, recording, moments, playhead }: RunChartsProps & { m
     const points = toPoints(execution, samples, METRICS[metric].read);
     const series: Series[] = [{ name: "used", points }];
     const context = CONTEXT[metric];
-    if (context && samples.some(context.read)) {
+    if (context && samples.some((sample) => (context.read(sample) ?? 0) >= context.least)) {
       series.push({
         name: context.name,
         color: context.color,

@@ -13,6 +13,7 @@ const STREAMS = { both: "Both", stdout: "stdout", stderr: "stderr" };
 
 interface OutputCardProps {
   recording: Recording;
+  height: number;
   /** Output after this offset is held back. */
   untilMs?: number;
   onShowAll?: () => void;
@@ -20,13 +21,14 @@ interface OutputCardProps {
 
 function whyEmpty({ kind, state, request }: Execution): string {
   if (kind === "observed" && request.maxOutputBytes === null) {
-    return "The output of other people's containers is kept only where the configuration turns that on.";
+    return "An observed container's output is kept only if the configuration says so.";
   }
   return state === "finished" ? "Nothing was printed." : "Nothing has been printed yet.";
 }
 
 export function OutputCard({
   recording: { execution, events },
+  height,
   untilMs = Infinity,
   onShowAll,
 }: OutputCardProps): ReactNode {
@@ -60,7 +62,7 @@ export function OutputCard({
   );
   return (
     <Card title="Output" actions={actions}>
-      <div className="flex h-72 flex-col">
+      <div className="flex flex-col" style={{ height }}>
         <div className="min-h-0 flex-1">
           {chunks.length > 0 ? (
             <OutputText key={stream} blocks={blocks} />

@@ -11,6 +11,7 @@ import { executionHref } from "@/components/format/execution-name";
 import { formatLimitList } from "@/components/format/limit-list";
 import { splitSummary } from "@/components/format/summary";
 import { OutputCard } from "@/components/output/output-card";
+import { paneHeight } from "@/components/output/pane-height";
 import { OutcomeBadge } from "@/components/verdicts/outcome-badge";
 import { AssuranceBadge } from "@/components/verdicts/status-badge";
 import { formatBytes, formatDuration, LIMITS, type Execution, type LimitName } from "@/lib/contract";
@@ -88,7 +89,7 @@ export function RunResult({
         )}
       </div>
       <Findings execution={execution} action={waive} />
-      {startedAt && <OutputCard recording={recording} />}
+      {startedAt && <OutputCard recording={recording} height={paneHeight(recording.events)} />}
       <Artifacts execution={execution} />
     </section>
   );

@@ -1,11 +1,16 @@
 import { lacks } from "../lab/engines";
 import { expect, test } from "./fixtures";
 
-test("Host marks the level that loses a controller, and gives the cause and a fix to copy", async ({ page, server }) => {
+test("Host marks the level that loses a controller, and gives the cause and a fix to copy", async ({
+  page,
+  server,
+}) => {
   test.skip(lacks("lab"));
   const controller = (name: string) => page.getByRole("table", { name: "Controllers" }).getByRole("row", { name });
-  const choose = (name: string) => page.getByRole("group", { name: "Engines" }).getByText(name, { exact: true }).click();
-  const hostOf = async (engine: string) => (await server.client.listEngines()).find(({ name }) => name === engine)!.hosts[0]!;
+  const choose = (name: string) =>
+    page.getByRole("group", { name: "Engines" }).getByText(name, { exact: true }).click();
+  const hostOf = async (engine: string) =>
+    (await server.client.listEngines()).find(({ name }) => name === engine)!.hosts[0]!;
 
   await page.goto("/host");
   await expect(page.getByText("This engine cannot enforce CPU limits")).toBeVisible();

@@ -14,7 +14,11 @@ test("a page says when it is stale, and history is there after a restart", async
   await expect(stale).toBeVisible();
   await expect(page.getByRole("link", { name: /^Exited 0/ })).toBeVisible();
 
-  const second = await startServer({ engines: { ok }, dataDir: first.dataDir, flags: ["--port", new URL(first.url).port] });
+  const second = await startServer({
+    engines: { ok },
+    dataDir: first.dataDir,
+    flags: ["--port", new URL(first.url).port],
+  });
   try {
     await expect(stale).toBeHidden();
     await expect(page.getByRole("status", { name: "Totals" })).toContainText(/Not watching from .* to .* on ok/);

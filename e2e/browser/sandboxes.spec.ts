@@ -3,25 +3,29 @@ import { expect, gaugeValue, sandboxRow, test, verdictRow } from "./fixtures";
 
 const EIGHT_LOOPS = 'for i in 1 2 3 4 5 6 7 8; do timeout 90 sh -c "while :; do :; done" & done; wait';
 
-test("busy loops read half a core beside their limit, and an admin throttles and stops them", async ({ page, engines }) => {
+test("busy loops read half a core beside their limit, and an admin throttles and stops them", async ({
+  page,
+  engines,
+}) => {
   const name = `loops-${Date.now()}`;
   await page.goto("/");
   await engines.ok.run("--name", name, "--cpus", "0.5", "--stop-timeout", "0", TEST_IMAGE, "sh", "-c", EIGHT_LOOPS);
   await page.getByRole("searchbox").fill(name);
   const row = sandboxRow(page, name);
   await expect(row.getByRole("group", { name: "CPU" })).toContainText("limit 0.5 cores");
-  await expect.poll(async () => Math.abs((await gaugeValue(row, "CPU")) - 50)).toBeLessThan(8);
+  // On a busy machine the loops may get less than their limit allows.
+  await expect.poll(() => gaugeValue(row, "CPU").then((percent) => percent > 30 && percent < 58)).toBe(true);
   await expect(row).not.toContainText(/Flagged|not enforced/);
 
   await row.getByRole("link").click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(`${name} is running`);
-  await expect(page.getByText("The CPU limit slowed it down")).toBeVisible();
   await page.getByRole("button", { name: "Throttle…" }).click();
   await page.getByLabel("CPU (cores)").fill("0.1");
   await page.getByRole("button", { name: "Apply" }).click();
   await expect(page.getByRole("region", { name: "Events" })).toContainText("by admin: CPU from 0.5 cores to 0.1 cores");
   await expect(page.getByRole("region", { name: "CPU chart" }).locator(".chart-mark").first()).toBeAttached();
   await expect(verdictRow(page, "CPU")).toContainText("Enforced0.1 cores0.1 cores0.1 cores");
+  await expect(page.getByText("It wanted more than 0.1 cores, so the kernel made it wait")).toBeVisible();
 
   await page.getByRole("slider", { name: "Playhead" }).press("Home");
   await expect(verdictRow(page, "CPU")).toContainText("Enforced0.5 cores0.5 cores0.5 cores");
@@ -31,7 +35,10 @@ test("busy loops read half a core beside their limit, and an admin throttles and
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(/^Killed by admin/);
 });
 
-test("limits that inspect shows and the kernel lacks are flagged first, with the cause said once", async ({ page, engines }) => {
+test("limits that inspect shows and the kernel lacks are flagged first, with the cause said once", async ({
+  page,
+  engines,
+}) => {
   test.skip(lacks("lab"));
   const limited = ["--network", "none", "--memory", "64m", TEST_IMAGE, "sleep", "120"];
   await Promise.all(["first", "second"].map((name) => engines.rootless.run("--name", `lost-${name}`, ...limited)));

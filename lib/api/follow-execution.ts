@@ -44,7 +44,8 @@ export async function followExecution({ executions, recorder }: Store, id: strin
       }
       const { items, lastSeq } = await executions.thinnedSamples(id, SAMPLE_POINTS, chunkSeq);
       chunkSeq = lastSeq;
-      if (items.length > 0) await send({ type: "samples", data: { items, usage: summary.usage } });
+      const { usage } = recorder.get(id)?.execution ?? summary;
+      if (items.length > 0) await send({ type: "samples", data: { items, usage } });
       if (execution?.state === "finished") return await send({ type: "execution", data: execution });
 
       await change.promise;
