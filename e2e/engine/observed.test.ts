@@ -86,7 +86,11 @@ describe("gauges", () => {
     const { containerId, activeExecutionIds } = await observe("--cpus 0.5", TEST_IMAGE, "sh", "-c", loops);
     onTestFinished(() => engine.docker("rm", "-f", containerId).then(() => {}));
     const allSamples = async () => (await server.client.listSamples(activeExecutionIds[0]!)).items;
-    const meanOfLastFour = async () => (await allSamples()).slice(1).slice(-4).reduce((sum, { cpuPercent }) => sum + cpuPercent! / 4, 0);
+    const meanOfLastFour = async () =>
+      (await allSamples())
+        .slice(1)
+        .slice(-4)
+        .reduce((sum, { cpuPercent }) => sum + cpuPercent! / 4, 0);
     await expect.poll(meanOfLastFour).toBeGreaterThan(45);
     expect(await meanOfLastFour()).toBeLessThan(62);
     const samples = await allSamples();

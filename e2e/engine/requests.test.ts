@@ -84,7 +84,12 @@ describe("an engine", () => {
     const early = await startServer({ engines: {}, env: { DOCKER_HOST: `unix://${socket}` } });
     onTestFinished(() => early.stop().then(() => {}));
     expect(await early.client.listEngines()).toMatchObject([
-      { name: "default", reachable: false, cause: { message: expect.stringContaining(socket) }, fix: { summary: expect.any(String) } },
+      {
+        name: "default",
+        reachable: false,
+        cause: { message: expect.stringContaining(socket) },
+        fix: { summary: expect.any(String) },
+      },
     ]);
     symlinkSync(engine.url.replace("unix://", ""), socket);
     await expect.poll(() => early.client.listEngines()).toMatchObject([{ reachable: true, cause: null }]);

@@ -38,7 +38,8 @@ export function createApi(
   site: Site,
   pages: (http: Context<ApiEnv>) => Promise<Response>,
 ): Hono<ApiEnv> {
-  const app = new Hono<ApiEnv>();
+  // Routes match the path as sent: decoded, it could hold a line break, which their patterns do not cross.
+  const app = new Hono<ApiEnv>({ getPath: (request) => new URL(request.url).pathname });
   app.onError((error) => errorResponse(error, services.log));
   app.use(gate(services, site));
   for (const route of ROUTES) app.on(route.method, API_ROOT + route.path, (http) => answer(route, services, http));
