@@ -36,6 +36,16 @@ export class Site {
   /** Exact, port included: another server on this machine is another site. `host` must be an allowed one. */
   allowsOrigin(origin: string, host: string): boolean {
     if (origin === this.publicUrl?.origin) return true;
-    return origin === `http://${host.toLowerCase()}` && host.toLowerCase() !== this.publicUrl?.host;
+    return origin === `http://${host.toLowerCase()}` && !this.isPublic(host);
+  }
+
+  /** Whether the browser came by the public https address, and so can keep a Secure cookie. */
+  isOverTls(host: string, forwardedProto: string | undefined): boolean {
+    return this.publicUrl?.protocol === "https:" && (this.isPublic(host) || forwardedProto === "https");
+  }
+
+  /** A proxy may pass the name on without its port, as nginx's $host does. */
+  private isPublic(host: string): boolean {
+    return [this.publicUrl?.host, this.publicUrl?.hostname].includes(host.toLowerCase());
   }
 }

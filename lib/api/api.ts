@@ -1,9 +1,11 @@
 import { Hono, type Context } from "hono";
 import type { Site } from "../access/site";
-import { hasScope, LimitproofError, parseInput } from "../contract";
+import { LimitproofError, parseInput } from "../contract";
 import { errorResponse } from "./error-response";
 import { API_ROOT, gate } from "./gate";
+import { mcpEndpoint } from "./mcp-endpoint";
 import { readJson } from "./read-json";
+import { requireScope } from "./require-scope";
 import type { ApiEnv, Route } from "./route";
 import { ROUTES } from "./routes";
 import type { Services } from "./services";
@@ -11,12 +13,7 @@ import type { Services } from "./services";
 /** The one wrapper of every route: authorise, parse, call, answer. */
 async function answer(route: Route, services: Services, http: Context<ApiEnv>): Promise<Response> {
   const { caller } = http.var;
-  if (!hasScope(caller, route.scope)) {
-    throw new LimitproofError(
-      "forbidden",
-      `This needs a token with the ${route.scope} scope, and this one has ${caller.scope}`,
-    );
-  }
+  requireScope(caller, route.scope);
   // A form leaves an unused filter empty.
   const given = Object.fromEntries(Object.entries(http.req.query()).filter(([, value]) => value !== ""));
   const query = route.query && parseInput(route.query, given);
@@ -53,6 +50,7 @@ export function createApi(
   // Every token has the read scope, which is all that this needs.
   const { metrics } = services;
   app.get("/metrics", async (http) => http.body(await metrics.text(), 200, { "content-type": metrics.contentType }));
+  app.all("/mcp", mcpEndpoint(services, site));
   app.all("/api/*", () => {
     throw new LimitproofError("not-found", `There is no such route; ${API_ROOT}/openapi.json lists them`);
   });

@@ -3,7 +3,7 @@ import { EngineError } from "../engine/engine-error";
 import { storageError } from "../store/storage-error";
 import type { Logger } from "../util/logger";
 
-function explain(error: unknown, log: Logger): LimitproofError {
+export function explainError(error: unknown, log: Logger): LimitproofError {
   const known = storageError(error);
   if (known instanceof LimitproofError) return known;
   if (known instanceof EngineError) {
@@ -17,7 +17,7 @@ function explain(error: unknown, log: Logger): LimitproofError {
 }
 
 export function errorResponse(error: unknown, log: Logger): Response {
-  const { code, message, status } = explain(error, log);
+  const { code, message, status } = explainError(error, log);
   const body: ErrorBody = { error: { code, message } };
   const headers = new Headers();
   if (status === 401) headers.set("www-authenticate", "Bearer");

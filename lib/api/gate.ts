@@ -1,7 +1,8 @@
 import type { Context, MiddlewareHandler } from "hono";
 import { getCookie, setCookie } from "hono/cookie";
+import { RateLimit } from "../access/rate-limit";
 import type { Site } from "../access/site";
-import { KIB, LimitproofError } from "../contract";
+import { KIB, LimitproofError, plural } from "../contract";
 import type { ApiEnv } from "./route";
 import type { Services } from "./services";
 import { signInPage } from "./sign-in-page";
@@ -38,10 +39,11 @@ async function offeredToken(http: Context<ApiEnv>): Promise<string | undefined> 
 }
 
 /** Every request passes here first: pages, files, routes and streams. Only `/health` needs no token. */
-export function gate({ access, owner }: Services, site: Site): MiddlewareHandler<ApiEnv> {
+export function gate({ access, owner, policy }: Services, site: Site): MiddlewareHandler<ApiEnv> {
+  const rateLimit = new RateLimit(policy.rateLimit);
   const signIn = (http: Context<ApiEnv>, token: string): Response => {
     if (!access.authenticate(token)) return http.html(signInPage(true), 401);
-    const secure = site.publicUrl?.protocol === "https:" && http.req.header("host") === site.publicUrl.host;
+    const secure = site.isOverTls(http.req.header("host") ?? "", http.req.header("x-forwarded-proto"));
     setCookie(http, cookieName(owner), token, {
       httpOnly: true,
       sameSite: "Lax",
@@ -84,6 +86,14 @@ export function gate({ access, owner }: Services, site: Site): MiddlewareHandler
     // A browser adds its cookie by itself, so a change must also show which page asked for it.
     if (bearer === undefined && method !== "GET" && method !== "HEAD" && http.req.header("origin") === undefined) {
       throw new LimitproofError("forbidden", "Origin: is required with a cookie; programs send Authorization: Bearer");
+    }
+    // One page is dozens of files, which a strict limit on the API should not break.
+    if (!isPage && !rateLimit.admits(caller.name)) {
+      const rate = plural(policy.rateLimit.perSecond, "request");
+      throw new LimitproofError(
+        "rate-limited",
+        `This token has passed ${rate} a second; slow down, or raise rateLimit`,
+      );
     }
     http.set("caller", caller);
     http.set("stillAllowed", () => access.authenticate(token) !== null);

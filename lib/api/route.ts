@@ -31,6 +31,8 @@ export interface Route<Query = unknown, Body = unknown, Result = unknown> {
   scope: Scope;
   summary: string;
   query?: z.ZodType<Query>;
+  /** What each optional header that it reads means. */
+  headers?: Record<string, string>;
   body?: z.ZodType<Body>;
   /** The schema of its JSON, or the media types of a Response that it makes itself. */
   response: z.ZodType<Result> | string[];

@@ -3,11 +3,14 @@ import { artifactRoutes } from "./routes/artifacts";
 import { engineRoutes } from "./routes/engines";
 import { executionRoutes } from "./routes/executions";
 import { historyRoutes } from "./routes/history";
+import { openApiRoute } from "./routes/openapi";
 import { reportRoutes } from "./routes/reports";
 import { proofRoutes } from "./routes/proofs";
 import { sandboxRoutes } from "./routes/sandboxes";
 import { sessionRoutes } from "./routes/session";
+import { tokenRoutes } from "./routes/tokens";
 import { webhookRoutes } from "./routes/webhooks";
+import { workspaceRoutes } from "./routes/workspaces";
 
 /** The first match wins, so a fixed path such as /executions/totals comes before /executions/:id. */
 export const ROUTES: Route[] = [
@@ -19,5 +22,8 @@ export const ROUTES: Route[] = [
   ...historyRoutes,
   ...artifactRoutes,
   ...proofRoutes,
+  ...workspaceRoutes,
+  ...tokenRoutes,
   ...webhookRoutes,
+  openApiRoute(() => ROUTES),
 ];

@@ -8,6 +8,7 @@ import type { Prover } from "../proofs/prover";
 import type { Runner } from "../runner/runner";
 import type { Store } from "../store/store";
 import type { Logger } from "../util/logger";
+import type { Workspaces } from "../workspaces/workspaces";
 import type { LiveFeed } from "./live-feed";
 
 /** The running parts, as routes see them. */
@@ -21,6 +22,7 @@ export interface Services {
   roster: Roster;
   runner: Runner;
   prover: Prover;
+  workspaces: Workspaces;
   liveFeed: LiveFeed;
   alerts: Alerts;
   metrics: Metrics;

@@ -1,4 +1,5 @@
 import type {
+  Allowance,
   Caller,
   DemoRequest,
   EngineView,
@@ -10,6 +11,7 @@ import type {
   HistoryFilter,
   HistoryQuery,
   HistoryTotals,
+  IssuedToken,
   LiveMessage,
   Page,
   Profile,
@@ -20,9 +22,13 @@ import type {
   Sandbox,
   Story,
   ThrottleRequest,
+  Token,
+  TokenRequest,
   WebhookAttempt,
   WebhookView,
+  Workspace,
 } from "../contract";
+import { follow, type FollowOptions } from "./follow";
 import { route, Transport, type CallOptions, type ClientOptions } from "./transport";
 
 export interface Session {
@@ -52,6 +58,11 @@ export class Client {
 
   async signOut(options?: CallOptions): Promise<void> {
     await this.transport.send("DELETE", "/session", options);
+  }
+
+  /** What this token may ask for. */
+  getAllowance(options?: CallOptions): Promise<Allowance> {
+    return this.transport.json("GET", "/allowance", options);
   }
 
   listEngines(options?: CallOptions): Promise<EngineView[]> {
@@ -127,6 +138,11 @@ export class Client {
     return this.transport.stream(route`/executions/${id}/stream`, options);
   }
 
+  /** Hands over each event once, in order, and resolves to the finished execution. It outlasts a dropped connection. */
+  follow(id: string, options: FollowOptions = {}): Promise<Execution> {
+    return follow(() => this.watchExecution(id, { signal: options.signal }), options);
+  }
+
   killExecution(id: string, options?: CallOptions): Promise<Execution> {
     return this.transport.json("POST", route`/executions/${id}/kill`, options);
   }
@@ -168,6 +184,31 @@ export class Client {
 
   getRecordedDemo(options?: CallOptions): Promise<Story> {
     return this.transport.json("GET", "/demos/recorded", options);
+  }
+
+  listWorkspaces(options?: CallOptions): Promise<Workspace[]> {
+    return this.items("/workspaces", options);
+  }
+
+  /** An admin names another token's with `caller`. */
+  async deleteWorkspace(name: string, query: { caller?: string } = {}, options?: CallOptions): Promise<void> {
+    await this.transport.send("DELETE", route`/workspaces/${name}`, { ...options, query });
+  }
+
+  listTokens(options?: CallOptions): Promise<Token[]> {
+    return this.items("/tokens", options);
+  }
+
+  createToken(request: TokenRequest, options?: CallOptions): Promise<IssuedToken> {
+    return this.transport.json("POST", "/tokens", { ...options, body: request });
+  }
+
+  rotateToken(name: string, options?: CallOptions): Promise<IssuedToken> {
+    return this.transport.json("POST", route`/tokens/${name}/rotate`, options);
+  }
+
+  revokeToken(name: string, options?: CallOptions): Promise<Token> {
+    return this.transport.json("DELETE", route`/tokens/${name}`, options);
   }
 
   listWebhooks(options?: CallOptions): Promise<WebhookView[]> {

@@ -57,11 +57,12 @@ function buildRetention(written: NonNullable<Settings["retention"]>): RetentionR
 
 /** The defaults, with what the file changes. Throws a SettingError for what its schema cannot see. */
 export function buildConfig(settings: Settings, surroundings: Surroundings): Config {
-  const { permissions, pool, artifacts, workspaces, alerts, keepOutput = [] } = settings;
+  const { permissions, pool, artifacts, workspaces, rateLimit, alerts, keepOutput = [] } = settings;
   const defaults = DEFAULT_POLICY;
   const { timeout: timeoutMs, ...limitCeilings } = settings.ceilings ?? {};
   const ceilings = { ...limitCeilings, ...(timeoutMs !== undefined && { timeoutMs }) };
   const { profiles, profileTokens } = buildProfiles(settings.profiles ?? {}, ceilings);
+  const perSecond = rateLimit?.perSecond ?? defaults.rateLimit.perSecond;
 
   const policy: Policy = {
     ...defaults,
@@ -82,9 +83,12 @@ export function buildConfig(settings: Settings, surroundings: Surroundings): Con
       maxBytes: artifacts?.maxSize ?? defaults.artifacts.maxBytes,
     },
     workspaces: {
+      maxFiles: workspaces?.maxFiles ?? defaults.workspaces.maxFiles,
       maxBytes: workspaces?.maxSize ?? defaults.workspaces.maxBytes,
+      maxBytesPerToken: workspaces?.maxSizePerToken ?? defaults.workspaces.maxBytesPerToken,
       idleMs: workspaces?.idle ?? defaults.workspaces.idleMs,
     },
+    rateLimit: { perSecond, burst: rateLimit?.burst ?? 10 * perSecond },
     expectedLimits: buildExpectations(settings.expectations ?? [], profiles),
     observedOutputBytes: (container) => {
       const rule = keepOutput.find(({ match }) => containerMatches(match, container));

@@ -1,5 +1,6 @@
 import { formatDuration, formatLimit, languageSchema, type Profile } from "../contract";
 import { overCeiling, type Ceilings } from "../policy/ceilings";
+import { DATA_PROFILE, dataProfile } from "../policy/data-profile";
 import { DEFAULT_POLICY, type Policy } from "../policy/policy";
 import { STRICT } from "../policy/strict";
 import type { ProfileSetting } from "./config-schema";
@@ -76,7 +77,11 @@ export function buildProfiles(
     if (!isRoot && path.includes(parent)) {
       throw new SettingError(at, `goes round in a circle: ${[...path, parent].join(" extends ")}`);
     }
-    const base = isRoot ? { profile: own, tokens: undefined } : build(parent, path);
+    let base = isRoot ? { profile: own, tokens: undefined } : build(parent, path);
+    if (isRoot && name === DATA_PROFILE) {
+      const strict = build(STRICT.name, path);
+      base = { ...strict, profile: lowered(dataProfile(strict.profile), ceilings) };
+    }
     if (!setting) return base;
     return { profile: extend(name, base.profile, setting, ceilings), tokens: setting.tokens ?? base.tokens };
   };

@@ -118,9 +118,18 @@ export const configSchema = z
       .optional()
       .describe("The files that come back from one execution"),
     workspaces: z
-      .strictObject({ maxSize: size("8m", KIB, 256 * MIB).optional(), idle: age.optional() })
+      .strictObject({
+        maxFiles: count(1, 4096).optional(),
+        maxSize: size("8m", KIB, 256 * MIB).optional(),
+        maxSizePerToken: sizeInput("256m", KIB).optional().describe("Of all its workspaces together"),
+        idle: age.optional(),
+      })
       .optional()
       .describe("The size of each workspace, and how long an unused one is kept"),
+    rateLimit: z
+      .strictObject({ perSecond: count(1, 1_000_000).optional(), burst: count(1, 10_000_000).optional() })
+      .optional()
+      .describe("Each token's requests. By default a burst is ten seconds' worth."),
     expectations: z
       .array(expectation)
       .optional()

@@ -52,6 +52,7 @@ export const executionSummarySchema = z
     verdicts: z.array(verdictSchema),
     artifacts: z.array(fileInfoSchema),
     artifactsOmitted: causeSchema.nullable().describe("Why some files did not come back"),
+    workspaceNotSaved: causeSchema.nullable().describe("Why the files of a step that ran were not kept"),
     engineFacts: engineFactsSchema.nullable(),
   })
   .meta({ id: "ExecutionSummary" });

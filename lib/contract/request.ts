@@ -96,7 +96,8 @@ export const executionRequestSchema = z
     if (request.code !== undefined && request.command !== undefined)
       problem("command", "send code or command, not both");
     if (request.stdinEncoding === "base64" && !isBase64(request.stdin)) problem("stdin", NOT_BASE64);
-  });
+  })
+  .meta({ id: "ExecutionRequest" });
 export type ExecutionRequest = z.input<typeof executionRequestSchema>;
 export type ParsedRequest = z.output<typeof executionRequestSchema>;
 

@@ -1,5 +1,6 @@
 import { GIB, MIB, type Limits, type Profile } from "../contract";
 import type { Ceilings } from "./ceilings";
+import { dataProfile } from "./data-profile";
 import { DEFAULT_PERMISSIONS, type Permissions } from "./permissions";
 import { STRICT } from "./strict";
 
@@ -44,8 +45,10 @@ export interface Policy {
     idleMs: number;
   };
   artifacts: { maxFiles: number; maxBytes: number };
-  /** The size of each workspace, and how long an unused one is kept. */
-  workspaces: { maxBytes: number; idleMs: number };
+  /** The size of each workspace and of all that one token has, and how long an unused one is kept. */
+  workspaces: { maxFiles: number; maxBytes: number; maxBytesPerToken: number; idleMs: number };
+  /** Of each token's requests. */
+  rateLimit: { perSecond: number; burst: number };
   /** The limits that an observed container should have, or null if nothing is expected of it. */
   expectedLimits: (container: ContainerIdentity) => Limits | null;
   /** How much of an observed container's output to keep; 0 for none. */
@@ -63,7 +66,7 @@ export interface Policy {
 const DAY_MS = 24 * 60 * 60_000;
 
 export const DEFAULT_POLICY: Policy = {
-  profiles: [STRICT],
+  profiles: [STRICT, dataProfile(STRICT)],
   profileTokens: new Map(),
   ceilings: {},
   allowedImages: null,
@@ -72,7 +75,8 @@ export const DEFAULT_POLICY: Policy = {
   queueLength: 100,
   pool: { size: 4, idleMs: 5 * 60_000 },
   artifacts: { maxFiles: 100, maxBytes: 16 * MIB },
-  workspaces: { maxBytes: 8 * MIB, idleMs: DAY_MS },
+  workspaces: { maxFiles: 1000, maxBytes: 8 * MIB, maxBytesPerToken: 256 * MIB, idleMs: DAY_MS },
+  rateLimit: { perSecond: 500, burst: 5000 },
   expectedLimits: () => null,
   observedOutputBytes: () => 0,
   retention: { maxAgeMs: 30 * DAY_MS, flaggedMaxAgeMs: 365 * DAY_MS, samplesMaxAgeMs: 7 * DAY_MS, maxBytes: 2 * GIB },

@@ -1,7 +1,9 @@
 import { fix, formatBytes, messageOf } from "../contract";
 import type { Engine, ImageRecord, PullProgress } from "../engine/engine";
 import { STARTER_IMAGE } from "../images/starter-image";
+import { DATA_IMAGE } from "../policy/data-profile";
 import { STRICT } from "../policy/strict";
+import { packagePath } from "../util/package-path";
 import { shellQuote } from "../util/shell-quote";
 import { RunFailure } from "./run-failure";
 
@@ -26,6 +28,10 @@ export async function findImage(
   for (const candidate of builtIn ? [name, STARTER_IMAGE] : [name]) {
     const image = await engine.inspectImage(candidate);
     if (image) return { name: candidate, image };
+  }
+  if (name === DATA_IMAGE) {
+    const build = `docker build -t ${DATA_IMAGE} - < ${shellQuote(packagePath("deploy", "data.Dockerfile"))}`;
+    throw new RunFailure("image-missing", `The engine does not have ${name}.`, fix("Build it once.", [build]));
   }
   try {
     await pull(engine, name, onProgress, signal);

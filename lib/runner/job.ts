@@ -192,10 +192,11 @@ export class Job {
     { outcome }: Ending,
   ): Promise<void> {
     const { recording, turn } = this;
-    const caps = this.deps.policy.artifacts;
+    const { artifacts: caps, workspaces } = this.deps.policy;
+    const wanted = Math.max(caps.maxBytes, turn ? workspaces.maxBytes : 0);
     const deliveredBytes = delivered.reduce((sum, { content }) => sum + content.length, 0);
-    const largest = Math.max(caps.maxBytes, ...delivered.map(({ content }) => content.length));
-    const collected = await collect(sandbox.holder.channel, largest, deliveredBytes + 3 * caps.maxBytes);
+    const largest = Math.max(wanted, ...delivered.map(({ content }) => content.length));
+    const collected = await collect(sandbox.holder.channel, largest, deliveredBytes + 3 * wanted);
     const { artifacts, omitted } = chooseArtifacts(collected, delivered, caps);
     recording.addArtifacts(artifacts);
     recording.update({ artifacts: artifacts.map(fileInfo), artifactsOmitted: omitted });
@@ -211,7 +212,9 @@ export class Job {
           message:
             "This step was cut short, or not all of its files could be read, so the workspace keeps its earlier files.",
         };
-    if (kept) recording.addEvent({ type: "notice", data: kept });
+    if (!kept) return;
+    recording.update({ workspaceNotSaved: kept });
+    recording.addEvent({ type: "notice", data: kept });
   }
 
   private endingOf(error: unknown): Ending {

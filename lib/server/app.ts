@@ -3,7 +3,6 @@ import { keptSecret } from "../access/kept-secret";
 import { Alerts } from "../alerts/alerts";
 import { LiveFeed } from "../api/live-feed";
 import type { Services } from "../api/services";
-import { LimitproofError } from "../contract";
 import type { ExplicitEngine } from "../engine/discovery";
 import { Metrics } from "../metrics/metrics";
 import { Fleet } from "../monitor/fleet";
@@ -16,7 +15,10 @@ import { AlertStore } from "../store/alert-store";
 import { ProofStore } from "../store/proof-store";
 import { Pruner } from "../store/pruner";
 import { openStore } from "../store/store";
+import { TokenStore } from "../store/token-store";
+import { WorkspaceStore } from "../store/workspace-store";
 import type { Logger } from "../util/logger";
+import { Workspaces } from "../workspaces/workspaces";
 
 export interface AppOptions {
   dataDir: string;
@@ -30,7 +32,7 @@ export interface AppOptions {
 
 export interface App extends Services {
   adminToken: string;
-  /** This and `alerts` wait to be started, which only a server does: a command lacks the operator's policy. */
+  /** This, `alerts` and the expiry of `workspaces` wait to be started, which only a server does: a command lacks the operator's policy. */
   retention: Retention;
   /** Drains executions, removes every sandbox and closes the database. */
   close: () => Promise<void>;
@@ -49,7 +51,8 @@ export async function createApp(options: AppOptions): Promise<App> {
   try {
     const owner = keptSecret(dataDir, "instance-id", 12);
     const adminToken = options.adminToken ?? keptSecret(dataDir, "admin-token", 24);
-    const access = new Access(adminToken);
+    const access = await Access.load(adminToken, new TokenStore(store.db));
+    started.push(access);
     const roster = new Roster();
     const fleet = new Fleet(engines, {
       recorder: store.recorder,
@@ -69,11 +72,10 @@ export async function createApp(options: AppOptions): Promise<App> {
     const liveFeed = new LiveFeed(fleet, roster, store.recorder);
     const databaseBytes = async (): Promise<number> => (await pruner.size()).fileBytes;
     const metrics = new Metrics({ ...watching, alerts, databaseBytes, viewers: () => liveFeed.viewerCount });
-    const openWorkspace = (): Promise<never> =>
-      Promise.reject(new LimitproofError("invalid-request", "workspace: is not available"));
-    const runner = new Runner({ fleet, store, policy, owner, openWorkspace, log });
+    const workspaces = new Workspaces(new WorkspaceStore(store.db), policy.workspaces, log);
+    const runner = new Runner({ fleet, store, policy, owner, openWorkspace: workspaces.open.bind(workspaces), log });
     const prover = new Prover({ fleet, store, policy, runner, proofStore: new ProofStore(store.db), log });
-    started.push(prover, runner);
+    started.push(workspaces, prover, runner);
     return {
       owner,
       adminToken,
@@ -84,6 +86,7 @@ export async function createApp(options: AppOptions): Promise<App> {
       roster,
       runner,
       prover,
+      workspaces,
       liveFeed,
       alerts,
       metrics,

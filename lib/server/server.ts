@@ -58,6 +58,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   writeAddress(options.dataDir, { url, publicUrl: options.publicUrl ?? null });
   app.alerts.start(options.publicUrl ?? url);
   app.retention.start();
+  app.workspaces.start();
 
   const close = async (): Promise<void> => {
     rmSync(addressFile(options.dataDir), { force: true });

@@ -31,6 +31,7 @@ export function blankExecution(kind: ExecutionSummary["kind"], request: Executio
     verdicts: [],
     artifacts: [],
     artifactsOmitted: null,
+    workspaceNotSaved: null,
     engineFacts: null,
   };
 }

@@ -1,7 +1,6 @@
 import { posix } from "node:path";
-import { LimitproofError } from "../../contract";
 import { defineRoute, type Route } from "../route";
-import { visible } from "../visible";
+import { visibleArtifact } from "../visible";
 
 /** Only formats that cannot hold a script are shown. Anything else, SVG and HTML included, is a download. */
 const IMAGE_TYPES = new Map([
@@ -20,12 +19,9 @@ export const artifactRoutes: Route[] = [
     scope: "read",
     summary: "A file that the execution made or changed",
     response: ["application/octet-stream", ...new Set(IMAGE_TYPES.values())],
-    async handle({ store: { executions }, param, caller }) {
-      const { id } = visible(await executions.summary(param("id")), caller);
+    async handle({ store, param, caller }) {
       const path = param("path");
-      const content = await executions.artifact(id, path);
-      if (!content)
-        throw new LimitproofError("not-found", "The execution has no such artifact; its `artifacts` lists them");
+      const content = await visibleArtifact(store, param("id"), path, caller);
       const image = IMAGE_TYPES.get(posix.extname(path).toLowerCase());
       const name = encodeURIComponent(posix.basename(path)).replace(
         /['()*]/g,

@@ -11,6 +11,7 @@ export const executionRoutes: Route[] = [
     path: "/executions",
     scope: "run",
     summary: "Run code in a verified sandbox",
+    headers: { "Idempotency-Key": "The same request with the same key gives the first execution again" },
     body: executionRequestSchema,
     response: executionSchema,
     statuses: {

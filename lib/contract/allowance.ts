@@ -1,0 +1,28 @@
+import { z } from "zod";
+import { limitNameSchema } from "./limits";
+import { profileSchema } from "./profile";
+
+const ceiling = z.number().optional();
+
+/** The policy, as it applies to one token. */
+export const allowanceSchema = z
+  .object({
+    profiles: z.array(profileSchema).describe("Those that it may run code under"),
+    waive: z.array(limitNameSchema).describe("What it may name in `allowUnenforced`"),
+    loosen: z
+      .array(z.union([limitNameSchema, z.literal("timeout")]))
+      .describe("What it may ask more of than a profile gives"),
+    ceilings: z
+      .object({ cpu: ceiling, memory: ceiling, swap: ceiling, pids: ceiling, tmpfs: ceiling, timeoutMs: ceiling })
+      .describe("The most that any request gets"),
+    artifacts: z.object({ maxFiles: z.number(), maxBytes: z.number() }).describe("What comes back from one execution"),
+    workspaces: z.object({
+      maxFiles: z.number(),
+      maxBytes: z.number(),
+      maxBytesPerToken: z.number().describe("Of all its workspaces together"),
+      idleMs: z.number().describe("How long an unused one is kept"),
+    }),
+    rateLimit: z.object({ perSecond: z.number(), burst: z.number() }).describe("Of its requests"),
+  })
+  .meta({ id: "Allowance" });
+export type Allowance = z.infer<typeof allowanceSchema>;

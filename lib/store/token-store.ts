@@ -1,0 +1,31 @@
+import type { Scope, Token } from "../contract";
+import type { Database } from "./database";
+
+export interface StoredToken extends Token {
+  digest: string;
+}
+
+export class TokenStore {
+  constructor(private readonly db: Database) {}
+
+  /** Oldest first. */
+  async load(): Promise<StoredToken[]> {
+    const rows = await this.db.token.findMany({ orderBy: { createdAt: "asc" } });
+    return rows.map(({ scope, createdAt, lastUsedAt, revokedAt, ...row }) => ({
+      ...row,
+      scope: scope as Scope,
+      createdAt: createdAt.toISOString(),
+      lastUsedAt: lastUsedAt?.toISOString() ?? null,
+      revokedAt: revokedAt?.toISOString() ?? null,
+    }));
+  }
+
+  async save(token: StoredToken): Promise<void> {
+    await this.db.token.upsert({ where: { name: token.name }, create: token, update: token });
+  }
+
+  /** Whether history has work under this name, as it does for what limitproof's own commands ran. */
+  async hasRun(name: string): Promise<boolean> {
+    return (await this.db.execution.findFirst({ where: { caller: name }, select: { seq: true } })) !== null;
+  }
+}
