@@ -1,0 +1,144 @@
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { packagePath } from "../util/package-path";
+import { DATABASE_FILE, openDatabase } from "./database";
+import { newExecution, quiet, sampleAt, scratchStore } from "./fixtures/scratch-store";
+import { openStore } from "./store";
+
+async function aStore() {
+  const store = await scratchStore();
+  onTestFinished(store.discard);
+  return store;
+}
+
+function aFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), "limitproof data#?%-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+describe("the one connection", () => {
+  it("opens no descriptor for a transaction", async () => {
+    const store = await aStore();
+    await store.recorder.begin(newExecution("first"));
+    const before = readdirSync("/dev/fd").length;
+    for (let count = 0; count < 50; count++) await store.recorder.begin(newExecution("again"));
+    expect(readdirSync("/dev/fd").length).toBeLessThanOrEqual(before);
+  });
+
+  it("reports a COMMIT that fails, keeps nothing of it, and goes on working", async () => {
+    const { db, recorder, history } = await aStore();
+    const failsAtCommit = db.$transaction([
+      db.$executeRaw`PRAGMA defer_foreign_keys = ON`,
+      db.$executeRaw`INSERT INTO Label (executionSeq, name, value) VALUES (404, 'orphan', '')`,
+    ]);
+    await expect(failsAtCommit).rejects.toThrow(/foreign.?key/i);
+    expect(await db.label.count()).toBe(0);
+    await recorder.begin(newExecution("after"));
+    expect((await history.count({})).total).toBe(1);
+  });
+
+  it("keeps a write that was made during another's transaction out of its rollback", async () => {
+    const { db, recorder, history } = await aStore();
+    let meanwhile: Promise<unknown> | undefined;
+    const doomed = db.$transaction(async (transaction) => {
+      meanwhile = recorder.begin(newExecution("kept"));
+      await transaction.source.create({ data: { sha256: "", text: "dropped" } });
+      throw new Error("rolled back");
+    });
+    await expect(doomed).rejects.toThrow("rolled back");
+    await meanwhile;
+    expect([await db.source.count(), (await history.count({ q: "kept" })).total]).toEqual([1, 1]);
+  });
+
+  it("names a full disk, and writes what it held once there is room", async () => {
+    const { db, recorder, executions } = await aStore();
+    const recording = await recorder.begin(newExecution("", { id: "run" }));
+    const text = "x".repeat(200_000);
+    await db.$queryRaw`PRAGMA max_page_count = 1`;
+    recording.addEvent({ type: "output", data: { stream: "stdout", text } });
+    await expect(recorder.flush([recording])).rejects.toMatchObject({ code: "storage-full" });
+    await expect(recorder.begin(newExecution("more"))).rejects.toMatchObject({ code: "storage-full" });
+    await db.$queryRaw`PRAGMA max_page_count = 1000000`;
+    expect((await executions.get("run"))?.stdout).toBe(text);
+  });
+});
+
+describe("a data folder", () => {
+  it("refuses a second server until the first has left", async () => {
+    const folder = aFolder();
+    const first = await openStore(folder, quiet);
+    await expect(openStore(folder, quiet)).rejects.toThrow(`Another limitproof is using ${folder}`);
+    await first.close();
+    await (await openStore(folder, quiet)).close();
+  });
+
+  it("gives back any text, and goes on with an unfinished execution after a restart", async () => {
+    const folder = aFolder();
+    const text = "\ufeffa\0b\r\n😀'\"";
+    const input = { ...newExecution("\ufeff😀\r\n", { id: "run" }, { labels: { odd: text } }), stdin: text };
+    for (const second of [1, 2]) {
+      const store = await openStore(folder, quiet);
+      const recording = store.recorder.get("run") ?? (await store.recorder.begin(input));
+      recording.addEvent({ type: "output", data: { stream: "stdout", text } });
+      recording.addSample(sampleAt(second));
+      await store.close();
+    }
+    const store = await openStore(folder, quiet);
+    const request = { code: input.code, stdin: text, labels: { odd: text } };
+    expect(await store.executions.get("run")).toMatchObject({ stdout: text + text, request });
+    expect((await store.executions.samples("run", { limit: 9 })).items).toEqual([sampleAt(1), sampleAt(2)]);
+    await store.close();
+  });
+});
+
+describe("migrations", () => {
+  /** The shipped migrations and one more. */
+  function later(sql: string): string {
+    const folder = aFolder();
+    cpSync(packagePath("prisma", "migrations"), folder, { recursive: true });
+    mkdirSync(join(folder, "99990101000000_later"));
+    writeFileSync(join(folder, "99990101000000_later", "migration.sql"), sql);
+    return folder;
+  }
+  async function migrated(migrations?: string, file = join(aFolder(), DATABASE_FILE)): Promise<string> {
+    await (await openDatabase(file, migrations)).$disconnect();
+    return file;
+  }
+
+  it("refuses a newer limitproof's database, and leaves it untouched", async () => {
+    const file = await migrated(later("CREATE TABLE Note (text TEXT)"));
+    const before = readFileSync(file);
+    await expect(openDatabase(file)).rejects.toThrow(
+      /written by a newer limitproof \(migration 99990101000000_later\)/,
+    );
+    expect(readFileSync(file).equals(before)).toBe(true);
+  });
+
+  it("refuses a migration that has changed, but not one whose line endings have", async () => {
+    const file = await migrated(later("CREATE TABLE Note (text TEXT);\n"));
+    await migrated(later("CREATE TABLE Note (text TEXT);\r\n"), file);
+    await expect(openDatabase(file, later("CREATE TABLE Note (size INT);\n"))).rejects.toThrow(/differs from the one/);
+  });
+
+  it("keeps nothing of a migration that fails halfway", async () => {
+    const file = await migrated();
+    await expect(openDatabase(file, later("CREATE TABLE Note (text TEXT); NONSENSE"))).rejects.toThrow(/^Cannot open/);
+    await migrated(later("CREATE TABLE Note (text TEXT)"), file);
+  });
+
+  it("keeps the rows that refer to a table which a migration rebuilds", async () => {
+    const folder = aFolder();
+    const store = await openStore(folder, quiet);
+    await store.recorder.begin(newExecution("kept"));
+    await store.close();
+    const rebuild = later(
+      "CREATE TABLE Copy AS SELECT * FROM Execution; DROP TABLE Execution; ALTER TABLE Copy RENAME TO Execution",
+    );
+    const db = await openDatabase(join(folder, DATABASE_FILE), rebuild);
+    expect(await db.document.count()).toBe(1);
+    await db.$disconnect();
+  });
+});
