@@ -1,9 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { createHmac, randomUUID } from "node:crypto";
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { lacks, sharedEngine, TEST_IMAGE, type LabEngine } from "../lab/engines";
 import { metric, startSleeper } from "../lab/inspect-server";
+import { cgroupFile } from "../lab/looking";
 import { ADMIN_TOKEN, startServer, type LabServer, type ServerOptions } from "../lab/server";
 import { webhookReceiver } from "../lab/webhook-receiver";
 
@@ -112,9 +113,7 @@ describe.skipIf(lacks("lab"))("with a limit that really fails", () => {
   it("retries through the receiver's outage and its own kill -9, in order and once", async () => {
     receiver.status = 503;
     const { id, containerId } = await startSleeper(server);
-    const pid = await ok.docker("inspect", "--format", "{{.State.Pid}}", containerId!);
-    const [, cgroup] = /:pids:(.*)/.exec(readFileSync(`/proc/${pid}/cgroup`, "utf8"))!;
-    writeFileSync(`/sys/fs/cgroup/pids${cgroup}/pids.max`, "max");
+    writeFileSync(await cgroupFile(ok, containerId!, "pids.max"), "max");
     await expect.poll(() => receiver.requests.length).toBeGreaterThan(1);
     expect((await server.client.getExecution(id)).outcome).toBe("limit-lost");
 

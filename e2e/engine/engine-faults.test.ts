@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import type { EngineView } from "../../lib/contract";
+import { OWNER_LABEL, SESSION_LABEL } from "../../lib/monitor/session";
 import { lacks, privateEngine, sharedEngine, TEST_IMAGE, type PrivateEngine } from "../lab/engines";
 import { metric, ownContainers, startSleeper } from "../lab/inspect-server";
 import { startServer, type LabServer } from "../lab/server";
@@ -67,10 +68,9 @@ webhooks: [{name: pager, url: "${receiver.url}"}]`;
     const { id } = await startSleeper(server);
     process.kill(frail.pid, "SIGSTOP");
     try {
-      // Their create calls wait in the socket, and the daemon carries them out when it wakes.
-      const stranded = [16, 17, 18].map((pids) => server.client.run({ code: "", limits: { pids } }));
+      const stranded = echo();
       expect(await echo("steady")).toMatchObject({ outcome: "exited" });
-      for (const run of await Promise.all(stranded)) expect(run.cause?.code).toBe("engine-lost");
+      expect((await stranded).cause?.code).toBe("engine-lost");
       await expectOutage(id);
     } finally {
       process.kill(frail.pid, "SIGCONT");
@@ -79,6 +79,16 @@ webhooks: [{name: pager, url: "${receiver.url}"}]`;
     expect(await observed(service)).toMatchObject([{ state: "running", assurance: "held" }]);
     expect((await server.client.getTotals()).gaps).toMatchObject([{ engine: "frail", reason: "not-watching" }]);
     await frail.docker("rm", "--force", service);
+  });
+
+  it("carries out a create from a lost connection late: that container is removed, and nobody else's", async () => {
+    const create = (owner: string) =>
+      frail.docker("create", "-l", `${OWNER_LABEL}=${owner}`, "-l", `${SESSION_LABEL}=lost`, TEST_IMAGE, "true");
+    const anothers = await create("another-instance");
+    await create(server.owner);
+    await expect
+      .poll(() => frail.docker("ps", "-aq", "--no-trunc", "-f", `label=${SESSION_LABEL}=lost`))
+      .toBe(anothers);
   });
 
   it("stops, and then starts again", async () => {
