@@ -9,8 +9,6 @@ export type Database = PrismaClient;
 export const DATABASE_FILE = "limitproof.db";
 
 const SETTINGS = [
-  // Takes effect only in a new file. It lets retention hand space back.
-  "auto_vacuum = INCREMENTAL",
   "journal_mode = WAL",
   // A commit survives the process being killed. A power cut can lose the last ones, but damages nothing.
   "synchronous = NORMAL",
@@ -21,6 +19,9 @@ export async function openDatabase(file: string, migrations = packagePath("prism
   const client = openClient(file);
   try {
     const pending = await pendingMigrations(client, migrations);
+    // It lets retention hand space back. In a file that has pages it would only be a write, which a full disk refuses.
+    const isNew = (await client.execute("PRAGMA page_count")).rows[0]?.[0] === 0;
+    if (isNew) await client.execute("PRAGMA auto_vacuum = INCREMENTAL");
     for (const setting of SETTINGS) await client.execute(`PRAGMA ${setting}`);
     await applyMigrations(client, pending);
   } catch (error) {
