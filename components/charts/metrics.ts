@@ -66,7 +66,9 @@ export function metricLimit(verdicts: readonly Verdict[], metric: Metric): Metri
 /** "limit 0.5 cores", "256 MiB not enforced", "no limit". */
 export function describeLimit(metric: Metric, { value, status }: MetricLimit): string {
   const amount = value === null ? "limit" : METRICS[metric].formatLimit(value);
-  if (status === "not-enforced") return `${amount} not enforced`;
-  if (status === "unverified") return `${amount} unverified`;
+  // A count has no unit to say what it is.
+  const subject = metric === "pids" && value !== null ? `limit ${amount}` : amount;
+  if (status === "not-enforced") return `${subject} not enforced`;
+  if (status === "unverified") return `${subject} unverified`;
   return value === null ? "no limit" : `limit ${amount}`;
 }

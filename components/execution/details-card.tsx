@@ -54,7 +54,7 @@ export function DetailsCard({ execution }: { execution: ExecutionSummary }): Rea
       />
       {execution.engineFacts && (
         <div className="border-t">
-          <h3 className="px-4 pt-4 font-medium">Engine {execution.engine} at that time</h3>
+          <h3 className="px-4 pt-4 font-medium">Engine “{execution.engine}” at that time</h3>
           <Facts className={FOUR_COLUMNS} items={engineFacts(execution.engineFacts)} />
         </div>
       )}

@@ -1,4 +1,4 @@
-import { Hand, ShieldCheck } from "lucide-react";
+import { CircleHelp, Hand, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/controls/button";
 import { Notice } from "@/components/controls/notice";
@@ -7,7 +7,7 @@ import { splitSummary } from "@/components/format/summary";
 import { hostHref } from "@/components/host/faults";
 import { FixBlock } from "@/components/verdicts/fix-block";
 import { failedVerdicts, flagHeadline } from "@/components/verdicts/flag-headline";
-import { LIMITS, type ExecutionSummary, type Verdict } from "@/lib/contract";
+import { LIMITS, plural, type ExecutionSummary, type Verdict } from "@/lib/contract";
 import { limitEffects } from "./limit-effects";
 
 const MOST_LISTED = 5;
@@ -24,6 +24,8 @@ function Flags({ execution, failed }: { execution: ExecutionSummary; failed: Ver
   const { request, engine } = execution;
   const waived = failed.map(({ limit }) => limit).filter((limit) => request.allowUnenforced.includes(limit));
   const [cause] = failed.flatMap((verdict) => verdict.cause?.message ?? []);
+  // A fix with commands is the host's, and may have been applied since.
+  const fix = failed.find((verdict) => verdict.fix)?.fix;
   return (
     <Notice tone="bad" title={flagHeadline(failed)} action={<HostLink engine={engine} />}>
       <ul>
@@ -40,7 +42,20 @@ function Flags({ execution, failed }: { execution: ExecutionSummary; failed: Ver
           <span className="font-semibold">Why:</span> {cause}
         </p>
       )}
+      {fix?.commands.length === 0 && <FixBlock fix={fix} />}
       {waived.length > 0 && <p>It ran because its request waived the {formatLimitList(waived)}.</p>}
+    </Notice>
+  );
+}
+
+function Unverified({ verdicts, live }: { verdicts: Verdict[]; live: boolean }): ReactNode {
+  const [first] = verdicts;
+  if (!first) return null;
+  return (
+    <Notice tone="warn" icon={CircleHelp} title={`${plural(verdicts.length, "limit")} could not be verified`}>
+      <p>
+        {first.cause?.message} {live && first.fix?.summary}
+      </p>
     </Notice>
   );
 }
@@ -52,8 +67,8 @@ export function Findings({ execution, action }: { execution: ExecutionSummary; a
   const { reasons } = splitSummary(execution.summary);
   if (outcome === "refused") {
     return (
-      <Notice tone="warn" icon={Hand} title="The code did not run">
-        <p>Code is released only once every required limit is seen to hold. {reasons}</p>
+      <Notice tone="warn" icon={Hand} title="The code did not run, since a required limit was not seen to hold">
+        <p>{reasons}</p>
         <FixBlock fix={fix} />
         <div className="flex flex-wrap gap-2 pt-1.5">
           <HostLink engine={engine} />
@@ -66,6 +81,7 @@ export function Findings({ execution, action }: { execution: ExecutionSummary; a
   return (
     <>
       {failed.length > 0 && <Flags execution={execution} failed={failed} />}
+      <Unverified verdicts={verdicts.filter(({ status }) => status === "unverified")} live={outcome === null} />
       {outcome === "error" && (reasons || fix) && (
         <Notice tone="warn" title="The platform failed, not the code">
           <p>{reasons}</p>

@@ -1,5 +1,7 @@
-import type { Metric } from "@/components/charts/metrics";
+import { METRICS, type Metric } from "@/components/charts/metrics";
+import { peakOf, toPoints, type Point } from "@/components/charts/points";
 import type { Tone } from "@/components/controls/tone";
+import type { Recording } from "@/components/data/use-recording";
 import { formatLimitList } from "@/components/format/limit-list";
 import { STATUSES } from "@/components/verdicts/status-badge";
 import {
@@ -24,6 +26,8 @@ export interface Moment {
   /** The limits whose charts mark it. */
   limits: readonly LimitName[];
 }
+
+const PEAK_WINDOW_MS = 2500;
 
 const by = (who: string | null): string => (who ? ` by ${who}` : "");
 const formatLimits = (limits: Limits): Record<LimitName, string> =>
@@ -84,13 +88,23 @@ export function marksOf(moments: readonly Moment[], metric: Metric): number[] {
   return moments.filter(({ limits }) => limits.includes(metric)).map(({ ms }) => ms);
 }
 
+/** A kill is seen once the memory is free again. The moment to show is the peak before it, with what was printed. */
+function beforeKill({ execution, samples, events }: Recording, killMs: number): number {
+  const recent = ({ ms }: Point): boolean => ms <= killMs && ms >= killMs - PEAK_WINDOW_MS;
+  const points = toPoints(execution, samples, METRICS.memory.read).filter(recent);
+  const peak = peakOf(points);
+  const printed = events.findLast(({ type, offsetMs }) => type === "output" && offsetMs <= killMs);
+  return Math.max(points.findLast(({ value }) => value === peak)?.ms ?? killMs, printed?.offsetMs ?? 0);
+}
+
 /** The offset at which a limit first failed, or else first stopped something. Null if the end says it all. */
-export function decisiveMs(events: readonly ExecutionEvent[]): number | null {
-  const event =
-    events.find(({ type, data }) => type === "verdict" && data.after.flagged && !data.before.flagged) ??
-    events.find(({ type }) => type === "oom-kill") ??
-    events.find(({ type }) => type === "forks-refused");
-  return event?.offsetMs ?? null;
+export function decisiveMs(recording: Recording): number | null {
+  const { events } = recording;
+  const failure = events.find(({ type, data }) => type === "verdict" && data.after.flagged && !data.before.flagged);
+  if (failure) return failure.offsetMs;
+  const kill = events.find(({ type }) => type === "oom-kill");
+  if (kill) return beforeKill(recording, kill.offsetMs);
+  return events.find(({ type }) => type === "forks-refused")?.offsetMs ?? null;
 }
 
 /** The verdicts as they stood before the `later` events: each is what its next change started from. */

@@ -20,8 +20,8 @@ export function Replay({ recording }: { recording: Recording }): ReactNode {
   const live = execution.state !== "finished";
   const [openedLive] = useState(live);
   const moments = useMemo(() => momentsOf(events), [events]);
-  const decisive = useMemo(() => decisiveMs(events), [events]);
-  const playhead = usePlayhead(spanOf(execution, samples, events), (openedLive ? null : decisive) ?? Infinity);
+  const decisive = useMemo(() => (openedLive ? null : decisiveMs(recording)), [openedLive, recording]);
+  const playhead = usePlayhead(spanOf(execution, samples, events), decisive ?? Infinity);
   const { ms, endMs, atEnd, seek } = playhead;
 
   const source = execution.request.code ?? execution.request.command?.join(" ");

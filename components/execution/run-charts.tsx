@@ -68,7 +68,7 @@ function RunChart({ metric, recording, moments, playhead }: RunChartsProps & { m
       endMs={playhead.endMs}
       playheadMs={playhead.ms}
       onSeek={playhead.seek}
-      note={note}
+      note={measurable ? note : "This engine cannot measure it for one container"}
       emptyText={!measurable ? "no data" : execution.state === "finished" ? "ended before a sample" : "measuring"}
     />
   );

@@ -59,6 +59,7 @@ export function HistoryFilters({ filter }: { filter: HistoryFilter }): ReactNode
     <Field label={`${label} (${timeZoneName()})`}>
       <LazyInput
         type="datetime-local"
+        className={filter[name] ? undefined : "not-focus:text-muted"}
         max="9999-12-31T23:59"
         value={wallClock(filter[name])}
         onCommit={(value) => setUrlParams({ [name]: value && new Date(value).toISOString() })}

@@ -13,6 +13,9 @@ import type { ExecutionSummary } from "@/lib/contract";
 const Row = memo(function Row({ execution }: { execution: ExecutionSummary }): ReactNode {
   const { id, createdAt, summary, assurance, request, caller, engine, verdicts } = execution;
   const failed = ASSURANCES[assurance].tone === "bad" ? failedVerdicts(verdicts) : [];
+  const observed = execution.kind === "observed";
+  const labels = Object.entries(request.labels).map((pair) => pair.join("="));
+  const about = observed ? [request.image] : [executionName(execution), request.image, ...labels];
   const time = (
     <time dateTime={createdAt} title={formatInstant(createdAt)}>
       {formatTime(createdAt)}
@@ -27,12 +30,13 @@ const Row = memo(function Row({ execution }: { execution: ExecutionSummary }): R
           prefetch={false}
           className="block truncate -outline-offset-2 after:absolute after:inset-0"
         >
+          {observed && `${executionName(execution)}: `}
           {splitSummary(summary).headline}
         </Link>
         <p className="truncate text-xs font-normal text-muted">
           <span className="md:hidden">{time} · </span>
           {failed.length > 0 && <span className="font-medium text-bad">{flagHeadline(failed)} · </span>}
-          {executionName(execution)} · {request.image}
+          {about.join(" · ")}
         </p>
       </th>
       <td className="max-lg:pr-4">

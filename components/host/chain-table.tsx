@@ -5,7 +5,7 @@ import { Badge } from "@/components/controls/badge";
 import { Table } from "@/components/controls/table";
 import type { Tone } from "@/components/controls/tone";
 import { LIMITS, type Controller, type ControllerName, type Host } from "@/lib/contract";
-import { isEssential } from "./faults";
+import { essentialFirst, isEssential } from "./faults";
 
 const STATUSES: Record<Controller["status"], { label: string; icon: LucideIcon }> = {
   available: { label: "Available", icon: Check },
@@ -53,7 +53,7 @@ export function ChainTable({ host: { chain, controllers } }: { host: Host }): Re
         </tr>
       </thead>
       <tbody>
-        {controllers.map((controller) => {
+        {essentialFirst(controllers).map((controller) => {
           const { name, status, limits } = controller;
           return (
             <tr key={name} className="h-10 *:py-1">

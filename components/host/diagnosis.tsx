@@ -1,10 +1,12 @@
 import type { ReactNode } from "react";
 import { Notice } from "@/components/controls/notice";
+import { formatLimitList } from "@/components/format/limit-list";
 import { FixBlock } from "@/components/verdicts/fix-block";
 import type { Host } from "@/lib/contract";
-import { faultsOf, type Fault } from "./faults";
+import { faultsOf, isEssential, type Fault } from "./faults";
 
 function FaultNotice({ fault: { predicate, essential, controllers, causes, fix } }: { fault: Fault }): ReactNode {
+  const lesser = essential ? controllers.flatMap((one) => (isEssential(one) ? [] : one.limits)) : [];
   const engineSays = controllers.find((controller) => controller.engineSays)?.engineSays;
   return (
     <Notice tone={essential ? "bad" : "warn"} title={`This engine ${predicate}`}>
@@ -13,6 +15,7 @@ function FaultNotice({ fault: { predicate, essential, controllers, causes, fix }
           {causes.map((cause) => (
             <p key={cause}>{cause}</p>
           ))}
+          {lesser.length > 0 && <p>It also costs the {formatLimitList(lesser)}.</p>}
         </div>
         {engineSays && (
           <figure className="border-l-2 border-edge pl-3 text-xs text-muted">

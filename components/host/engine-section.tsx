@@ -26,12 +26,12 @@ function FactsCard({ engine, facts }: { engine: EngineView; facts: EngineFacts }
   return (
     <Card title="About this engine" note={<span className="font-mono wrap-anywhere">{engine.url}</span>}>
       <Facts
-        className="p-4 lg:grid-cols-5"
+        className="p-4 lg:grid-cols-4"
         items={{
           ...engineFacts(facts),
           Swap: swapBytes === null ? null : swapBytes === 0 ? "None" : formatBytes(swapBytes),
-          Runtimes: facts.runtimes.join(", "),
           "Warm sandboxes": engine.idleSandboxes,
+          Runtimes: facts.runtimes.join(", "),
         }}
       />
       {facts.warnings.length > 0 && (

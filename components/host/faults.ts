@@ -18,21 +18,25 @@ export function isEssential({ name, status }: Controller): boolean {
   return ESSENTIAL.includes(name) && status !== "unknown";
 }
 
+export function essentialFirst(controllers: readonly Controller[]): Controller[] {
+  return controllers.toSorted((a, b) => Number(ESSENTIAL.includes(b.name)) - Number(ESSENTIAL.includes(a.name)));
+}
+
 function predicateOf(controllers: Controller[]): string {
   if (controllers.every(({ name }) => name === "seccomp")) return "does not filter system calls by default";
-  const limits = formatLimitList(controllers.flatMap((controller) => controller.limits)).replace(/limit$/, "limits");
+  const named = controllers.some(isEssential) ? controllers.filter(isEssential) : controllers;
+  const limits = formatLimitList(named.flatMap((controller) => controller.limits)).replace(/limit$/, "limits");
   return `${controllers.every(({ status }) => status === "unknown") ? "may not" : "cannot"} enforce ${limits}`;
 }
 
 /** What is wrong with a host, the gravest first. */
 export function faultsOf(host: Host): Fault[] {
   const byFix = new Map<string, Controller[]>();
-  for (const controller of host.controllers.filter(({ status }) => status !== "available")) {
+  for (const controller of essentialFirst(host.controllers).filter(({ status }) => status !== "available")) {
     const key = JSON.stringify(controller.fix ?? controller.cause);
     byFix.set(key, [...(byFix.get(key) ?? []), controller]);
   }
   return [...byFix.values()]
-    .map((group) => group.toSorted((a, b) => Number(isEssential(b)) - Number(isEssential(a))))
     .map((controllers) => ({
       predicate: predicateOf(controllers),
       essential: controllers.some(isEssential),

@@ -7,7 +7,7 @@ import type { EngineView } from "@/lib/contract";
 
 export function UnreachableNotice({ engine }: { engine: EngineView }): ReactNode {
   return (
-    <Notice tone="warn" icon={Unplug} title={`Engine ${engine.name} does not answer`}>
+    <Notice tone="warn" icon={Unplug} title={`Engine “${engine.name}” does not answer`}>
       <p className="text-xs text-muted">
         <span className="font-mono">{engine.url}</span> · not watched since {formatTime(engine.since)}
       </p>

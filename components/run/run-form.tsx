@@ -105,7 +105,7 @@ export function RunForm({ initial, profiles, engines }: RunFormProps): ReactNode
               )}
             </div>
           </div>
-          <div className="h-72 min-h-32 resize-y overflow-hidden">
+          <div className="h-80 min-h-32 resize-y overflow-hidden">
             <Code value={draft.code} language={draft.language} onChange={changeCode} />
           </div>
         </Card>

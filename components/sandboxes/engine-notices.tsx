@@ -19,7 +19,7 @@ export function EngineNotices({ engine, flagged }: { engine: EngineView; flagged
       <Notice
         key={predicate}
         tone={affected > 0 ? "bad" : "warn"}
-        title={`Engine ${engine.name} ${predicate}`}
+        title={`Engine “${engine.name}” ${predicate}`}
         action={
           <ButtonLink small href={hostHref(engine.name)}>
             See the fix

@@ -6,7 +6,8 @@ import { Gauge } from "@/components/charts/gauge";
 import { METRIC_NAMES, metricLimit } from "@/components/charts/metrics";
 import { Badge } from "@/components/controls/badge";
 import { executionHref } from "@/components/format/execution-name";
-import { failedVerdicts, flagHeadline } from "@/components/verdicts/flag-headline";
+import { splitSummary } from "@/components/format/summary";
+import { flagHeadline } from "@/components/verdicts/flag-headline";
 import { ASSURANCES } from "@/components/verdicts/status-badge";
 import { assuranceOf, type EngineFacts, type Sandbox, type VerdictStatus } from "@/lib/contract";
 
@@ -38,7 +39,7 @@ interface SandboxRowProps {
 
 export const SandboxRow = memo(function SandboxRow({ sandbox, facts, showEngine }: SandboxRowProps): ReactNode {
   const { name, image, engine, kind, caller, flagged, sample, verdicts, activeExecutionIds } = sandbox;
-  const failed = failedVerdicts(verdicts).filter((verdict) => verdict.flagged);
+  const failed = verdicts.filter((verdict) => verdict.flagged);
   const capacity = { cpu: facts ? facts.cpus * 100 : undefined, memory: facts?.memoryBytes, pids: undefined };
   const about = [image, showEngine && `on ${engine}`, kind === "managed" && `run by ${caller ?? "limitproof"}`];
   return (
@@ -70,8 +71,9 @@ export const SandboxRow = memo(function SandboxRow({ sandbox, facts, showEngine 
       {failed.length > 0 && (
         <p className="col-span-full flex gap-1.5 text-[13px]">
           <ShieldAlert className="mt-0.5 size-4 shrink-0 text-bad" />
-          <span>
-            <span className="font-semibold text-bad">{flagHeadline(failed)}.</span> {failed[0]?.summary}
+          <span className="line-clamp-3 lg:line-clamp-2">
+            <span className="font-semibold text-bad">{flagHeadline(failed)}.</span>{" "}
+            {failed.map(({ summary }) => splitSummary(summary).reasons).join(" ")}
           </span>
         </p>
       )}

@@ -1,10 +1,7 @@
 import { lacks } from "../lab/engines";
 import { expect, test } from "./fixtures";
 
-test("Host marks the level that loses a controller, and gives the cause and a fix to copy", async ({
-  page,
-  server,
-}) => {
+test("Host marks the level that loses a controller, and gives the cause and the fix", async ({ page, server }) => {
   test.skip(lacks("lab"));
   const controller = (name: string) => page.getByRole("table", { name: "Controllers" }).getByRole("row", { name });
   const choose = (name: string) =>

@@ -39,9 +39,12 @@ test("with no engine the dashboard says what it tried, and picks the engine up w
     await signIn(page, server);
     await page.goto(server.url);
     await expect(page.getByRole("heading", { name: "No engine answers" })).toBeVisible();
-    const tried = page.getByRole("note").filter({ hasText: "Engine late does not answer" });
+    const tried = page.getByRole("note").filter({ hasText: "Engine “late” does not answer" });
     await expect(tried).toContainText(engine.url);
-    await expect(tried).toContainText("Fix:");
+    const [down] = await server.client.listEngines();
+    await expect(tried).toContainText(down!.cause!.message);
+    await tried.getByRole("button", { name: "Copy" }).click();
+    await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(down!.fix!.commands.join("\n"));
 
     await engine.start();
     await expect(page.getByRole("heading", { name: "Nothing is running" })).toBeVisible();

@@ -50,7 +50,7 @@ test("limits that inspect shows and the kernel lacks are flagged first, with the
   await expect(rows.first().getByRole("group", { name: "Memory" })).toContainText("64 MiB not enforced");
   await expect(rows.last().getByRole("group", { name: "Memory" })).toContainText("limit 64 MiB");
   await expect(page.getByText("2 of 3 running without a limit")).toBeVisible();
-  const cause = page.getByRole("note").filter({ hasText: "Engine rootless cannot enforce" });
+  const cause = page.getByRole("note").filter({ hasText: "Engine “rootless” cannot enforce" });
   await expect(cause).toContainText("2 sandboxes");
   await expect(page.getByText("A rootless engine has no cgroups")).toHaveCount(1);
 
