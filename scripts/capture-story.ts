@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { Argument, program } from "commander";
 import { Client } from "../lib/client";
-import { storySchema, type EngineView, type ExecutionRequest, type Story, type Trace } from "../lib/contract";
+import type { EngineView, ExecutionRequest, Story, Trace } from "../lib/contract";
 import { EIGHT_LOOPS } from "../lib/proofs/eight-loops";
 import { STORY_FILE } from "../lib/proofs/read-story";
 
@@ -44,11 +44,11 @@ if (program.args[0] === "before") {
   writeFileSync(DRAFT_FILE, JSON.stringify(before));
   console.log("Now apply the fix, and run this again with: after");
 } else {
-  const story = storySchema.parse({
+  const story: Story = {
     recordedAt: new Date().toISOString(),
-    before: JSON.parse(readFileSync(DRAFT_FILE, "utf8")) as unknown,
+    before: JSON.parse(readFileSync(DRAFT_FILE, "utf8")) as Story["before"],
     after: { engine: await engineWhereCpuIs("available"), limited: await trace("exited") },
-  });
+  };
   mkdirSync(dirname(STORY_FILE), { recursive: true });
   writeFileSync(STORY_FILE, `${JSON.stringify(story)}\n`);
   console.log(`Wrote ${STORY_FILE}`);

@@ -1,51 +1,13 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import Link from "next/link";
-import { useState, type ReactNode } from "react";
+import type { ReactNode } from "react";
+import { ExecutionPicker } from "@/components/compare/execution-picker";
+import { compareHref } from "@/components/compare/sides";
 import { Dialog } from "@/components/controls/dialog";
-import { LazyInput } from "@/components/controls/lazy-input";
-import { ErrorNotice } from "@/components/controls/notice";
-import { api } from "@/components/data/api";
-import { executionName } from "@/components/format/execution-name";
-import { formatTime } from "@/components/format/time";
 import type { ExecutionSummary } from "@/lib/contract";
 
 export function CompareDialog({ execution, onClose }: { execution: ExecutionSummary; onClose: () => void }): ReactNode {
-  const [search, setSearch] = useState("");
-  const { data, error } = useQuery({
-    queryKey: ["history", "compare", search],
-    queryFn: ({ signal }) => api.listExecutions({ q: search || undefined, limit: 30 }, { signal }),
-    placeholderData: keepPreviousData,
-    staleTime: 0,
-  });
-  const sameCode = (other: ExecutionSummary): boolean =>
-    !!other.codeSha256 && other.codeSha256 === execution.codeSha256;
-  const others = data?.items
-    .filter(({ id, startedAt }) => id !== execution.id && startedAt !== null)
-    .sort((a, b) => Number(sameCode(b)) - Number(sameCode(a)));
   return (
     <Dialog title="Compare with…" onClose={onClose}>
-      <LazyInput type="search" placeholder="Search the code" value={search} onCommit={setSearch} />
-      <ErrorNotice title="History could not be read" error={error} />
-      <ul className="-mx-2 h-80 overflow-y-auto">
-        {others?.length === 0 && (
-          <li className="px-2 text-muted">No other execution was found. Run this one again with other limits.</li>
-        )}
-        {others?.map((other) => (
-          <li key={other.id}>
-            <Link
-              href={`/compare?${new URLSearchParams({ a: execution.id, b: other.id }).toString()}`}
-              prefetch={false}
-              className="block rounded-lg px-2 py-1.5 -outline-offset-2 hover:bg-sunken"
-            >
-              <span className="block truncate font-medium">{other.summary}</span>
-              <span className="block truncate text-xs text-muted">
-                {formatTime(other.createdAt)} · {executionName(other)} · on {other.engine}
-                {sameCode(other) && <span className="text-accent"> · same code</span>}
-              </span>
-            </Link>
-          </li>
-        ))}
-      </ul>
+      <ExecutionPicker against={execution} hrefOf={(b) => compareHref({ a: execution.id, b })} />
     </Dialog>
   );
 }

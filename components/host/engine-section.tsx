@@ -9,6 +9,7 @@ import { api, queryClient } from "@/components/data/api";
 import { ENGINES_KEY } from "@/components/data/queries";
 import { useCan } from "@/components/data/session";
 import { formatTime } from "@/components/format/time";
+import { ProofsCard } from "@/components/proofs/proofs-card";
 import { formatBytes, type EngineFacts, type EngineView, type Host } from "@/lib/contract";
 import { ChainTable } from "./chain-table";
 import { Diagnosis } from "./diagnosis";
@@ -76,6 +77,7 @@ export function EngineSection({ engine }: { engine: EngineView }): ReactNode {
         </Card>
       )}
       {!engine.reachable && <p className="text-muted">limitproof keeps trying, and picks it up when it answers.</p>}
+      <ProofsCard engine={engine} />
       {engine.facts && <FactsCard engine={engine} facts={engine.facts} />}
     </section>
   );

@@ -13,6 +13,7 @@ const STREAMS = { both: "Both", stdout: "stdout", stderr: "stderr" };
 
 interface OutputCardProps {
   recording: Recording;
+  title?: string;
   height: number;
   /** Output after this offset is held back. */
   untilMs?: number;
@@ -28,6 +29,7 @@ function whyEmpty({ kind, state, request }: Execution): string {
 
 export function OutputCard({
   recording: { execution, events },
+  title = "Output",
   height,
   untilMs = Infinity,
   onShowAll,
@@ -61,7 +63,7 @@ export function OutputCard({
     </>
   );
   return (
-    <Card title="Output" actions={actions}>
+    <Card title={title} actions={actions}>
       <div className="flex flex-col" style={{ height }}>
         <div className="min-h-0 flex-1">
           {chunks.length > 0 ? (

@@ -16,13 +16,29 @@ export const LOAD_LABELS = {
   role: "limitproof.role",
 } as const;
 
-export const DEMOS: Record<DemoName, { title: string; description: string }> = {
-  loops: { title: "Eight loops", description: "Eight busy loops for 8 s, with no CPU limit and then at half a core." },
-  memory: { title: "Memory hog", description: "Takes 256 MiB, with no memory limit and then with 128 MiB." },
-  forks: { title: "Fork loop", description: "Starts 200 processes, with no process limit and then with 64." },
+/** What the two large numbers of a comparison count. */
+export type Focus = "cpu" | "memory" | "pids" | "limits";
+
+export const DEMOS: Record<DemoName, { title: string; description: string; focus: Focus }> = {
+  loops: {
+    title: "Eight loops",
+    description: "Spins for 8 s with no CPU limit, then at half a core.",
+    focus: "cpu",
+  },
+  memory: {
+    title: "Memory hog",
+    description: "Takes 256 MiB with no memory limit, then with 128 MiB.",
+    focus: "memory",
+  },
+  forks: {
+    title: "Fork loop",
+    description: "Starts 200 processes with no limit, then with 64.",
+    focus: "pids",
+  },
   defaults: {
     title: "Default container",
-    description: "Asks what a container may do, with Docker's defaults and then under strict.",
+    description: "Asks what it may do by default, then under strict.",
+    focus: "limits",
   },
 };
 

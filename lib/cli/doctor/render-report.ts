@@ -1,9 +1,9 @@
-import { isDeepStrictEqual, styleText } from "node:util";
-import { formatList, plural, type Controller, type EngineFacts, type Fix, type Host } from "../../contract";
+import { isDeepStrictEqual } from "node:util";
+import { describeEngine, formatList, plural, type Controller, type Fix, type Host } from "../../contract";
 import { CGROUP_CONTROLLERS } from "../../host/reading";
+import { proofLines } from "./proof-lines";
 import type { DoctorReport, EngineReport, StrictCheck } from "./report";
-
-type Paint = (style: "bold" | "dim" | "green" | "red" | "yellow" | "cyan", text: string) => string;
+import { defused, fixLines, indent, painter, paragraphs, type Paint } from "./text";
 
 const READ_FROM = {
   host: null,
@@ -11,19 +11,10 @@ const READ_FROM = {
   engine: "Its host's files could not be read, so this is the engine's own account.",
 };
 
-/** An engine's words, and so a remote host's, must not drive the terminal. */
-const plain = (text: string): string => text.replace(/\p{Cc}+/gu, " ");
-const indent = (lines: string[]): string[] => lines.map((line) => line && `  ${line}`);
-const paragraphs = (groups: string[][]): string[] =>
-  groups.filter((group) => group.length > 0).flatMap((group, index) => (index === 0 ? group : ["", ...group]));
-
 export function renderReport({ engines, exitCode }: DoctorReport, colour = false): string {
-  const paint: Paint = (style, text) => (colour ? styleText(style, text, { validateStream: false }) : text);
-  const safe = JSON.parse(JSON.stringify(engines), (_key, value: unknown) =>
-    typeof value === "string" ? plain(value) : value,
-  ) as EngineReport[];
+  const paint = painter(colour);
   const none = exitCode === 2 ? [paint("red", "No engine answers.")] : [];
-  return `${paragraphs([...safe.map((engine) => engineLines(engine, paint)), none]).join("\n")}\n`;
+  return `${paragraphs([...defused(engines).map((engine) => engineLines(engine, paint)), none]).join("\n")}\n`;
 }
 
 function engineLines(engine: EngineReport, paint: Paint): string[] {
@@ -34,19 +25,15 @@ function engineLines(engine: EngineReport, paint: Paint): string[] {
   }
   const shown = hosts.flatMap((host) => host.controllers.map((controller) => controller.fix));
   const body = paragraphs([
-    [describe(facts), ...hosts.flatMap((host) => READ_FROM[host.readFrom] ?? [])],
+    [describeEngine(facts), ...hosts.flatMap((host) => READ_FROM[host.readFrom] ?? [])],
     ...hosts.flatMap((host) => [chainLines(host, paint), ...faultLines(host, paint)]),
     strictLines(strict, shown, paint),
+    engine.proofRun ? proofLines(engine.proofRun, paint) : [],
   ]);
   return [title, ...indent(body)];
 }
 
-function describe({ product, version, rootless, cgroupVersion, cgroupDriver, kernelVersion }: EngineFacts): string {
-  const name = `${product === "podman" ? "Podman" : "Docker"} ${version}`;
-  return `${name}, ${rootless ? "rootless" : "rootful"}, cgroup v${cgroupVersion} (driver ${cgroupDriver}), Linux ${kernelVersion}`;
-}
-
-function chainLines({ chain, controllers }: Host, paint: Paint): string[] {
+export function chainLines({ chain, controllers }: Host, paint: Paint): string[] {
   if (chain.length === 0) return [];
   const width = Math.max(...chain.map((level) => level.name.length));
   const row = (title: string, cells: string[]): string => `${title.padEnd(width)}  ${cells.join("")}`.trimEnd();
@@ -88,12 +75,6 @@ function faultLines({ controllers }: Host, paint: Paint): string[][] {
     ];
     return [`${mark} ${paint("bold", `${state}: ${limits}`)} ${paint("dim", `(${cause?.code})`)}`, ...indent(details)];
   });
-}
-
-function fixLines(fix: Fix | null, paint: Paint): string[] {
-  if (!fix) return [];
-  const commands = indent(indent(fix.commands.map((command) => paint("cyan", command))));
-  return paragraphs([[`Fix: ${fix.summary}`], commands, fix.warning ? [paint("yellow", fix.warning)] : []]);
 }
 
 function strictLines(strict: StrictCheck, shownFixes: (Fix | null)[], paint: Paint): string[] {

@@ -6,6 +6,7 @@ import {
   type Fix,
   type Host,
   type Profile,
+  type ProofRun,
   type Verdict,
 } from "../../contract";
 
@@ -20,8 +21,11 @@ export interface StrictCheck {
   fix: Fix | null;
 }
 
-/** `strict` is null for an engine that does not answer. */
-export type EngineReport = Omit<EngineView, "idleSandboxes"> & { strict: StrictCheck | null };
+/** `strict` and `proofRun` are null for an engine that does not answer. Only `--prove` adds `proofRun`. */
+export type EngineReport = Omit<EngineView, "idleSandboxes"> & {
+  strict: StrictCheck | null;
+  proofRun?: ProofRun | null;
+};
 
 export interface DoctorReport {
   exitCode: 0 | 1 | 2;

@@ -1,0 +1,114 @@
+"use client";
+
+import { Film, ListPlus, RotateCw } from "lucide-react";
+import { useSearchParams } from "next/navigation";
+import type { ReactNode } from "react";
+import { Button, ButtonLink } from "@/components/controls/button";
+import { Select } from "@/components/controls/field";
+import { Loading } from "@/components/controls/loading";
+import { ErrorNotice, Notice } from "@/components/controls/notice";
+import { PageHeader } from "@/components/controls/page-header";
+import { useEngines } from "@/components/data/queries";
+import { useCan } from "@/components/data/session";
+import { setUrlParams } from "@/components/data/url-params";
+import { useRecording } from "@/components/data/use-recording";
+import { demoOf } from "@/lib/contract";
+import { ChooseCard } from "./choose-card";
+import { Comparison } from "./comparison";
+import { DemoButtons } from "./demo-buttons";
+import { RecordedStory } from "./recorded-story";
+import { RECORDED_HREF } from "./sides";
+import { useDemo } from "./use-demo";
+
+const ENGINES_POLL_MS = 3000;
+
+export function CompareScreen(): ReactNode {
+  const params = useSearchParams();
+  const [aId, bId] = [params.get("a") || null, params.get("b") || null];
+  const { recording: a, error: aError } = useRecording(aId);
+  const { recording: b, error: bError } = useRecording(bId);
+  const demo = useDemo();
+  const isAdmin = useCan("admin");
+
+  const engines = useEngines(ENGINES_POLL_MS).data?.filter(({ reachable }) => reachable);
+  const wanted = params.get("engine") ?? a?.execution.engine;
+  const engine =
+    engines?.find(({ name }) => name === wanted) ?? engines?.find(({ isDefault }) => isDefault) ?? engines?.[0];
+  const nothingChosen = !aId && !bId;
+  const noEngine = engines?.length === 0;
+  const recorded = nothingChosen && (params.has("recorded") || noEngine);
+  const shown = a && demoOf(a.execution);
+
+  const rerun = (label: string): ReactNode =>
+    a &&
+    shown &&
+    isAdmin && (
+      <Button
+        small
+        variant="primary"
+        icon={RotateCw}
+        busy={demo.isPending}
+        onClick={() => demo.mutate({ demo: shown, engine: (b ?? a).execution.engine, controlId: a.execution.id })}
+      >
+        {label}
+      </Button>
+    );
+  const actions = (
+    <>
+      {isAdmin && engines && engines.length > 1 && (
+        <Select
+          aria-label="Engine"
+          value={engine?.name}
+          onChange={({ target }) => setUrlParams({ engine: target.value })}
+        >
+          {engines.map(({ name }) => (
+            <option key={name}>{name}</option>
+          ))}
+        </Select>
+      )}
+      {(!nothingChosen || (recorded && !noEngine)) && (
+        <ButtonLink icon={ListPlus} href="/compare">
+          Choose from history
+        </ButtonLink>
+      )}
+      {!recorded && (
+        <ButtonLink icon={Film} href={RECORDED_HREF}>
+          Recorded story
+        </ButtonLink>
+      )}
+    </>
+  );
+
+  const body = (): ReactNode => {
+    if (recorded) return <RecordedStory />;
+    // A demo that is under way, or that failed before its second half, has a place kept for it.
+    const halfDemo = demo.isPending || (shown && a.execution.outcome === "error");
+    if (a && (b || halfDemo)) return <Comparison a={a} b={b} rerun={rerun("Run B again, after the fix")} />;
+    if (!engines || demo.isPending || (aId && !a && !aError) || (bId && !b && !bError)) return <Loading />;
+    const secondHalf = a?.execution.state === "finished" && rerun("Run it with the limit");
+    return <ChooseCard a={a?.execution ?? null} b={b?.execution ?? null} actions={secondHalf} />;
+  };
+  return (
+    <>
+      <PageHeader title="Compare" actions={actions}>
+        What a limit changes: two executions on the same axes.
+      </PageHeader>
+      {isAdmin && engine && (
+        <DemoButtons
+          shown={shown}
+          running={demo.isPending ? demo.variables.demo : null}
+          onRun={(name) => demo.mutate({ demo: name, engine: engine.name })}
+        />
+      )}
+      {noEngine && nothingChosen && (
+        <Notice tone="neutral" title="No engine answers, so no demo can run here">
+          <p>Start Docker or Podman, and the demos appear. Until then, this is a recording.</p>
+        </Notice>
+      )}
+      <ErrorNotice title="The demo could not run" error={demo.error} />
+      <ErrorNotice title="Execution A could not be read" error={aError} />
+      <ErrorNotice title="Execution B could not be read" error={bError} />
+      {body()}
+    </>
+  );
+}

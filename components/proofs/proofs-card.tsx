@@ -1,0 +1,113 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import clsx from "clsx";
+import { FlaskConical } from "lucide-react";
+import type { ReactNode } from "react";
+import { Button } from "@/components/controls/button";
+import { Card } from "@/components/controls/card";
+import { ErrorNotice } from "@/components/controls/notice";
+import { api, queryClient } from "@/components/data/api";
+import { useCan } from "@/components/data/session";
+import { formatTime } from "@/components/format/time";
+import { FixBlock } from "@/components/verdicts/fix-block";
+import { describeEngine, type EngineView, type Host, type ProofRun } from "@/lib/contract";
+import { PROOF_COLUMNS, ProofRow } from "./proof-row";
+
+const POLL_MS = { running: 500, finished: 10_000 };
+
+const statuses = (host: Host): string => host.controllers.map(({ name, status }) => name + status).join();
+
+/** A proof speaks for the host as it was. */
+function isOutdated(run: ProofRun, { facts, hosts: [host] }: EngineView): boolean {
+  if (!facts || !host) return false;
+  return describeEngine(facts) !== describeEngine(run.engineFacts) || statuses(host) !== statuses(run.host);
+}
+
+function Results({ run, engine }: { run: ProofRun; engine: EngineView }): ReactNode {
+  const done = run.proofs.filter(({ state }) => state === "finished").length;
+  // The diagnosis above already shows the fixes that are the host's.
+  const shown = new Set(engine.hosts.flatMap((host) => host.controllers.map(({ fix }) => fix?.summary)));
+  const fix = run.proofs.find((proof) => proof.fix && !shown.has(proof.fix.summary))?.fix;
+  const outdated = isOutdated(run, engine);
+  return (
+    <>
+      <div
+        role="progressbar"
+        aria-label="Proofs done"
+        aria-valuenow={done}
+        aria-valuemax={run.proofs.length}
+        className={clsx("h-0.5 bg-accent transition-[width]", run.state === "finished" && "invisible")}
+        style={{ width: `${(100 * done) / run.proofs.length}%` }}
+      />
+      {outdated && (
+        <p className="px-4 pt-2 font-medium text-warn">
+          This engine has changed since these proofs ran. Prove it again.
+        </p>
+      )}
+      <div aria-hidden className={clsx(PROOF_COLUMNS, "py-2 text-xs font-medium text-muted max-md:hidden")}>
+        <span>Limit and load</span>
+        <span>Result</span>
+        <span>Without the limit</span>
+        <span>With it</span>
+      </div>
+      <ul className="max-md:*:first:border-t-0">
+        {run.proofs.map((proof) => (
+          <ProofRow key={proof.limit} proof={proof} />
+        ))}
+      </ul>
+      {fix && !outdated && (
+        <div className="border-t p-4">
+          <FixBlock fix={fix} />
+        </div>
+      )}
+      <p className="border-t px-4 py-2.5 text-xs wrap-anywhere text-muted">
+        Started at {formatTime(run.createdAt)} by {run.caller}, on {describeEngine(run.engineFacts)}.
+      </p>
+    </>
+  );
+}
+
+/** The engine's latest proofs, and the button that runs them. */
+export function ProofsCard({ engine }: { engine: EngineView }): ReactNode {
+  const queryKey = ["proofs", engine.name];
+  const { data: run, error } = useQuery({
+    queryKey,
+    queryFn: async ({ signal }) =>
+      (await api.listProofRuns({ engine: engine.name, limit: 1 }, { signal })).items[0] ?? null,
+    refetchInterval: ({ state }) => POLL_MS[state.data?.state ?? "finished"],
+    staleTime: 0,
+  });
+  const prove = useMutation({
+    mutationFn: () => api.prove({ engine: engine.name, wait: false }),
+    onSettled: () => queryClient.invalidateQueries({ queryKey }),
+  });
+  const isAdmin = useCan("admin");
+  if (!engine.reachable && !run) return null;
+
+  const button = isAdmin && engine.reachable && (
+    <Button
+      small
+      variant="primary"
+      icon={FlaskConical}
+      busy={prove.isPending || run?.state === "running"}
+      onClick={() => prove.mutate()}
+    >
+      Prove this engine
+    </Button>
+  );
+  return (
+    <>
+      <ErrorNotice title="The proofs could not start" error={prove.error} />
+      <ErrorNotice title="The proofs could not be read" error={run === undefined ? error : null} />
+      <Card title="Proofs under load" note={<span role="status">{run?.summary}</span>} actions={button}>
+        {run ? (
+          <Results run={run} engine={engine} />
+        ) : (
+          <p className="px-4 py-3 text-muted">
+            A proof runs a small load twice: it must succeed without a limit, and be stopped with it. The set takes
+            under half a minute, and does no harm where nothing is enforced. {!isAdmin && "An admin can start it."}
+          </p>
+        )}
+      </Card>
+    </>
+  );
+}

@@ -1,0 +1,99 @@
+import { ADMIN } from "../../access/access";
+import {
+  busyRemark,
+  DEMOS,
+  describeEngine,
+  differingLimits,
+  failuresOf,
+  LimitproofError,
+  settingOf,
+  verdictOn,
+  type DemoName,
+  type Leg,
+  type Trace,
+} from "../../contract";
+import { startDemo } from "../../proofs/start-demo";
+import type { App } from "../../server/app";
+import { within } from "../../util/within";
+import { loadImage } from "../doctor/load-image";
+import { defused, fixLines, indent, type Paint } from "../doctor/text";
+import { barLines, fullScale } from "./bars";
+import { largeFigures } from "./large-figures";
+
+const REDRAW_MS = 250;
+const MAX_SAMPLES = 1000;
+
+interface Wish {
+  demo: DemoName;
+  engine: string;
+  image: string | undefined;
+}
+
+interface Screen {
+  paint: Paint;
+  print: (lines: string[]) => void;
+}
+
+async function playLeg(app: App, { demo, ...target }: Wish, leg: Leg, { paint, print }: Screen): Promise<Trace> {
+  const { focus } = DEMOS[demo];
+  const { executions } = app.store;
+  const { id, finished } = await startDemo(app, { ...target, caller: ADMIN }, demo, leg);
+  let [printed, pulling] = [0, false];
+  for (;;) {
+    await within(REDRAW_MS, finished);
+    const execution = defused(await executions.get(id));
+    if (!execution) throw new LimitproofError("internal", "The demo's execution was lost");
+    const { state, startedAt, summary, fix, engineFacts } = execution;
+    if (state === "finished" && startedAt === null) {
+      throw new LimitproofError("engine-error", [summary, ...fixLines(fix, paint)].join("\n"));
+    }
+    if (!pulling && (pulling = summary.startsWith("Pulling"))) print([paint("dim", summary)]);
+    if (startedAt === null) continue;
+
+    const trace = { execution, samples: (await executions.samples(id, { limit: MAX_SAMPLES })).items, events: [] };
+    const rows = focus === "limits" ? [] : barLines(focus, trace, fullScale(focus, engineFacts?.cpus ?? 1), paint);
+    const ending = state === "finished" ? [paint("dim", summary)] : [];
+    const lines = ["", paint("bold", settingOf(focus, execution)), ...indent([...rows, ...ending])];
+    if (focus !== "limits" && lines.length > printed) print(lines.slice(printed));
+    printed = lines.length;
+    if (state === "finished") return trace;
+  }
+}
+
+/** What each could do, by the kernel's files. */
+function limitLines({ execution: a }: Trace, { execution: b }: Trace, paint: Paint): string[] {
+  return differingLimits(a, b).flatMap((name) => {
+    const after = verdictOn(b, name);
+    return [
+      `${paint("bold", name.padEnd(16))}${verdictOn(a, name)?.summary}`,
+      `${"→ ".padStart(16)}${paint(after?.status === "enforced" ? "green" : "red", after?.summary ?? "")}`,
+    ];
+  });
+}
+
+/** Runs both halves and draws them as they go. Resolves to whether the limit was enforced. */
+export async function playDemo(app: App, wish: Wish, screen: Screen): Promise<boolean> {
+  const { paint, print } = screen;
+  const { title, description, focus } = DEMOS[wish.demo];
+  const { facts } = app.fleet.get(wish.engine).require().session;
+  const chosen = { ...wish, image: wish.image ?? (await loadImage(app, wish.engine)) };
+  print([
+    `${paint("bold", `${title}.`)} ${description}`,
+    paint("dim", defused(`On ${wish.engine}: ${describeEngine(facts)}`)),
+  ]);
+
+  const control = await playLeg(app, chosen, "control", screen);
+  const limited = await playLeg(app, chosen, "limited", screen);
+  if (focus === "limits") print(["", ...limitLines(control, limited, paint)]);
+  print(["", ...largeFigures(focus, control, limited, paint)]);
+  const busy = busyRemark(control);
+  if (busy) print(["", paint("yellow", busy)]);
+
+  const failures = failuresOf(focus, limited.execution);
+  if (failures.length === 0) return true;
+  const causes = new Set(failures.map(({ cause, summary }) => cause?.message ?? summary));
+  const fix = fixLines(failures.find((verdict) => verdict.fix)?.fix ?? null, paint);
+  const heading = paint("red", `✗ Not enforced: ${failures.map(({ limit }) => limit).join(", ")}`);
+  print(["", heading, ...indent([...causes, ...fix, "", "After the fix, run this again."])]);
+  return false;
+}

@@ -1,0 +1,29 @@
+import { PROOF_RESULT_WORDS, type ProofResult, type ProofRun } from "../../contract";
+import { indent, type Paint } from "./text";
+
+const MARKS: Record<ProofResult, [style: Parameters<Paint>[0], mark: string]> = {
+  holds: ["green", "✓"],
+  "does-not-hold": ["red", "✗"],
+  inconclusive: ["yellow", "?"],
+  "not-available": ["dim", "–"],
+};
+
+const widest = (texts: string[]): number => Math.max(...texts.map((text) => text.length));
+
+export function proofLines({ summary, proofs }: ProofRun, paint: Paint): string[] {
+  const rows = proofs.map(({ limit, result, control, limited, cause }) => ({
+    limit,
+    cause,
+    result: result ?? "inconclusive",
+    observed: control && limited ? `${control.observed} → ${limited.observed}` : "",
+  }));
+  const limitWidth = widest(rows.map(({ limit }) => limit));
+  const resultWidth = widest(rows.map(({ result }) => PROOF_RESULT_WORDS[result]));
+  const lines = rows.flatMap(({ limit, result, observed, cause }) => {
+    const [style, mark] = MARKS[result];
+    const words = paint(style, PROOF_RESULT_WORDS[result].padEnd(resultWidth));
+    const row = `${paint(style, mark)} ${limit.padEnd(limitWidth)}  ${words}  ${observed}`.trimEnd();
+    return [row, ...indent(cause ? [paint("dim", cause.message)] : [])];
+  });
+  return [`${paint("bold", "Under load:")} ${summary} ${paint("dim", "(without the limit → with it)")}`, ...lines];
+}
