@@ -1,0 +1,47 @@
+import { InvalidArgumentError, type Command } from "commander";
+import type { Client } from "../../client";
+import type { ExecutionSummary, HistoryFilter } from "../../contract";
+import { addFilterOptions, FILTER_FLAGS, filterOf, type FilterFlags } from "../remote/history-filter";
+import { remoteCommand, withServer, type RemoteFlags } from "../remote/remote-command";
+import { localTime } from "../terminal/local-time";
+import { ASSURANCE_STYLES } from "../terminal/paint";
+import { printJson } from "../terminal/print-json";
+import { printTable, type Cell } from "../terminal/print-table";
+
+const LARGEST_PAGE = 200;
+const MOST = 10_000;
+
+function count(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= MOST) return Number(text);
+  throw new InvalidArgumentError(`Use 1 to ${MOST}. For more, there is "limitproof export".`);
+}
+
+async function newest(client: Client, filter: HistoryFilter, wanted: number): Promise<ExecutionSummary[]> {
+  const items: ExecutionSummary[] = [];
+  for (let cursor: string | null | undefined; cursor !== null && items.length < wanted; ) {
+    const page = await client.listExecutions({ ...filter, cursor, limit: Math.min(LARGEST_PAGE, wanted - items.length) });
+    items.push(...page.items);
+    cursor = page.nextCursor;
+  }
+  return items;
+}
+
+function row({ id, createdAt, caller, containerName, assurance, summary }: ExecutionSummary): Cell[] {
+  return [id, localTime(createdAt), caller ?? containerName, { text: assurance, style: ASSURANCE_STYLES[assurance] }, summary];
+}
+
+export function historyCommand(): Command {
+  const command = remoteCommand("history", "list executions, newest first", "the list");
+  command.option("-n, --limit <COUNT>", "how many", count, 20);
+  return addFilterOptions(command).action((flags: RemoteFlags & FilterFlags & { limit: number }) =>
+    withServer(
+      flags,
+      async ({ client }) => {
+        const items = await newest(client, filterOf(flags), flags.limit);
+        if (flags.json) printJson({ items });
+        else printTable(["EXECUTION", "CREATED", "FROM", "LIMITS", "RESULT"], items.map(row));
+      },
+      { flags: FILTER_FLAGS },
+    ),
+  );
+}

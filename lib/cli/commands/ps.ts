@@ -1,0 +1,44 @@
+import type { Command } from "commander";
+import { assuranceOf, formatBytes, type LimitName, type Sandbox } from "../../contract";
+import { remoteCommand, withServer, type RemoteFlags } from "../remote/remote-command";
+import { ASSURANCE_STYLES } from "../terminal/paint";
+import { printJson } from "../terminal/print-json";
+import { printTable, type Cell } from "../terminal/print-table";
+
+/** Use, and the limit only where the kernel is known to hold it. */
+function gauge({ verdicts }: Sandbox, limit: LimitName, used: number | null, format: (n: number) => string): string {
+  const verdict = verdicts.find((each) => each.limit === limit);
+  const held = verdict?.status === "enforced" && verdict.effective.kind === "value" && verdict.effective.value;
+  return (used === null ? "-" : format(used)) + (typeof held === "number" ? ` / ${format(held)}` : "");
+}
+
+function row(sandbox: Sandbox): Cell[] {
+  const { sample, verdicts } = sandbox;
+  const assurance = assuranceOf(verdicts, []);
+  const failed = verdicts.filter((verdict) => verdict.flagged || verdict.everNotEnforced).map(({ limit }) => limit);
+  const cores = sample?.cpuPercent == null ? null : sample.cpuPercent / 100;
+  return [
+    sandbox.activeExecutionIds[0] ?? null,
+    sandbox.name,
+    sandbox.engine,
+    gauge(sandbox, "cpu", cores, (count) => `${Math.round(count * 100)}%`),
+    gauge(sandbox, "memory", sample?.memoryBytes ?? null, formatBytes),
+    gauge(sandbox, "pids", sample?.pids ?? null, String),
+    { text: failed.length > 0 ? `flagged: ${failed.join()}` : assurance, style: ASSURANCE_STYLES[assurance] },
+    sandbox.image,
+  ];
+}
+
+export function psCommand(): Command {
+  return remoteCommand("ps", "list running containers, flagged ones first", "the list").action((flags: RemoteFlags) =>
+    withServer(flags, async ({ client }) => {
+      const [sandboxes, engines] = await Promise.all([client.listSandboxes(), client.listEngines()]);
+      const items = sandboxes.toSorted((a, b) => Number(b.flagged) - Number(a.flagged));
+      if (flags.json) printJson({ items });
+      else printTable(["EXECUTION", "NAME", "ENGINE", "CPU", "MEMORY", "PIDS", "LIMITS", "IMAGE"], items.map(row));
+      for (const { name } of engines.filter(({ reachable }) => !reachable)) {
+        console.error(`limitproof: engine ${name} does not answer, so this list may lack its containers`);
+      }
+    }),
+  );
+}

@@ -1,0 +1,56 @@
+import { InvalidArgumentError, Option, type Command } from "commander";
+import { parseDuration } from "../../config/duration";
+import {
+  assuranceSchema,
+  kindSchema,
+  outcomeSchema,
+  stateSchema,
+  verdictStatusSchema,
+  type HistoryFilter,
+} from "../../contract";
+
+export interface FilterFlags extends Omit<HistoryFilter, "from" | "to" | "q"> {
+  since?: string;
+  until?: string;
+  search?: string;
+}
+
+export const FILTER_FLAGS = { from: "--since", to: "--until", q: "--search", verdictLimit: "--verdict-limit" };
+
+/** A duration means that long ago. A date or time with no zone is this machine's, as in Docker. */
+export function parseTime(text: string, now = Date.now()): string {
+  const ago = parseDuration(text);
+  const [, day, clock = "00:00"] = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d[\d:.Z+-]*))?$/.exec(text.trim()) ?? [];
+  // A date past its month's end would otherwise roll into the next.
+  const exists = day !== undefined && new Date(day).toJSON()?.startsWith(day);
+  const time = new Date(ago !== null ? now - ago : exists ? `${day}T${clock}` : NaN);
+  if (!Number.isNaN(time.getTime())) return time.toISOString();
+  throw new InvalidArgumentError("Use a duration such as 24h, a date such as 2026-01-31, or 2026-01-31T09:00:00Z.");
+}
+
+export function addFilterOptions(command: Command): Command {
+  const oneOf = (flags: string, description: string, choices: readonly string[]): Option =>
+    new Option(flags, description).choices(choices);
+  return command
+    .optionsGroup("Filters:")
+    .option("--since <TIME>", "not finished before this: 24h, 2026-01-31 or 2026-01-31T09:00:00Z", (text) => parseTime(text))
+    .option("--until <TIME>", "created before this", (text) => parseTime(text))
+    .addOption(oneOf("--state <STATE>", "in this state", stateSchema.options))
+    .addOption(oneOf("--outcome <OUTCOME>", "ended this way", outcomeSchema.options))
+    .addOption(oneOf("--assurance <WORD>", "how its limits held", assuranceSchema.options))
+    .addOption(oneOf("--verdict <STATUS>", "some limit has this status", verdictStatusSchema.options))
+    .option("--verdict-limit <LIMIT>", "narrow --verdict to one limit, such as cpu")
+    .addOption(oneOf("--kind <KIND>", "started by limitproof, or by something else", kindSchema.options))
+    .option("--engine <NAME>", "on this engine")
+    .option("--caller <TOKEN>", "sent by the token of this name")
+    .option("--label <NAME[=VALUE]>", "with this label")
+    .option("--image <IMAGE>", "of this image")
+    .option("--search <TEXT>", "with this in its code or command");
+}
+
+export function filterOf(flags: FilterFlags): HistoryFilter {
+  const { since, until, search, state, outcome, assurance, verdict, verdictLimit, kind, engine, caller, label, image } =
+    flags;
+  const same = { state, outcome, assurance, verdict, verdictLimit, kind, engine, caller, label, image };
+  return { from: since, to: until, q: search, ...same };
+}

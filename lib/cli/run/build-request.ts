@@ -1,0 +1,96 @@
+import { createReadStream } from "node:fs";
+import { LimitproofError, type ExecutionRequest, type Language, type LimitName } from "../../contract";
+import { decodeCode, languageOf } from "./decode-code";
+import { readCapped } from "./read-capped";
+import { encoded, readFiles } from "./read-files";
+import { readStdin } from "./read-stdin";
+
+export const UNLIMITED = "unlimited";
+type Amount<T> = T | typeof UNLIMITED;
+
+export interface RequestFlags {
+  code?: string;
+  command?: string;
+  language?: Language;
+  interactive?: boolean;
+  env?: string[];
+  file?: string[];
+  workspace?: string;
+  label?: string[];
+  profile?: string;
+  image?: string;
+  engine?: string;
+  cpus?: Amount<number>;
+  memory?: Amount<string>;
+  pidsLimit?: Amount<number>;
+  cpusetCpus?: string;
+  tmpfsSize?: Amount<string>;
+  timeout?: number;
+  allowUnenforced?: string[];
+}
+
+export const REQUEST_FLAGS = {
+  "limits.cpu": "--cpus",
+  "limits.memory": "--memory",
+  "limits.pids": "--pids-limit",
+  "limits.cpuset": "--cpuset-cpus",
+  "limits.tmpfs": "--tmpfs-size",
+  timeoutMs: "--timeout",
+  allowUnenforced: "--allow-unenforced",
+  files: "--file",
+  labels: "--label",
+  ...Object.fromEntries(["env", "workspace", "profile", "image", "engine"].map((name) => [name, `--${name}`])),
+};
+
+const invalid = (message: string): LimitproofError => new LimitproofError("invalid-request", message);
+const lifted = <T>(amount: Amount<T> | undefined): T | null | undefined => (amount === UNLIMITED ? null : amount);
+
+/** NAME=VALUE, or a bare NAME, whose value `bare` gives. */
+function pairs(flags: string[], bare: (name: string) => string): Record<string, string> {
+  return Object.fromEntries(
+    flags.map((flag) => {
+      const at = flag.indexOf("=");
+      return at === -1 ? [flag, bare(flag)] : [flag.slice(0, at), flag.slice(at + 1)];
+    }),
+  );
+}
+
+function inherited(name: string): string {
+  const value = process.env[name];
+  if (value === undefined) throw invalid(`--env: ${name} is not set here; write ${name}=VALUE`);
+  return value;
+}
+
+async function program(file: string | undefined, flags: RequestFlags): Promise<ExecutionRequest> {
+  const { code, command, language } = flags;
+  const given = [file, code, command].filter((source) => source !== undefined).length;
+  if (given > 1) throw invalid("Give one of FILE, --code and --command");
+  if (given === 0 && process.stdin.isTTY) throw invalid("Name a file, or try: limitproof run --code 'print(1)'");
+  if (given === 0 || file === "-") {
+    const text = decodeCode("standard input", await readCapped("standard input", process.stdin));
+    if (given === 0 && text === "") throw invalid("Standard input held no code; name a file, or pass --code");
+    return { code: text, language: language ?? languageOf("", text) };
+  }
+  const text = file === undefined ? code : decodeCode(file, await readCapped(file, createReadStream(file)));
+  const { content: stdin, encoding: stdinEncoding } = encoded(await readStdin(flags.interactive ?? false));
+  return { code: text, command, language: language ?? languageOf(file ?? "", text ?? ""), stdin, stdinEncoding };
+}
+
+export async function buildRequest(file: string | undefined, flags: RequestFlags): Promise<ExecutionRequest> {
+  const { workspace, profile, image, engine, timeout: timeoutMs } = flags;
+  return {
+    env: pairs(flags.env ?? [], inherited),
+    labels: pairs(flags.label ?? [], () => ""),
+    files: await readFiles(flags.file ?? []),
+    ...(await program(file, flags)),
+    ...{ workspace, profile, image, engine, timeoutMs },
+    limits: {
+      cpu: lifted(flags.cpus),
+      memory: lifted(flags.memory),
+      pids: lifted(flags.pidsLimit),
+      cpuset: flags.cpusetCpus,
+      tmpfs: lifted(flags.tmpfsSize),
+    },
+    allowUnenforced: flags.allowUnenforced?.flatMap((names) => names.split(",")) as LimitName[] | undefined,
+  };
+}
