@@ -30,7 +30,11 @@ export function NewTokenDialog({ onIssued, onClose }: NewTokenDialogProps): Reac
   return (
     <Dialog title="New token" onClose={onClose}>
       <form onSubmit={submit} className="space-y-4">
-        <Field label="Name" hint="History and the policy know it by this. A name is given out once." error={nameProblem}>
+        <Field
+          label="Name"
+          hint="History and the policy know it by this. A name is given out once."
+          error={nameProblem}
+        >
           <Input required value={name} placeholder="build-agent" onChange={(event) => setName(event.target.value)} />
         </Field>
         <Field label="Scope" hint={MEANINGS[scope]}>

@@ -13,10 +13,14 @@ import { NewTokenDialog } from "./new-token-dialog";
 import { SecretDialog } from "./secret-dialog";
 import { TokenRow } from "./token-row";
 
-type Open = { dialog: "new" } | { dialog: "rotate" | "revoke"; name: string } | { dialog: "secret"; token: IssuedToken };
+type Open =
+  { dialog: "new" } | { dialog: "rotate" | "revoke"; name: string } | { dialog: "secret"; token: IssuedToken };
 
 export function TokensCard(): ReactNode {
-  const { data, error, refetch } = useQuery({ queryKey: ["tokens"], queryFn: ({ signal }) => api.listTokens({ signal }) });
+  const { data, error, refetch } = useQuery({
+    queryKey: ["tokens"],
+    queryFn: ({ signal }) => api.listTokens({ signal }),
+  });
   const [open, setOpen] = useState<Open | null>(null);
   const close = (): void => {
     setOpen(null);
@@ -60,12 +64,22 @@ export function TokensCard(): ReactNode {
       {open?.dialog === "new" && <NewTokenDialog onIssued={showSecret} onClose={close} />}
       {open?.dialog === "secret" && <SecretDialog token={open.token} onClose={close} />}
       {open?.dialog === "rotate" && (
-        <ConfirmDialog verb="Rotate" name={open.name} act={() => api.rotateToken(open.name).then(showSecret)} onClose={close}>
+        <ConfirmDialog
+          verb="Rotate"
+          name={open.name}
+          act={() => api.rotateToken(open.name).then(showSecret)}
+          onClose={close}
+        >
           Its secret stops working now, and you get a new one. It keeps its executions and workspaces.
         </ConfirmDialog>
       )}
       {open?.dialog === "revoke" && (
-        <ConfirmDialog verb="Revoke" name={open.name} act={() => api.revokeToken(open.name).then(close)} onClose={close}>
+        <ConfirmDialog
+          verb="Revoke"
+          name={open.name}
+          act={() => api.revokeToken(open.name).then(close)}
+          onClose={close}
+        >
           It stops working now, and what it is running is killed. Its history stays, and its name cannot be used again.
           To replace a leaked secret, rotate it instead.
         </ConfirmDialog>

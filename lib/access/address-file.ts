@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 export interface ServerAddress {
@@ -16,5 +16,14 @@ export function writeAddress(dataDir: string, address: ServerAddress): void {
     writeFileSync(addressFile(dataDir), `${JSON.stringify(address)}\n`, { mode: 0o600 });
   } catch {
     // On a full disk the server must still start, to show what is stored.
+  }
+}
+
+export function readAddress(dataDir: string): ServerAddress | null {
+  try {
+    return JSON.parse(readFileSync(addressFile(dataDir), "utf8")) as ServerAddress;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return null;
+    throw error;
   }
 }

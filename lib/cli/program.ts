@@ -3,15 +3,40 @@ import { VERSION } from "../util/version";
 import { backupCommand } from "./commands/backup";
 import { demoCommand } from "./commands/demo";
 import { doctorCommand } from "./commands/doctor";
+import { exportCommand } from "./commands/export";
+import { historyCommand } from "./commands/history";
 import { imageCommand } from "./commands/image";
+import { linkCommand } from "./commands/link";
+import { mcpCommand } from "./commands/mcp";
+import { psCommand } from "./commands/ps";
+import { runCommand } from "./commands/run";
 import { serveCommand } from "./commands/serve";
+import { showCommand } from "./commands/show";
+import { tokenCommand } from "./commands/token";
 import { verifyCommand } from "./commands/verify";
+import { workspaceCommand } from "./commands/workspace";
 
 export function createProgram(): Command {
   const program = new Command("limitproof")
     .description("Run unread code in Docker sandboxes, and prove that the kernel enforces each limit.")
     .version(VERSION);
-  const commands = [serveCommand(), doctorCommand(), demoCommand(), imageCommand(), backupCommand(), verifyCommand()];
+  const commands = [
+    serveCommand(),
+    runCommand(),
+    psCommand(),
+    historyCommand(),
+    showCommand(),
+    exportCommand(),
+    linkCommand(),
+    mcpCommand(),
+    tokenCommand(),
+    workspaceCommand(),
+    doctorCommand(),
+    demoCommand(),
+    imageCommand(),
+    backupCommand(),
+    verifyCommand(),
+  ];
   for (const command of commands) program.addCommand(command);
   return program;
 }

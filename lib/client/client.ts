@@ -156,6 +156,16 @@ export class Client {
     return this.transport.url(artifactRoute(id, path));
   }
 
+  /** One execution as an HTML file, with the body unread. */
+  getReport(id: string, options?: CallOptions): Promise<Response> {
+    return this.transport.send("GET", route`/executions/${id}/report`, options);
+  }
+
+  /** The body is unread, since it can be large. If the export is cut short, reading it fails. */
+  exportExecutions(format: ExportFormat, filter: HistoryFilter = {}, options?: CallOptions): Promise<Response> {
+    return this.transport.send("GET", "/executions/export", { ...options, query: { format, ...filter } });
+  }
+
   reportUrl(id: string): string {
     return this.transport.url(route`/executions/${id}/report`);
   }

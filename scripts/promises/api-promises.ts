@@ -41,7 +41,8 @@ class Walk {
     if (requestBody) this.schema(requestBody.content?.["application/json"]?.schema, `${at} body`, "request");
     for (const [status, { content = {} }] of Object.entries(responses)) {
       this.offers.add(`${at} ${status}`);
-      for (const [type, { schema }] of Object.entries(content)) this.schema(schema, `${at} ${status} ${type}`, "response");
+      for (const [type, { schema }] of Object.entries(content))
+        this.schema(schema, `${at} ${status} ${type}`, "response");
     }
   }
 }
@@ -55,7 +56,8 @@ function tagOf({ properties = {} }: Schema): string {
 function walk({ paths, components }: OpenApiDocument): Walk {
   const found = new Walk(components.schemas);
   for (const [path, methods] of Object.entries(paths)) {
-    for (const [method, operation] of Object.entries(methods)) found.operation(operation, `${method.toUpperCase()} ${path}`);
+    for (const [method, operation] of Object.entries(methods))
+      found.operation(operation, `${method.toUpperCase()} ${path}`);
   }
   // Generated clients name their types after these.
   for (const name of Object.keys(components.schemas)) found.offers.add(`schema ${name}`);

@@ -13,7 +13,9 @@ const broken = process.argv.includes("--force")
   : [...brokenApiPromises(promisedApi(), api), ...brokenCliPromises(promisedCli(), cli)];
 
 if (broken.length > 0) {
-  console.error(`${broken.join("\n")}\n\nCallers rely on these. If none was ever released: npm run promises -- --force`);
+  console.error(
+    `${broken.join("\n")}\n\nCallers rely on these. If none was ever released: npm run promises -- --force`,
+  );
   process.exitCode = 1;
 } else {
   const style = { ...(await resolveConfig(API_FILE)), parser: "json" };

@@ -25,7 +25,17 @@ describe("a change to a route", () => {
   const event = z.union([tagged("a", { count }), tagged("b", { count })]);
   const [body, response] = [z.object({ code: z.string().optional() }), z.object({ state, event })];
   const query = z.object({ q: z.string().optional() });
-  const route: Route = { name: "x", method: "POST", path: "/x", scope: "run", summary: "", query, body, response, handle: () => null };
+  const route: Route = {
+    name: "x",
+    method: "POST",
+    path: "/x",
+    scope: "run",
+    summary: "",
+    query,
+    body,
+    response,
+    handle: () => null,
+  };
   const broken = (change: Partial<Route>) =>
     brokenApiPromises(openApiDocument([route]), openApiDocument([{ ...route, ...change }])).join("\n");
 
@@ -52,7 +62,8 @@ describe("a change to a route", () => {
 });
 
 describe("a change to a command", () => {
-  const flags = (...options: Option[]) => cliPromises(options.reduce((all, one) => all.addOption(one), new Command("x")));
+  const flags = (...options: Option[]) =>
+    cliPromises(options.reduce((all, one) => all.addOption(one), new Command("x")));
   const mode = (spelling = "-m, --mode <M>", choices = ["a", "b"]) => new Option(spelling).choices(choices);
 
   it.each([

@@ -18,8 +18,12 @@ function count(text: string): number {
 
 async function newest(client: Client, filter: HistoryFilter, wanted: number): Promise<ExecutionSummary[]> {
   const items: ExecutionSummary[] = [];
-  for (let cursor: string | null | undefined; cursor !== null && items.length < wanted; ) {
-    const page = await client.listExecutions({ ...filter, cursor, limit: Math.min(LARGEST_PAGE, wanted - items.length) });
+  for (let cursor: string | null | undefined; cursor !== null && items.length < wanted;) {
+    const page = await client.listExecutions({
+      ...filter,
+      cursor,
+      limit: Math.min(LARGEST_PAGE, wanted - items.length),
+    });
     items.push(...page.items);
     cursor = page.nextCursor;
   }
@@ -27,7 +31,13 @@ async function newest(client: Client, filter: HistoryFilter, wanted: number): Pr
 }
 
 function row({ id, createdAt, caller, containerName, assurance, summary }: ExecutionSummary): Cell[] {
-  return [id, localTime(createdAt), caller ?? containerName, { text: assurance, style: ASSURANCE_STYLES[assurance] }, summary];
+  return [
+    id,
+    localTime(createdAt),
+    caller ?? containerName,
+    { text: assurance, style: ASSURANCE_STYLES[assurance] },
+    summary,
+  ];
 }
 
 export function historyCommand(): Command {

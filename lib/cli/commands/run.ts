@@ -43,7 +43,11 @@ export function runCommand(): Command {
     .optionsGroup("Program:")
     .option("-c, --code <CODE>", "the program itself, instead of a file")
     .option("--command <LINE>", "a line for sh, instead of a file")
-    .addOption(new Option("--language <NAME>", "by default from the file's name or #! line, or else python").choices(languageSchema.options))
+    .addOption(
+      new Option("--language <NAME>", "by default from the file's name or #! line, or else python").choices(
+        languageSchema.options,
+      ),
+    )
     .option("-i, --interactive", "send standard input even from a terminal; a pipe or a file is always sent")
     .option("-e, --env <NAME[=VALUE]>", "set a variable; a bare name takes this shell's value", collect)
     .option("-f, --file <[NAME=]PATH>", "put a file or a folder in the working folder", collect)

@@ -23,7 +23,9 @@ export function tokenCommand(): Command {
     .argument("<name>", "what history and the policy call it")
     .addOption(scope.choices(scopeSchema.options).makeOptionMandatory())
     .action((name: string, flags: RemoteFlags & { scope: Scope }) =>
-      withServer(flags, async ({ client }) => printIssued(await client.createToken({ name, scope: flags.scope }), flags)),
+      withServer(flags, async ({ client }) =>
+        printIssued(await client.createToken({ name, scope: flags.scope }), flags),
+      ),
     );
   const list = remoteCommand("list", "list tokens, revoked ones included", "the list")
     .alias("ls")
@@ -34,7 +36,11 @@ export function tokenCommand(): Command {
         else printTable(["NAME", "SCOPE", "CREATED", "LAST USED", "STATE"], items.map(row));
       }),
     );
-  const rotate = remoteCommand("rotate", "replace a token's secret; it keeps its executions and workspaces", "the token")
+  const rotate = remoteCommand(
+    "rotate",
+    "replace a token's secret; it keeps its executions and workspaces",
+    "the token",
+  )
     .argument("<name>")
     .action((name: string, flags: RemoteFlags) =>
       withServer(flags, async ({ client }) => printIssued(await client.rotateToken(name), flags)),

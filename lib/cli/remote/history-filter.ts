@@ -33,7 +33,9 @@ export function addFilterOptions(command: Command): Command {
     new Option(flags, description).choices(choices);
   return command
     .optionsGroup("Filters:")
-    .option("--since <TIME>", "not finished before this: 24h, 2026-01-31 or 2026-01-31T09:00:00Z", (text) => parseTime(text))
+    .option("--since <TIME>", "not finished before this: 24h, 2026-01-31 or 2026-01-31T09:00:00Z", (text) =>
+      parseTime(text),
+    )
     .option("--until <TIME>", "created before this", (text) => parseTime(text))
     .addOption(oneOf("--state <STATE>", "in this state", stateSchema.options))
     .addOption(oneOf("--outcome <OUTCOME>", "ended this way", outcomeSchema.options))

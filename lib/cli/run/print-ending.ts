@@ -7,7 +7,8 @@ import { ASSURANCE_STYLES, paint } from "../terminal/paint";
 export function printEnding(execution: Execution, siteUrl: string, savedFiles: boolean): void {
   const { id, outcome, summary, assurance, usage, artifacts, artifactsOmitted, workspaceNotSaved } = execution;
   const notes = [artifactsOmitted?.message, workspaceNotSaved?.message].filter((note) => note !== undefined);
-  const plain = outcome === "exited" && assurance === "held" && notes.length === 0 && !usage.oomKills && !usage.forksRefused;
+  const plain =
+    outcome === "exited" && assurance === "held" && notes.length === 0 && !usage.oomKills && !usage.forksRefused;
   if (plain && !process.stderr.isTTY) return;
 
   const say = (line: string, style?: Parameters<typeof paint>[0]): void =>

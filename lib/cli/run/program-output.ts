@@ -10,7 +10,11 @@ export class ProgramOutput {
     const stream = process[name];
     if (stream.isTTY || name === "stderr") this.midLine = !text.endsWith("\n");
     // A bare return only redraws the program's own line, as progress bars do.
-    const chunk = stream.isTTY ? text.split("\r").map(reveal).join("\r") : base64 ? Buffer.from(base64, "base64") : text;
+    const chunk = stream.isTTY
+      ? text.split("\r").map(reveal).join("\r")
+      : base64
+        ? Buffer.from(base64, "base64")
+        : text;
     return new Promise((written) => stream.write(chunk, written));
   }
 

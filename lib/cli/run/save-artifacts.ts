@@ -6,9 +6,14 @@ import { onFile } from "../on-file";
 
 /** The code chooses the names, so in a folder with anything in it, it could replace a Makefile or a .git/config. */
 export async function prepareOutput(folder: string): Promise<void> {
-  const entries = await onFile(`--output ${folder}`, () => mkdir(folder, { recursive: true }).then(() => readdir(folder)));
+  const entries = await onFile(`--output ${folder}`, () =>
+    mkdir(folder, { recursive: true }).then(() => readdir(folder)),
+  );
   if (entries.length > 0) {
-    throw new LimitproofError("conflict", `--output: ${folder} is not empty; name a new folder, so that nothing is replaced`);
+    throw new LimitproofError(
+      "conflict",
+      `--output: ${folder} is not empty; name a new folder, so that nothing is replaced`,
+    );
   }
 }
 

@@ -1,4 +1,12 @@
-import { formatBytes, formatDuration, formatReading, LIMITS, plural, type Execution, type Verdict } from "../../contract";
+import {
+  formatBytes,
+  formatDuration,
+  formatReading,
+  LIMITS,
+  plural,
+  type Execution,
+  type Verdict,
+} from "../../contract";
 import { reveal, revealLine } from "../../reports/reveal";
 import { commandLine } from "../../reports/wording";
 import { fixLines } from "./fix-lines";
@@ -48,7 +56,9 @@ export function printExecution(execution: Execution, siteUrl: string): void {
     Image: request.image,
     Profile: request.profile,
     Workspace: request.workspace,
-    Labels: Object.entries(request.labels).map((pair) => pair.join("=")).join(", "),
+    Labels: Object.entries(request.labels)
+      .map((pair) => pair.join("="))
+      .join(", "),
     Usage: usageLine(execution),
     Replay: `${siteUrl}/executions/${id}`,
   };
@@ -62,11 +72,18 @@ export function printExecution(execution: Execution, siteUrl: string): void {
     printTable(["LIMIT", "STATUS", "ASKED", "RECORDED", "EFFECTIVE"], verdicts.map(verdictRow));
   }
   const doubts = verdicts.filter(({ flagged, status }) => flagged || status === "unverified");
-  section("Needs a look", doubts.map(({ limit, summary }) => `${LIMITS[limit].title}: ${summary}`));
+  section(
+    "Needs a look",
+    doubts.map(({ limit, summary }) => `${LIMITS[limit].title}: ${summary}`),
+  );
   section("Fix", fixLines(execution.fix ?? doubts.find(({ fix }) => fix)?.fix ?? null));
   const files = artifacts.map(({ path, sizeBytes }) => `${path} (${formatBytes(sizeBytes)})`);
   const notes = [artifactsOmitted, workspaceNotSaved].flatMap((cause) => cause?.message ?? []);
-  section("Files", [...files, ...notes].map((line) => revealLine(line, FACT_CHARS)), "  ");
+  section(
+    "Files",
+    [...files, ...notes].map((line) => revealLine(line, FACT_CHARS)),
+    "  ",
+  );
   quote("Code", request.code);
   quote("Command", commandLine(request));
   quote("stdout", execution.stdout);

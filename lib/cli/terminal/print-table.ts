@@ -10,7 +10,8 @@ const SHORTEST_LAST = 24;
 export function printTable(heads: string[], rows: Cell[][]): void {
   const table = [heads.map((text): Cell => ({ text, style: "dim" })), ...rows].map((row) =>
     row.map((cell) => {
-      const { text, style } = cell !== null && typeof cell === "object" ? cell : { text: cell ?? "-", style: undefined };
+      const { text, style } =
+        cell !== null && typeof cell === "object" ? cell : { text: cell ?? "-", style: undefined };
       return { text: revealLine(text, CELL_CHARS), style };
     }),
   );
