@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { Client } from "../../lib/client";
 import { exportedExecutionSchema, type Execution, type HistoryFilter } from "../../lib/contract";
 import { newId } from "../../lib/util/new-id";
 import { until } from "../../scripts/setup/until";
@@ -129,6 +130,20 @@ describe("reports", () => {
       Buffer.concat([Buffer.from("Größe "), Buffer.from("\xff\0\x1b[2J", "latin1")]),
     );
   });
+});
+
+it("shows a run token its own work alone, in every format", async () => {
+  const { secret } = await server.client.createToken({ name: "agent", scope: "run" });
+  const own = await new Client({ url: server.url, token: secret }).run({ image: TEST_IMAGE, code: "print(1)" });
+  const get = (path: string) =>
+    server.fetch(`/api/v1/executions/${path}`, { headers: { authorization: `Bearer ${secret}` } });
+  for (const format of ["html", "jsonl", "csv"]) {
+    const text = await (await get(`export?format=${format}`)).text();
+    expect([own.id, hostile.id, observedId].filter((id) => text.includes(id))).toEqual([own.id]);
+  }
+  expect(await (await get("export?caller=admin")).text()).toBe("");
+  expect((await (await get("totals")).json()).total).toBe(1);
+  expect([(await get(`${own.id}/report`)).status, (await get(`${hostile.id}/report`)).status]).toEqual([200, 404]);
 });
 
 describe("limitproof verify", () => {

@@ -34,7 +34,11 @@ const MAX_UNWRITTEN_SAMPLES = 600;
 
 const nothing = (): Unwritten => ({ insert: null, document: null, events: [], samples: [], artifacts: [] });
 
-export function assess(execution: ExecutionSummary): Pick<ExecutionSummary, "assurance" | "flagged"> {
+type Assessed = Pick<ExecutionSummary, "verdicts" | "startedAt" | "state"> & {
+  request: Pick<ResolvedRequest, "allowUnenforced">;
+};
+
+export function assess(execution: Assessed): Pick<ExecutionSummary, "assurance" | "flagged"> {
   const flagged = execution.verdicts.some((verdict) => verdict.flagged || verdict.everNotEnforced);
   if (execution.startedAt === null)
     return { flagged, assurance: execution.state === "finished" ? "not-run" : "pending" };

@@ -47,6 +47,6 @@ export function programSections(execution: ExportedExecution, level: number): Co
     section("Output (stderr)", output(stderr)),
     truncated && note(`Output was cut at its limit of ${formatBytes(request.maxOutputBytes ?? 0)}.`),
     section("Files made", fileTable(artifacts)),
-    artifactsOmitted && note(artifactsOmitted.message),
+    [artifactsOmitted, execution.workspaceNotSaved].map((cause) => cause && note(cause.message)),
   ];
 }

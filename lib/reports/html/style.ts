@@ -21,7 +21,8 @@ a { color: var(--accent) }
 summary { cursor: pointer }
 .muted, thead th, dt, body > footer { color: var(--muted) }
 .small { font-size: 12px }
-code, pre, .mono { font: 12px/1.55 var(--mono); overflow-wrap: anywhere }
+code, pre { font: 12px/1.55 var(--mono); overflow-wrap: anywhere }
+dd .muted code { font-size: 11px }
 pre { white-space: pre-wrap; tab-size: 4 }
 .block { padding: .7rem .9rem; border-radius: 6px; background: var(--sunken); overflow: hidden }
 .numbered { counter-reset: line }
@@ -73,7 +74,7 @@ svg .limit-label { fill: var(--tone); paint-order: stroke; stroke: var(--page); 
 @page { margin: 14mm }
 @media print {
   body { max-width: none; padding: 0; font-size: 11px; print-color-adjust: exact }
-  code, pre, .mono, .evidence, .small, dt, thead th, figcaption .muted, body > footer { font-size: 9px }
+  code, pre, dd .muted code, .evidence, .small, dt, thead th, figcaption .muted, body > footer { font-size: 9px }
   th, td { padding: .25rem .4rem }
   .heading { margin-top: 1.25rem; font-size: 13px }
   .listed { margin: 0; padding: 0; border: 0 }

@@ -12,10 +12,25 @@ import { judgeAgain } from "../../limits/judge";
 import { assess } from "../../store/recording";
 import { sha256 } from "../../util/sha256";
 
-/** A line of an export, one execution as the API gives it, or an item of a list, which has no code. */
+/**
+ * A line of an export, one execution as the API gives it, or an item of a list, which has no code. It asks only for
+ * what is checked, so that a file stays readable when executions gain fields.
+ */
 export const savedExecutionSchema = exportedExecutionSchema
-  .partial({ events: true, samples: true, exportedBy: true, stdout: true, stderr: true })
-  .extend({ request: resolvedRequestSchema.partial({ code: true, stdin: true, stdinEncoding: true }) });
+  .pick({
+    id: true,
+    kind: true,
+    state: true,
+    startedAt: true,
+    codeSha256: true,
+    assurance: true,
+    flagged: true,
+    verdicts: true,
+  })
+  .extend({
+    ...exportedExecutionSchema.pick({ events: true, exportedBy: true, stdout: true, stderr: true }).partial().shape,
+    request: resolvedRequestSchema.pick({ code: true, limits: true, allowUnenforced: true }).partial({ code: true }),
+  });
 type Saved = z.infer<typeof savedExecutionSchema>;
 
 export interface Mismatch {
