@@ -12,7 +12,7 @@ function VerdictCell({ verdict }: { verdict: Verdict | undefined }): ReactNode {
         <span className="flex shrink-0 lg:w-28">
           <StatusBadge verdict={verdict} />
         </span>
-        <span className="min-w-32">{verdict.summary}</span>
+        <span className="min-w-32">{verdict.summary.replace(/^Not set\. /, "")}</span>
       </div>
     </td>
   );

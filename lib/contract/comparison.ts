@@ -1,5 +1,6 @@
 import { DEMO_NAMES, DEMOS, LOAD_LABELS, type DemoName, type Focus } from "./demo";
 import type { ExecutionSummary } from "./execution";
+import { plural } from "./format";
 import { formatLimit, LIMIT_NAMES, LIMITS, type LimitName } from "./limits";
 import type { Sample } from "./sample";
 import { formatBytes } from "./size";
@@ -87,7 +88,7 @@ export function settingOf(focus: Focus, execution: ExecutionSummary): string {
   if (focus === "limits") {
     if (kind === "observed") return containerName ?? request.image;
     const set = LIMIT_NAMES.filter((name) => request.limits[name] !== null).length;
-    return set === 0 ? "The engine's defaults" : `${set} asked for`;
+    return set === 0 ? "The engine's defaults" : `${plural(set, "limit")} asked for`;
   }
   const verdict = verdictOn(execution, focus);
   const asked = verdict?.asked.kind === "value" ? verdict.asked.value : request.limits[focus];
