@@ -14,7 +14,9 @@ interface Follower<T> {
 
 async function follow<T>({ open, receive, settle, refused }: Follower<T>, signal: AbortSignal): Promise<void> {
   const pending: T[] = [];
+  let flushedAt = -Infinity;
   const flush = (): void => {
+    flushedAt = performance.now();
     if (pending.length > 0 && !signal.aborted) receive(pending.splice(0));
   };
   let heardAt = Date.now();
@@ -23,7 +25,7 @@ async function follow<T>({ open, receive, settle, refused }: Follower<T>, signal
       for await (const message of open(signal)) {
         [failures, heardAt] = [0, Date.now()];
         setConnection({ state: "ok" });
-        if (pending.push(message) === 1) setTimeout(flush, BATCH_MS);
+        if (pending.push(message) === 1) setTimeout(flush, Math.max(0, flushedAt + BATCH_MS - performance.now()));
       }
       flush();
       if (signal.aborted || settle?.()) return;

@@ -1,5 +1,5 @@
 import { useQuery, type UseQueryResult } from "@tanstack/react-query";
-import type { EngineView, Profile } from "@/lib/contract";
+import type { Allowance, EngineView } from "@/lib/contract";
 import { api } from "./api";
 
 export const ENGINES_KEY = ["engines"];
@@ -13,6 +13,6 @@ export function useEngines(pollMs?: number): UseQueryResult<EngineView[]> {
   });
 }
 
-export function useProfiles(): UseQueryResult<Profile[]> {
-  return useQuery({ queryKey: ["profiles"], queryFn: ({ signal }) => api.listProfiles({ signal }) });
+export function useAllowance(): UseQueryResult<Allowance> {
+  return useQuery({ queryKey: ["allowance"], queryFn: ({ signal }) => api.getAllowance({ signal }) });
 }

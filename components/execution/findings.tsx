@@ -88,6 +88,11 @@ export function Findings({ execution, action }: { execution: ExecutionSummary; a
           <FixBlock fix={fix} />
         </Notice>
       )}
+      {execution.workspaceNotSaved && (
+        <Notice tone="warn" title="The workspace was not saved">
+          <p>{execution.workspaceNotSaved.message}</p>
+        </Notice>
+      )}
       {effects.length > 0 && (
         <ul
           aria-label="What the limits did"

@@ -13,7 +13,7 @@ import { setUrlParams } from "@/components/data/url-params";
 import { useRecording } from "@/components/data/use-recording";
 import { LANGUAGES } from "@/components/format/execution-name";
 import { UnreachableNotice } from "@/components/host/unreachable-notice";
-import type { EngineView, ExecutionRequest, Language, Profile } from "@/lib/contract";
+import type { Allowance, EngineView, ExecutionRequest, Language } from "@/lib/contract";
 import { toRequest, type Draft, type Problems } from "./draft";
 import { EXAMPLES, STARTERS } from "./examples";
 import { RunResult } from "./run-result";
@@ -22,7 +22,7 @@ import { saveDraft } from "./saved-draft";
 
 interface RunFormProps {
   initial: Draft;
-  profiles: Profile[];
+  allowance: Allowance;
   engines: EngineView[];
 }
 
@@ -32,8 +32,14 @@ function inLanguage({ code }: Draft, language: Language): Partial<Draft> {
   return { language, code: ours.includes(code) ? STARTERS[language] : code };
 }
 
-export function RunForm({ initial, profiles, engines }: RunFormProps): ReactNode {
-  const [draft, setDraft] = useState(initial);
+/** A token may be kept to profiles that leave out the default. */
+function allowedProfile(wanted: string, { profiles }: Allowance): string {
+  const names = profiles.map(({ name }) => name);
+  return [wanted, "strict"].find((name) => names.includes(name)) ?? names[0] ?? "";
+}
+
+export function RunForm({ initial, allowance, engines }: RunFormProps): ReactNode {
+  const [draft, setDraft] = useState(() => ({ ...initial, profile: allowedProfile(initial.profile, allowance) }));
   const [problems, setProblems] = useState<Problems>({});
   const change = useCallback((changes: Partial<Draft>) => setDraft((before) => ({ ...before, ...changes })), []);
   const changeCode = useCallback((code: string) => change({ code }), [change]);
@@ -118,7 +124,12 @@ export function RunForm({ initial, profiles, engines }: RunFormProps): ReactNode
         <ErrorNotice title="It was not killed" error={kill.error} />
         <ErrorNotice title="The result cannot be shown" error={error} />
         {recording ? (
-          <RunResult key={id} recording={recording} onWaive={(allowUnenforced) => run({ ...draft, allowUnenforced })} />
+          <RunResult
+            key={id}
+            recording={recording}
+            waivable={allowance.waive}
+            onWaive={(allowUnenforced) => run({ ...draft, allowUnenforced })}
+          />
         ) : (
           <p className="rounded-xl border border-dashed border-edge px-6 py-12 text-center text-muted">
             {(id !== null && !error) || start.isPending
@@ -127,7 +138,7 @@ export function RunForm({ initial, profiles, engines }: RunFormProps): ReactNode
           </p>
         )}
       </div>
-      <RunSettings draft={draft} problems={problems} profiles={profiles} engines={engines} onChange={change} />
+      <RunSettings draft={draft} problems={problems} allowance={allowance} engines={engines} onChange={change} />
     </div>
   );
 }

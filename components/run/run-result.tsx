@@ -3,7 +3,6 @@ import type { ReactNode } from "react";
 import { Gauge } from "@/components/charts/gauge";
 import { METRIC_NAMES, metricLimit } from "@/components/charts/metrics";
 import { Button, ButtonLink } from "@/components/controls/button";
-import { useCan } from "@/components/data/session";
 import type { Recording } from "@/components/data/use-recording";
 import { Artifacts } from "@/components/execution/artifacts";
 import { Findings } from "@/components/execution/findings";
@@ -14,16 +13,11 @@ import { OutputCard } from "@/components/output/output-card";
 import { paneHeight } from "@/components/output/pane-height";
 import { OutcomeBadge } from "@/components/verdicts/outcome-badge";
 import { AssuranceBadge } from "@/components/verdicts/status-badge";
-import { formatBytes, formatDuration, LIMITS, type Execution, type LimitName } from "@/lib/contract";
+import { formatBytes, formatDuration, type Execution, type LimitName } from "@/lib/contract";
 
-/** The limits that stood in the way, if a waiver can cover them all. */
-function waivable({ verdicts, request }: Execution): LimitName[] {
-  const blocking = verdicts
-    .filter(
-      ({ limit, status }) => request.required.includes(limit) && (status === "not-enforced" || status === "unverified"),
-    )
-    .map(({ limit }) => limit);
-  return blocking.every((limit) => LIMITS[limit].kind === "resource") ? blocking : [];
+function blockingLimits({ verdicts, request }: Execution): LimitName[] {
+  const unmet = verdicts.filter(({ status }) => status === "not-enforced" || status === "unverified");
+  return unmet.map(({ limit }) => limit).filter((limit) => request.required.includes(limit));
 }
 
 function totals({ verdicts, usage: { cpuMs, peakMemoryBytes } }: Execution): string {
@@ -38,21 +32,21 @@ function totals({ verdicts, usage: { cpuMs, peakMemoryBytes } }: Execution): str
     .join(" · ");
 }
 
-export function RunResult({
-  recording,
-  onWaive,
-}: {
+interface RunResultProps {
   recording: Recording;
+  waivable: readonly LimitName[];
   onWaive: (limits: LimitName[]) => void;
-}): ReactNode {
+}
+
+export function RunResult({ recording, waivable, onWaive }: RunResultProps): ReactNode {
   const { execution, samples } = recording;
   const { id, state, summary, assurance, startedAt, verdicts } = execution;
-  const blocking = waivable(execution);
-  const waive = useCan("admin") && blocking.length > 0 && (
+  const blocking = blockingLimits(execution);
+  const waive = blocking.length > 0 && blocking.every((limit) => waivable.includes(limit)) && (
     <Button
       small
       icon={ShieldOff}
-      className="h-auto min-h-7 shrink whitespace-normal"
+      className="h-auto! min-h-7 shrink! py-1 whitespace-normal!"
       onClick={() => onWaive(blocking)}
     >
       Run anyway, without the {formatLimitList(blocking)}

@@ -1,13 +1,15 @@
 "use client";
 
 import { skipToken, useQuery } from "@tanstack/react-query";
+import { Lock } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import { useState, type ReactNode } from "react";
+import { EmptyState } from "@/components/controls/empty-state";
 import { Loading } from "@/components/controls/loading";
 import { ErrorNotice, Notice } from "@/components/controls/notice";
 import { PageHeader } from "@/components/controls/page-header";
 import { api } from "@/components/data/api";
-import { useEngines, useProfiles } from "@/components/data/queries";
+import { useAllowance, useEngines } from "@/components/data/queries";
 import { formatList, type ResolvedRequest } from "@/lib/contract";
 import { draftFrom } from "./draft";
 import { RunForm } from "./run-form";
@@ -38,19 +40,26 @@ export function RunScreen(): ReactNode {
     queryFn: from ? ({ signal }) => api.getExecution(from, { signal }) : skipToken,
     staleTime: Infinity,
   });
-  const profiles = useProfiles();
+  const allowance = useAllowance();
   const engines = useEngines(ENGINES_POLL_MS);
-  const error = profiles.error ?? engines.error;
+  const error = allowance.error ?? engines.error;
+  if (allowance.data?.profiles.length === 0) {
+    return (
+      <EmptyState icon={Lock} title="This token cannot run code">
+        Ask an admin for a token with the run scope, and sign in with that.
+      </EmptyState>
+    );
+  }
   return (
     <>
       <PageHeader title="Run">Code runs in a fresh sandbox, and only once its limits are seen to hold.</PageHeader>
       <ErrorNotice title="limitproof did not answer" error={error} />
       <ErrorNotice title="The earlier run could not be read" error={earlier.error} />
       {earlier.data && <NotKept request={earlier.data.request} />}
-      {profiles.data && engines.data && !earlier.isLoading ? (
+      {allowance.data && engines.data && !earlier.isLoading ? (
         <RunForm
-          initial={earlier.data ? draftFrom(earlier.data.request, profiles.data) : saved}
-          profiles={profiles.data}
+          initial={earlier.data ? draftFrom(earlier.data.request, allowance.data.profiles) : saved}
+          allowance={allowance.data}
           engines={engines.data}
         />
       ) : (

@@ -4,9 +4,8 @@ import { Card } from "@/components/controls/card";
 import { Disclosure } from "@/components/controls/disclosure";
 import { Field, Input, Select, Textarea } from "@/components/controls/field";
 import { api } from "@/components/data/api";
-import { useCan } from "@/components/data/session";
 import { formatLimitList } from "@/components/format/limit-list";
-import { formatLimit, LIMITS, type EngineView, type LimitName, type Profile } from "@/lib/contract";
+import { formatLimit, LIMITS, type Allowance, type EngineView, type LimitName } from "@/lib/contract";
 import type { Draft, Problems } from "./draft";
 import { LIMIT_FIELDS, type LimitField } from "./limit-fields";
 
@@ -15,23 +14,22 @@ type TextField = "profile" | "engine" | "image" | "timeoutSeconds" | "stdin" | "
 interface RunSettingsProps {
   draft: Draft;
   problems: Problems;
-  profiles: Profile[];
+  allowance: Allowance;
   engines: EngineView[];
   onChange: (changes: Partial<Draft>) => void;
 }
 
 function Waivers({
   draft,
-  required,
+  offered,
   onChange,
-}: Pick<RunSettingsProps, "draft" | "onChange"> & { required: LimitName[] }): ReactNode {
+}: Pick<RunSettingsProps, "draft" | "onChange"> & { offered: LimitName[] }): ReactNode {
   const waived = draft.allowUnenforced;
-  const names = required.filter((name) => LIMITS[name].kind === "resource" || waived.includes(name));
   return (
     <fieldset>
       <legend className="text-xs text-muted">Run even if these are not enforced. The run stays flagged.</legend>
       <div className="mt-2 grid grid-cols-2 gap-2">
-        {[...new Set([...names, ...waived])].map((name) => (
+        {[...new Set([...offered, ...waived])].map((name) => (
           <label key={name} className="flex items-center gap-2">
             <input
               type="checkbox"
@@ -51,10 +49,10 @@ function Waivers({
   );
 }
 
-export function RunSettings({ draft, problems, profiles, engines, onChange }: RunSettingsProps): ReactNode {
-  const isAdmin = useCan("admin");
+export function RunSettings({ draft, problems, allowance, engines, onChange }: RunSettingsProps): ReactNode {
+  const { profiles, waive, loosen } = allowance;
   const imageList = useId();
-  const profile = profiles.find(({ name }) => name === (draft.profile || "strict"));
+  const profile = profiles.find(({ name }) => name === draft.profile);
   const engine = draft.engine || (engines.find(({ isDefault }) => isDefault)?.name ?? "");
   const { data: images } = useQuery({
     queryKey: ["images", engine],
@@ -79,14 +77,15 @@ export function RunSettings({ draft, problems, profiles, engines, onChange }: Ru
     open: reasons.some(Boolean),
     className: "px-4 py-3",
   });
+  // Isolation is waived only from a refusal that names it.
+  const offered = waive.filter((name) => LIMITS[name].kind === "resource" && profile?.required.includes(name));
   const carried = Object.keys(draft.carried) as LimitName[];
   return (
     <Card title="Sandbox">
       <div className="divide-y">
         <div className="grid grid-cols-2 gap-3 p-4">
           <Field label="Profile">
-            <Select {...bind("profile")} value={draft.profile || "strict"}>
-              {!profile && <option>{draft.profile}</option>}
+            <Select {...bind("profile")}>
               {profiles.map(({ name }) => (
                 <option key={name}>{name}</option>
               ))}
@@ -121,7 +120,7 @@ export function RunSettings({ draft, problems, profiles, engines, onChange }: Ru
           </Field>
           <p className="col-span-2 -mt-1 text-xs text-muted">
             An empty field takes the profile&apos;s value.{" "}
-            {isAdmin ? "“none” lifts a limit." : "This token may only tighten them."}
+            {loosen.length > 0 ? "“none” lifts a limit." : "This token may only tighten limits."}
           </p>
         </div>
         <Disclosure
@@ -162,9 +161,9 @@ export function RunSettings({ draft, problems, profiles, engines, onChange }: Ru
             </Field>
           </div>
         </Disclosure>
-        {(isAdmin || draft.allowUnenforced.length > 0) && (
+        {(waive.length > 0 || draft.allowUnenforced.length > 0) && (
           <Disclosure summary="Waivers" {...section(draft.allowUnenforced.length)}>
-            <Waivers draft={draft} required={profile?.required ?? []} onChange={onChange} />
+            <Waivers draft={draft} offered={offered} onChange={onChange} />
           </Disclosure>
         )}
       </div>

@@ -8,8 +8,8 @@ export { expect };
 /** `ok` is the default. The broken ones exist only where a test does not lack "lab". */
 type Engines = Record<"ok" | "no-cpu" | "rootless", LabEngine>;
 
-export async function signIn(page: Page, { url }: LabServer): Promise<void> {
-  await page.request.get(`${url}/?token=${ADMIN_TOKEN}`, { maxRedirects: 0 });
+export async function signIn(page: Page, { url }: LabServer, token = ADMIN_TOKEN): Promise<void> {
+  await page.request.get(`${url}/?token=${token}`, { maxRedirects: 0 });
 }
 
 /** One server for all of the files, and a page that is signed in to it. */

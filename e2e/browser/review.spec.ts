@@ -56,6 +56,7 @@ test("a reviewer finds a run, reads it and exports it, and its markup and formul
   const csv = String(await download(page, page.getByRole("link", { name: "CSV" })));
   expect(csv).toContain(id);
   expect(csv).not.toContain(other.id);
+  expect(csv).toContain(`'${FORMULA}`);
   expect(csv).not.toMatch(/(^|,)"?=1\+2/m);
   const lines = String(await download(page, page.getByRole("link", { name: "JSON Lines" })));
   expect(lines).toContain(JSON.stringify(code));
