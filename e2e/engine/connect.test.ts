@@ -77,9 +77,8 @@ describe("API versions", () => {
       const [, version, path] = /^(?:\/v([\d.]+))?(\/.*)$/.exec(incoming.url ?? "") ?? [];
       if (version && (version < "1.44" || version > "1.52")) return reply.writeHead(400).end("unsupported version");
       request({ socketPath, path }, async (answer) => {
-        const range = path?.startsWith("/version") && { ApiVersion: "1.52", MinAPIVersion: "1.44" };
-        const body = (await json(answer)) as object;
-        reply.end(JSON.stringify(range ? { ...body, ...range } : body));
+        if (path !== "/version") return answer.pipe(reply);
+        reply.end(JSON.stringify({ ...((await json(answer)) as object), ApiVersion: "1.52", MinAPIVersion: "1.44" }));
       }).end();
     });
     const { engine, facts } = await open(url);
@@ -113,7 +112,7 @@ describe("when no engine answers", () => {
       reply.writeHead(302, { location: "/elsewhere" }).end();
     });
     expect((await whyNot(url)).cause.code).toBe("not-an-engine");
-    expect(asked).toEqual(["/version"]);
+    expect(asked).toEqual(["/_ping"]);
   });
 
   it("names a DOCKER_HOST that is wrong", async () => {

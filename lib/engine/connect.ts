@@ -18,6 +18,8 @@ export interface Connection {
 
 /** Room for an ssh handshake, and for a daemon that its socket starts on demand. */
 const CONNECT_TIMEOUT_MS = 20_000;
+/** Podman asks the package manager about its own parts before it gives its version, which a busy host makes slow. */
+const DESCRIBE_TIMEOUT_MS = 120_000;
 
 class ConnectedEngine extends Engine {
   constructor(
@@ -40,13 +42,18 @@ export async function connect(endpoint: Endpoint, timeoutMs = CONNECT_TIMEOUT_MS
     if (endpoint.problem) throw new Error(endpoint.problem);
     const address = parseAddress(endpoint.url);
     agent = engineAgent(address, endpoint.tls);
-    const connection = await within(timeoutMs, handshake(address, agent));
-    if (connection) return connection;
-    throw Object.assign(new Error(`the engine did not answer within ${timeoutMs / 1000} s`), { code: "HUNG" });
+    await inTime(timeoutMs, client(address, agent).ping().then(Boolean));
+    return await inTime(DESCRIBE_TIMEOUT_MS, handshake(address, agent));
   } catch (error) {
     agent?.destroy();
     throw error instanceof EngineError ? error : new EngineError(error);
   }
+}
+
+async function inTime<T>(timeoutMs: number, answer: Promise<T>): Promise<T> {
+  const result = await within(timeoutMs, answer);
+  if (result !== undefined) return result;
+  throw Object.assign(new Error(`the engine did not answer within ${timeoutMs / 1000} s`), { code: "HUNG" });
 }
 
 async function handshake(address: Address, agent: Agent): Promise<Connection> {

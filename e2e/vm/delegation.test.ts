@@ -1,0 +1,112 @@
+import { beforeAll, describe, expect, it } from "vitest";
+import type { Client } from "../../lib/client";
+import type { ExecutionRequest } from "../../lib/contract";
+import { bootGuest } from "./boot-guest";
+import { guestDoctor, installApp, startGuestServer } from "./guest-app";
+import { ADD_SWAP, HAND_OVER, RELOAD, UNDO_DELEGATION, WRITE_DROP_IN } from "./host-changes";
+import { BASIC_LIMITS, BUSY_LOOPS, SLEEP, SPIN } from "./loads";
+import { controller, cpuPercent, exceptions, observe, untilReachable } from "./probes";
+import type { Vm } from "./vm";
+
+let vm: Vm;
+let client: Client;
+
+beforeAll(async () => {
+  vm = await bootGuest();
+  await installApp(vm);
+  await vm.run(`${ADD_SWAP} && docker context use rootless`);
+  const server = await startGuestServer(vm);
+  client = server.client;
+  await untilReachable(client, "rootless", "default");
+  return () => server.stop().finally(() => vm.down());
+});
+
+const cpu = () => controller(client, "rootless", "cpu");
+
+/** Runs commands that restart the rootless daemon, and waits for the server's new connection. */
+async function restartBy(commands: string[]): Promise<void> {
+  const since = async () => (await client.listEngines()).find(({ name }) => name === "rootless")?.since;
+  const before = await since();
+  await vm.run(`set -e\n${commands.join("\n")}`);
+  await expect.poll(since).not.toBe(before);
+  await untilReachable(client, "rootless");
+}
+
+async function runLoops(request: ExecutionRequest) {
+  const { id } = await client.run({ command: BUSY_LOOPS, timeoutMs: 300_000, wait: false, ...request });
+  const percent = await cpuPercent(client, id);
+  console.log(`Eight busy loops: ${percent}%`);
+  return { percent, execution: await client.killExecution(id) };
+}
+
+// One story: each test starts from the host that the one before it left.
+describe("a rootless daemon with only memory and pids delegated", () => {
+  it("is found beside the system daemon, and its chain shows where cpu is lost", async () => {
+    const engines = await client.listEngines();
+    const { isDefault, hosts, facts } = engines.find(({ name }) => name === "rootless")!;
+    expect([isDefault, facts?.warnings.length]).toEqual([true, 10]);
+    expect(hosts[0]?.chain.at(-2)).toMatchObject({ name: "user@1000.service", controllers: ["memory", "pids"] });
+    expect(await cpu()).toMatchObject({ status: "missing", lostAt: expect.stringMatching(/^user.*slice$/) });
+    expect(await controller(client, "default", "cpu")).toMatchObject({ status: "available" });
+  });
+
+  it("refuses strict code with the real cause, while the system daemon runs it", async () => {
+    const refused = await client.run({ code: "print(6*7)" });
+    expect(refused).toMatchObject({ outcome: "refused", stdout: "", cause: { code: "not-delegated" } });
+    expect(refused.cause?.message).toContain("The kernel has the cpu controller; systemd has not delegated it");
+    expect(exceptions(refused)).toEqual({ cpu: "not-enforced", cpuset: "not-set", io: "not-set" });
+    await expect(vm.docker("rootless", `run --cpus 0.5 ${SLEEP}`)).rejects.toThrow((await cpu())!.engineSays!);
+    expect(await client.run({ code: "print(6*7)", engine: "default" })).toMatchObject({ stdout: "42\n" });
+  });
+
+  it("shows a runaway above 150% where docker stats says 0", async () => {
+    const sandbox = await observe(vm, client, "rootless", `${BASIC_LIMITS} ${SPIN}`);
+    const stats = `stats --no-stream --format {{.CPUPerc}} ${sandbox.containerId}`;
+    expect(await vm.docker("rootless", stats)).toBe("0.00%");
+    expect(await cpuPercent(client, sandbox.activeExecutionIds[0]!)).toBeGreaterThan(150);
+    expect(await client.getSandbox(sandbox.id)).toMatchObject({
+      flagged: false,
+      sample: { sources: { cpu: "kernel" } },
+    });
+  });
+
+  it("keeps a waived run flagged", async () => {
+    const { percent, execution } = await runLoops({ allowUnenforced: ["cpu"] });
+    expect(percent).toBeGreaterThan(150);
+    expect(execution).toMatchObject({ outcome: "killed", flagged: true, assurance: "waived" });
+  });
+
+  it("knows a drop-in that is not in effect, which a reload and a daemon restart do not change", async () => {
+    await vm.run(WRITE_DROP_IN);
+    expect((await cpu())?.cause?.code).toBe("delegation-pending");
+    await restartBy([RELOAD, "systemctl --user restart docker"]);
+    expect((await cpu())?.cause?.code).toBe("delegation-pending");
+  });
+
+  it("asks for the daemon's restart alone once the controllers have arrived, and that is enough", async () => {
+    await vm.run(HAND_OVER);
+    const { status, fix } = (await cpu())!;
+    expect([status, fix?.commands]).toEqual(["restart-needed", ["systemctl --user restart docker.service"]]);
+    await restartBy(fix!.commands);
+    expect(await client.run({ code: "print(6*7)" })).toMatchObject({ stdout: "42\n", assurance: "held" });
+  });
+
+  it("is mended by the commands that doctor prints, as printed", async () => {
+    await restartBy([UNDO_DELEGATION]);
+    const { exitCode, stdout } = await guestDoctor(vm, "--engine rootless");
+    console.log(stdout);
+    expect(exitCode).toBe(1);
+    await restartBy(stdout.match(/^ {8}\S.*$/gm)!);
+    expect((await guestDoctor(vm)).exitCode).toBe(0);
+    const { hosts, facts } = await client.recheckEngine("rootless");
+    expect([facts?.warnings, hosts[0]?.controllers.filter(({ status }) => status !== "available")]).toEqual([[], []]);
+  });
+
+  it("then holds eight busy loops to half a core, with all 14 limits enforced", async () => {
+    const { percent, execution } = await runLoops({ limits: { cpuset: "0", io: { writeBps: "1m" } } });
+    expect(percent).toBeGreaterThan(45);
+    expect(percent).toBeLessThan(60);
+    expect(exceptions(execution)).toEqual({});
+    expect(execution).toMatchObject({ assurance: "held", flagged: false });
+  });
+});

@@ -1,0 +1,79 @@
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { rename, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { connect } from "../../lib/engine/connect";
+import { buildStarterImage } from "../../lib/images/starter-image";
+import { packagePath } from "../../lib/util/package-path";
+import { sha256 } from "../../lib/util/sha256";
+import { output } from "../../scripts/setup/commands";
+import { SOCKETS, Vm, type GuestEngine } from "./vm";
+
+/** Outside the checkout, so that the disks outlast `npm ci`. */
+const CACHE = "/var/tmp/limitproof-vm";
+const PROVISION = packagePath("e2e/vm/provision.sh");
+const PACKAGES = `systemd-sysv udev dbus dbus-user-session libpam-systemd linux-image-cloud-amd64 openssh-server sudo
+  procps iproute2 iptables curl nodejs docker.io docker-cli rootlesskit slirp4netns uidmap podman crun runsc`;
+
+/** The folder of a guest whose three engines have the starter image. It is built once, in a few minutes. */
+export function guestImage(): Promise<string> {
+  return cached("guest", PACKAGES + readFileSync(PROVISION, "utf8"), async (folder) => {
+    console.log("Building the guest from Debian's packages.");
+    const [root, raw, disk] = ["root", "disk.raw", "disk.qcow2"].map((name) => join(folder, name)) as [
+      string,
+      string,
+      string,
+    ];
+    await output("mmdebstrap", ["--variant=apt", `--include=${PACKAGES.replace(/\s+/g, ",")}`, "trixie", root]);
+    await output("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", join(folder, "key")]);
+    await output("sh", [PROVISION, root, join(folder, "key.pub")]);
+    for (const name of readdirSync(join(root, "boot"))) {
+      const kind = /^(vmlinuz|initrd)/.exec(name)?.[1];
+      if (kind) copyFileSync(join(root, "boot", name), join(folder, kind));
+    }
+    await output("mke2fs", ["-q", "-t", "ext4", "-d", root, raw, "6G"]);
+    await output("qemu-img", ["convert", "-O", "qcow2", raw, disk]);
+    await Promise.all([root, raw].map((path) => rm(path, { recursive: true })));
+    await addStarterImages(await Vm.boot({ folder, disk }));
+  });
+}
+
+async function addStarterImages(vm: Vm): Promise<void> {
+  try {
+    await vm.run("systemctl --user start podman.socket");
+    for (const name of Object.keys(SOCKETS) as GuestEngine[]) {
+      const url = await vm.forwardEngine(name);
+      const { engine } = await connect({ name, url, origin: "flag", isDefault: true }, 120_000);
+      await buildStarterImage(engine).finally(() => engine.close());
+    }
+    await vm.run(`docker context create rootless --docker host=unix://${SOCKETS.rootless}`);
+    await vm.run("systemctl --user stop docker podman.socket podman && sudo systemctl stop docker && sync");
+  } finally {
+    await vm.down();
+  }
+}
+
+/** A file system with this checkout's production dependencies. */
+export async function modulesDisk(): Promise<string> {
+  const lock = readFileSync(packagePath("package-lock.json"), "utf8");
+  const { packages } = JSON.parse(lock) as { packages: Record<string, { dev?: boolean }> };
+  const paths = Object.keys(packages).filter(
+    (path) => path.lastIndexOf("node_modules/") === 0 && !packages[path]?.dev && existsSync(packagePath(path)),
+  );
+  const folder = await cached("modules", JSON.stringify(paths.map((path) => packages[path])), async (folder) => {
+    await output("cp", ["-a", "--parents", ...paths, folder], { cwd: packagePath() });
+    await output("mke2fs", ["-q", "-t", "ext4", "-d", join(folder, "node_modules"), join(folder, "disk.raw"), "2G"]);
+    await rm(join(folder, "node_modules"), { recursive: true });
+  });
+  return join(folder, "disk.raw");
+}
+
+async function cached(name: string, recipe: string, build: (folder: string) => Promise<void>): Promise<string> {
+  const folder = join(CACHE, `${name}-${sha256(recipe).slice(0, 12)}`);
+  if (existsSync(folder)) return folder;
+  const draft = `${folder}.draft`;
+  await rm(draft, { recursive: true, force: true });
+  mkdirSync(draft, { recursive: true });
+  await build(draft);
+  await rename(draft, folder);
+  return folder;
+}
