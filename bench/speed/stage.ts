@@ -10,18 +10,8 @@ export interface Stage {
 
 /** The `docker run` that limitproof replaces. */
 export const LIMIT_FLAGS = [
-  ...["--network", "none", "--memory", "256m", "--memory-swap", "256m", "--pids-limit", "64", "--cpus", "0.5"],
-  ...[
-    "--read-only",
-    "--tmpfs",
-    "/tmp:size=16m",
-    "--cap-drop",
-    "ALL",
-    "--security-opt",
-    "no-new-privileges",
-    "--user",
-    "65534:65534",
-  ],
+  ...["--network", "none", "--memory", "256m", "--pids-limit", "64", "--cpus", "0.5"],
+  ...["--read-only", "--tmpfs", "/tmp:size=16m", "--cap-drop", "ALL", "--security-opt", "no-new-privileges"],
 ];
 
 export async function dockerRun({ engine }: Stage): Promise<void> {

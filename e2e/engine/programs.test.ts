@@ -191,12 +191,16 @@ describe("an image", () => {
 });
 
 describe("files", () => {
+  // Each is followed by a digit, which an escape must not swallow.
+  const EVERY_BYTE = Buffer.from(Array.from({ length: 256 }, (_, byte) => [byte, 0x37]).flat());
+
   it("go in exactly, and new or changed ones come back", async () => {
     const blob = randomBytes(MIB);
     const files = [
       { path: "in/it's a $blob", content: blob.toString("base64"), encoding: "base64" as const },
       { path: "-same.txt", content: "same" },
       { path: "empty", content: "" },
+      { path: "every-byte", content: EVERY_BYTE.toString("base64"), encoding: "base64" as const },
       { path: "changed.txt", content: "old" },
     ];
     const code = `import os, shutil

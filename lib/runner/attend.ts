@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { EventBody, OutputData } from "../contract";
 import { KILLED_EXIT_CODE, type Ending } from "../monitor/ending";
 import type { Connected } from "../monitor/engine-link";
 import { OutputLog } from "../monitor/output-log";
@@ -15,6 +16,8 @@ import type { Stopper } from "./stopper";
 const FAST_SAMPLES = { everyMs: 100, forMs: 5000 };
 /** A program can starve the holder. If it has not been stopped by then, the whole container is killed. */
 const BACKSTOP_MS = { host: 500, inside: 2000 };
+/** After a program has ended by itself there is no hurry, and its files are worth waiting for. */
+const SWEEP_MS = 10_000;
 const EXIT_POLL_MS = 20;
 /** For the engine's word on why a sandbox vanished. */
 const NEWS_MS = 300;
@@ -24,6 +27,7 @@ export interface Attendance extends Connected {
   sandbox: Sandbox;
   stopper: Stopper;
   launch: Launch;
+  onOutput: (output: OutputData) => void;
 }
 
 /** Null if the engine no longer knows. Closing its output does not end a program on every engine. */
@@ -46,7 +50,13 @@ export async function attend(attendance: Attendance): Promise<Ending> {
   const { swept } = await holder.watch(launcher.pid);
   stopper.signal.throwIfAborted();
 
-  const output = new OutputLog(recording, request.maxOutputBytes ?? 0, () => stopper.stop({ outcome: "output-limit" }));
+  const addEvent = (event: EventBody, at?: number): void => {
+    recording.addEvent(event, at);
+    if (event.type === "output") attendance.onOutput(event.data);
+  };
+  const output = new OutputLog({ addEvent }, request.maxOutputBytes ?? 0, () =>
+    stopper.stop({ outcome: "output-limit" }),
+  );
   const releasedAt = performance.now();
   const startedAt = new Date().toISOString();
   source.markReleased();
@@ -79,7 +89,7 @@ export async function attend(attendance: Attendance): Promise<Ending> {
       holder.stop();
     }
     const settled = await within(
-      BACKSTOP_MS[source.from],
+      reason ? BACKSTOP_MS[source.from] : SWEEP_MS,
       Promise.all([exited, swept]).catch(() => null),
     );
     const wallMs = Math.round((endedAt ?? performance.now()) - releasedAt);
@@ -89,7 +99,7 @@ export async function attend(attendance: Attendance): Promise<Ending> {
     const last = holderLives && (settled || source.from === "host") ? await source.counters() : null;
     // A limit that was lost in the last second would otherwise go unseen.
     if (settled) await watched.verify();
-    else if (reason) await sandbox.remove();
+    else if (holderLives) await sandbox.remove();
     if (!holderLives && !reason) await sleep(NEWS_MS);
     watched.close(last);
     output.end();

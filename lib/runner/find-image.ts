@@ -17,18 +17,29 @@ export interface ImageWish {
   byDefault: boolean;
 }
 
-/** The image on the engine, pulled if need be. The starter image stands in for a built-in default that is absent. */
-export async function findImage(
+export interface FoundImage {
+  name: string;
+  image: ImageRecord;
+}
+
+const isBuiltIn = ({ name, byDefault }: ImageWish): boolean => byDefault && Object.values(STRICT.images).includes(name);
+
+/** Null if the engine does not have it. The starter image stands in for a built-in default that is absent. */
+export async function findImage(engine: Engine, wish: ImageWish): Promise<FoundImage | null> {
+  for (const name of isBuiltIn(wish) ? [wish.name, STARTER_IMAGE] : [wish.name]) {
+    const image = await engine.inspectImage(name);
+    if (image) return { name, image };
+  }
+  return null;
+}
+
+export async function pullImage(
   engine: Engine,
-  { name, byDefault }: ImageWish,
+  wish: ImageWish,
   onProgress: (summary: string) => void,
   signal: AbortSignal,
-): Promise<{ name: string; image: ImageRecord }> {
-  const builtIn = byDefault && Object.values(STRICT.images).includes(name);
-  for (const candidate of builtIn ? [name, STARTER_IMAGE] : [name]) {
-    const image = await engine.inspectImage(candidate);
-    if (image) return { name: candidate, image };
-  }
+): Promise<FoundImage> {
+  const { name } = wish;
   if (name === DATA_IMAGE) {
     const build = `docker build -t ${DATA_IMAGE} - < ${shellQuote(packagePath("deploy", "data.Dockerfile"))}`;
     throw new RunFailure("image-missing", `The engine does not have ${name}.`, fix("Build it once.", [build]));
@@ -39,7 +50,7 @@ export async function findImage(
     if (!image) throw new Error("it was gone again after the pull");
     return { name, image };
   } catch (error) {
-    const remedy = builtIn
+    const remedy = isBuiltIn(wish)
       ? fix("With no registry in reach, build a starter image from this host's own programs.", [
           "limitproof image build-local",
         ])

@@ -9,8 +9,13 @@ export const WORKING_FOLDER = "/tmp";
 const TICK_MS = 50;
 /** A request can be lost when a child's exit interrupts the shell's read. */
 const SHOW_MS = 5000;
+/** Up to this size, the builtin printf is quicker than starting `head`. */
+const PRINTED_BYTES = 2048;
 
 const words = (list: readonly string[]): string => list.map(shellQuote).join(" ");
+/** Only letters and digits stand for themselves, so no byte can mean anything to the shell or to printf. */
+const escaped = (bytes: Buffer): string =>
+  bytes.toString("latin1").replace(/[^A-Za-z0-9]/g, (char) => `\\${char.charCodeAt(0).toString(8).padStart(3, "0")}`);
 const isProgram = ({ content }: SandboxFile): boolean => /^(#!|\x7fELF)/.test(content.toString("latin1", 0, 4));
 
 /**
@@ -55,8 +60,12 @@ export class Holder {
     if (folders.size > 0) await this.channel.ask(`mkdir -p ${words([...folders])} || exit 1; echo =made`, "made");
     for (const file of files) {
       const target = shellQuote(pathOf(file));
-      const command = file.content.length === 0 ? `: >${target}` : `head -c ${file.content.length} >${target}`;
       const chmod = isProgram(file) ? ` && chmod +x ${target}` : "";
+      if (file.content.length <= PRINTED_BYTES) {
+        await this.channel.ask(`printf '${escaped(file.content)}' >${target}${chmod} || exit 1; echo =got`, "got");
+        continue;
+      }
+      const command = `head -c ${file.content.length} >${target}`;
       const got = this.channel.expect("got");
       await this.channel.ask(`echo =send; ${command}${chmod} || exit 1; echo =got`, "send");
       this.channel.write(file.content);

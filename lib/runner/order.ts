@@ -10,6 +10,7 @@ import type { Session } from "../monitor/session";
 import type { Terms } from "../policy/resolve-terms";
 import { blankExecution } from "../store/blank-execution";
 import { sha256 } from "../util/sha256";
+import type { ImageWish } from "./find-image";
 import { fileInfo, type SandboxFile } from "./sandbox-file";
 
 const PAGE_BYTES = 4096;
@@ -18,16 +19,20 @@ const PAGE_BYTES = 4096;
 export interface Order {
   request: ParsedRequest;
   files: SandboxFile[];
+  image: ImageWish;
   execution: ExecutionSummary;
 }
 
 const invalid = (message: string): LimitproofError => new LimitproofError("invalid-request", message);
 
+/** The same path, or one that would have to be the other's folder. */
+export function pathsClash(a: string, b: string): boolean {
+  return `${a}/`.startsWith(`${b}/`) || b.startsWith(`${a}/`);
+}
+
 function decodeFiles({ files }: ParsedRequest): SandboxFile[] {
   return files.map(({ path, content, encoding }, index) => {
-    const clash = files
-      .slice(0, index)
-      .find((other) => `${path}/`.startsWith(`${other.path}/`) || other.path.startsWith(`${path}/`));
+    const clash = files.slice(0, index).find((other) => pathsClash(path, other.path));
     if (clash)
       throw invalid(
         `files.${index}.path: clashes with ${JSON.stringify(clash.path)}; give each file a path of its own`,
@@ -78,5 +83,10 @@ export function makeOrder(request: ParsedRequest, terms: Terms, caller: Caller, 
     codeSha256: code === undefined ? null : sha256(code),
     engineFacts: facts,
   };
-  return { request, files, execution };
+  return {
+    request,
+    files,
+    image: { name: execution.request.image, byDefault: request.image === undefined },
+    execution,
+  };
 }

@@ -11,9 +11,8 @@ interface Entry {
 }
 
 export interface Taken {
-  sandbox: Sandbox;
-  /** It was made ahead of this request, so something may have changed it since. */
-  pooled: boolean;
+  /** Made ahead of this request, so something may have changed it since. */
+  warm: Promise<Sandbox> | undefined;
   /** Starts to make its replacement. */
   refill: () => void;
 }
@@ -36,7 +35,7 @@ export class Pool {
   }
 
   /** `tag` is the name by which the plan's image was asked for. */
-  async take(plan: SandboxPlan, tag: string): Promise<Taken> {
+  take(plan: SandboxPlan, tag: string): Taken {
     const key = keyOf(plan);
     const outdated = ({ tag: other, key: otherKey }: Entry): boolean =>
       other === tag && !otherKey.includes(plan.image.Id);
@@ -50,8 +49,7 @@ export class Pool {
       for (let count = 0; count < replacements; count++) this.add(plan, tag);
     };
     if (entry) this.forget(entry);
-    const pooled = await entry?.made.catch(() => null);
-    return { sandbox: pooled ?? (await this.make(plan)), pooled: Boolean(pooled), refill };
+    return { warm: entry?.made, refill };
   }
 
   make(plan: SandboxPlan): Promise<Sandbox> {

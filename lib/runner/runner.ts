@@ -1,4 +1,4 @@
-import { LimitproofError, type Caller, type ParsedRequest } from "../contract";
+import { LimitproofError, type Caller, type Execution, type ParsedRequest } from "../contract";
 import { finish } from "../monitor/ending";
 import type { EngineLink } from "../monitor/engine-link";
 import type { Fleet } from "../monitor/fleet";
@@ -10,6 +10,7 @@ import type { Store } from "../store/store";
 import type { Logger } from "../util/logger";
 import { sha256 } from "../util/sha256";
 import { within } from "../util/within";
+import { findImage } from "./find-image";
 import { Job } from "./job";
 import { makeOrder } from "./order";
 import { Pool } from "./pool";
@@ -38,8 +39,8 @@ export interface Submission {
 
 export interface Accepted {
   id: string;
-  /** Resolves once the result is stored. */
-  finished: Promise<void>;
+  /** The result, once it is stored. */
+  finished: Promise<Execution>;
 }
 
 /** Accepts executions, and runs each on its engine in its turn. */
@@ -79,7 +80,7 @@ export class Runner {
   }
 
   /** Resolves once the execution's end is stored. One that has already ended is left as it is. */
-  kill(id: string, by: string): Promise<void> {
+  kill(id: string, by: string): Promise<Execution> {
     this.jobs.get(id)?.stopper.stop({ outcome: "killed", by });
     return this.finished(id);
   }
@@ -102,9 +103,18 @@ export class Runner {
     return { id, finished };
   }
 
-  private async finished(id: string): Promise<void> {
+  private async finished(id: string): Promise<Execution> {
+    const result = await this.jobs.get(id)?.stored.catch(() => null);
+    if (result) return result;
+    await this.storeEnd(id);
+    const stored = await this.deps.store.executions.get(id);
+    if (!stored) throw new LimitproofError("not-found", `Execution ${id} has been pruned`);
+    return stored;
+  }
+
+  /** Tries again to store an end that could not be. */
+  private async storeEnd(id: string): Promise<void> {
     const { recorder } = this.deps.store;
-    await this.jobs.get(id)?.stored.catch(() => {});
     const unstored = recorder.get(id);
     if (unstored?.execution.state !== "finished") return;
     await recorder.flush([unstored]).catch((error: unknown) => {
@@ -138,6 +148,10 @@ export class Runner {
     }
     slots.admitted++;
     const leave = (): number => slots.admitted--;
+    // Storing blocks this process, so the engine is given its question first and answers meanwhile.
+    const image = findImage(connected.session.engine, order.image);
+    image.catch(() => {});
+    await new Promise(setImmediate);
     const { code = null, stdin, stdinEncoding } = request;
     const recording = await store.recorder
       .begin({ execution: order.execution, code, stdin, stdinEncoding, idempotency })
@@ -151,6 +165,7 @@ export class Runner {
     const job = new Job(recording, order, {
       ...this.deps,
       ...connected,
+      image,
       slots,
       pool,
       usePool: !ownTerms,

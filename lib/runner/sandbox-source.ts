@@ -9,6 +9,8 @@ import type { Holder } from "./holder";
 const ofProcess = ({ key }: Found): boolean => key.startsWith("proc/");
 /** A process can only ever tighten these, and must not be able to make them unreadable. */
 const setAtRelease = ({ key }: Found): boolean => key === "proc/status" || key === "proc/uid_map";
+/** Evidence that comes in the same order is seen to be unchanged, and is not judged again. */
+const byKey = (a: Found, b: Found): number => (a.key < b.key ? -1 : 1);
 
 export interface SourceParts {
   session: Session;
@@ -53,7 +55,7 @@ export class SandboxSource implements KernelSource {
     const fromInside = inside ? inside.atRelease.evidence(await parts.holder.show(inside.atRelease.evidencePaths)) : [];
     const found = this.merge(fromHost, fromInside);
     this.fixed = found.filter(setAtRelease);
-    return found;
+    return found.sort(byKey);
   }
 
   /** The code is in the sandbox from here on. */
@@ -69,7 +71,7 @@ export class SandboxSource implements KernelSource {
     const ofProgram = (await this.programOnHost?.evidence()) ?? ofHolder;
     const fromHost = [...ofProgram.filter((item) => !ofProcess(item)), ...ofHolder.filter(ofProcess)];
     const found = this.merge(fromHost, (shown && this.inside?.running.evidence(shown)) ?? []);
-    return [...this.fixed, ...found.filter((item) => !setAtRelease(item))];
+    return [...this.fixed, ...found.filter((item) => !setAtRelease(item))].sort(byKey);
   }
 
   async counters(): Promise<Counters | null> {

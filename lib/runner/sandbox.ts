@@ -15,6 +15,7 @@ import { programUser, sandboxSpec, type SandboxPlan } from "./sandbox-spec";
 
 /** Long enough for an emulated host under load. */
 const GREETING_MS = 120_000;
+const RETIRE_MS = 1000;
 
 export interface SandboxDeps {
   session: Session;
@@ -33,6 +34,8 @@ export interface Sandbox {
   verifier: Verifier;
   /** Resolves once the container is gone, or cannot be removed. */
   remove: () => Promise<void>;
+  /** The same, but first lets the holder leave by itself, which saves the engine a kill. */
+  retire: () => Promise<void>;
 }
 
 /** A limit that the engine rejects is left out and noted, so that the other limits can still be judged. */
@@ -103,7 +106,12 @@ async function attempt(
     const dropped = warnings.flatMap((warning) => limitsRefusedBy(warning).map((limit) => [limit, warning] as const));
     verifier.setRecord(record);
     verifier.setRefusals(new Map([...dropped, ...rejected]));
-    return { containerId, name, holder, launcher, source, verifier, remove };
+    const retire = async (): Promise<void> => {
+      if (!removed) holder.channel.end();
+      await within(RETIRE_MS, holder.channel.closed);
+      await remove();
+    };
+    return { containerId, name, holder, launcher, source, verifier, remove, retire };
   };
 
   try {

@@ -27,10 +27,10 @@ export const executionRoutes: Route[] = [
         );
       }
       const { id, finished } = await runner.submit({ request, caller, idempotencyKey });
-      if (request.wait) await finished;
+      const execution = request.wait ? await finished : visible(await store.executions.get(id), caller);
       http.status(request.wait ? 201 : 202);
       http.header("location", `${http.req.path}/${id}`);
-      return visible(await store.executions.get(id), caller);
+      return execution;
     },
   }),
   defineRoute({
@@ -42,8 +42,8 @@ export const executionRoutes: Route[] = [
     response: executionSchema,
     async handle({ runner, roster, store, param, caller }) {
       const { id, kind, state, sandboxId } = visible(await store.executions.summary(param("id")), caller);
-      if (kind === "managed") await runner.kill(id, caller.name);
-      else if (state === "running") await roster.get(sandboxId ?? "")?.parts.stop(caller.name);
+      if (kind === "managed") return runner.kill(id, caller.name);
+      if (state === "running") await roster.get(sandboxId ?? "")?.parts.stop(caller.name);
       return visible(await store.executions.get(id), caller);
     },
   }),

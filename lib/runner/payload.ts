@@ -1,0 +1,39 @@
+import type { Recording } from "../store/recording";
+import type { Launch, Launcher } from "./launcher";
+import { pathsClash, scratchShortage, type Order } from "./order";
+import { environmentFor, programFor } from "./program";
+import { RunFailure } from "./run-failure";
+import { fileInfo, type SandboxFile } from "./sandbox-file";
+import type { WorkspaceTurn } from "./workspace-turn";
+
+/** All that goes into a sandbox. */
+export interface Payload {
+  /** The code's own file among them. */
+  files: SandboxFile[];
+  code: SandboxFile | null;
+  launch: Launch;
+}
+
+/** The request's files go over those of its workspace, and the record then lists them all. */
+export function payloadFor(
+  order: Order,
+  recording: Recording,
+  turn: WorkspaceTurn | null,
+  launcher: Launcher,
+): Payload {
+  const { request } = recording.execution;
+  const { code, language, env, stdin, stdinEncoding } = order.request;
+  const carried = turn?.files.filter(({ path }) => !order.files.some((file) => pathsClash(path, file.path))) ?? [];
+  const inputs = [...carried, ...order.files];
+  if (turn) recording.update({ request: { ...request, files: inputs.map(fileInfo) } });
+
+  const program = code === undefined ? null : programFor({ language, code, image: request.image }, inputs, launcher);
+  const files = program ? [program.file, ...inputs] : inputs;
+  const sizes = files.map(({ content }) => content.length);
+  const shortage = scratchShortage(sizes, request.limits.tmpfs);
+  if (shortage) throw new RunFailure("scratch-full", `With the workspace's, ${shortage}.`);
+
+  const argv = program?.argv ?? request.command ?? [];
+  const launch = { argv, env: environmentFor(request.limits, env), stdin: Buffer.from(stdin, stdinEncoding) };
+  return { files, code: program?.file ?? null, launch };
+}
