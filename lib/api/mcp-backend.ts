@@ -3,7 +3,7 @@ import type { Backend } from "../mcp/backend";
 import { allowanceOf } from "../policy/allowance";
 import { explainError } from "./error-response";
 import type { Services } from "./services";
-import { visible, visibleArtifact } from "./visible";
+import { visibleArtifact } from "./visible";
 
 /** The tools' way to the running parts, under the rules and with the errors of the routes. */
 export function mcpBackend({ policy, runner, store, log }: Services, caller: Caller, siteUrl: string): Backend {
@@ -16,10 +16,7 @@ export function mcpBackend({ policy, runner, store, log }: Services, caller: Cal
     async start(input) {
       const request = parseInput(executionRequestSchema, input);
       const { id, finished } = await runner.submit({ request, caller }).catch(explained);
-      return {
-        id,
-        finished: finished.then(async () => visible(await store.executions.get(id), caller)).catch(explained),
-      };
+      return { id, finished: finished.catch(explained) };
     },
     kill: (id) => runner.kill(id, caller.name),
     artifact: (id, path) => visibleArtifact(store, id, path, caller).catch(explained),

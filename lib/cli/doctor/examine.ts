@@ -36,14 +36,13 @@ async function checkStrict(app: App, link: EngineLink, request: ParsedRequest): 
   const image = request.image ?? (await findBaseImage(session.engine, terms.profile.images.shell));
   if (!image) return checkFromDiagnosis([session.host], terms.profile);
 
-  const { id, finished } = await app.runner.submit({
+  const { finished } = await app.runner.submit({
     request: { ...request, engine: link.name, image },
     caller: ADMIN,
     terms,
   });
-  await finished;
+  const execution = await finished;
   // The image may be the first with which a remote host can be read.
   if (session.host.readFrom === "engine") await link.recheck();
-  const execution = await app.store.executions.summary(id);
-  return execution && checkFromSandbox(execution);
+  return checkFromSandbox(execution);
 }

@@ -1,4 +1,35 @@
 -- CreateTable
+CREATE TABLE "OpenAlert" (
+    "key" TEXT NOT NULL PRIMARY KEY,
+    "json" TEXT NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Delivery" (
+    "position" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "messageId" TEXT NOT NULL,
+    "webhook" TEXT NOT NULL,
+    "body" TEXT NOT NULL,
+    "createdAt" DATETIME NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "SeenController" (
+    "engine" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+
+    PRIMARY KEY ("engine", "name")
+);
+
+-- CreateTable
+CREATE TABLE "ProofRun" (
+    "seq" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "id" TEXT NOT NULL,
+    "engine" TEXT NOT NULL,
+    "json" TEXT NOT NULL
+);
+
+-- CreateTable
 CREATE TABLE "Execution" (
     "seq" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     "id" TEXT NOT NULL,
@@ -103,11 +134,53 @@ CREATE TABLE "PrunedPeriod" (
     "to" DATETIME NOT NULL
 );
 
+-- CreateTable
+CREATE TABLE "Token" (
+    "name" TEXT NOT NULL PRIMARY KEY,
+    "scope" TEXT NOT NULL,
+    "digest" TEXT NOT NULL,
+    "createdAt" DATETIME NOT NULL,
+    "createdBy" TEXT NOT NULL,
+    "lastUsedAt" DATETIME,
+    "revokedAt" DATETIME,
+    "revokedBy" TEXT
+);
+
+-- CreateTable
+CREATE TABLE "Workspace" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "caller" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "fileCount" INTEGER NOT NULL,
+    "sizeBytes" INTEGER NOT NULL,
+    "createdAt" DATETIME NOT NULL,
+    "usedAt" DATETIME NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "WorkspaceFile" (
+    "workspaceId" INTEGER NOT NULL,
+    "path" TEXT NOT NULL,
+    "content" BLOB NOT NULL,
+
+    PRIMARY KEY ("workspaceId", "path"),
+    CONSTRAINT "WorkspaceFile_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ProofRun_id_key" ON "ProofRun"("id");
+
+-- CreateIndex
+CREATE INDEX "ProofRun_engine_seq_idx" ON "ProofRun"("engine", "seq");
+
 -- CreateIndex
 CREATE UNIQUE INDEX "Execution_id_key" ON "Execution"("id");
 
 -- CreateIndex
 CREATE INDEX "Execution_state_idx" ON "Execution"("state");
+
+-- CreateIndex
+CREATE INDEX "Execution_flagged_finishedAt_idx" ON "Execution"("flagged", "finishedAt");
 
 -- CreateIndex
 CREATE INDEX "Execution_sourceId_idx" ON "Execution"("sourceId");
@@ -126,3 +199,12 @@ CREATE INDEX "Label_executionSeq_idx" ON "Label"("executionSeq");
 
 -- CreateIndex
 CREATE INDEX "WatchPeriod_engine_from_idx" ON "WatchPeriod"("engine", "from");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Token_digest_key" ON "Token"("digest");
+
+-- CreateIndex
+CREATE INDEX "Workspace_usedAt_idx" ON "Workspace"("usedAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Workspace_caller_name_key" ON "Workspace"("caller", "name");
