@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { removeStartedContainers, TEST_IMAGE } from "../../e2e/lab/engines";
-import { cgroupFile } from "../../e2e/lab/looking";
+import { cgroupFile } from "../../e2e/lab/cgroup-file";
 import type { LabServer } from "../../e2e/lab/server";
 import { parseSize, type LiveMessage } from "../../lib/contract";
 import { sandboxIdOf } from "../../lib/monitor/observed";

@@ -4,7 +4,7 @@ import { writeFileSync } from "node:fs";
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { lacks, sharedEngine, TEST_IMAGE, type LabEngine } from "../lab/engines";
 import { metric, startSleeper } from "../lab/inspect-server";
-import { cgroupFile } from "../lab/looking";
+import { cgroupFile } from "../lab/cgroup-file";
 import { ADMIN_TOKEN, startServer, type LabServer, type ServerOptions } from "../lab/server";
 import { webhookReceiver } from "../lab/webhook-receiver";
 

@@ -1,9 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { MIB } from "../../lib/contract";
+import { cgroupFile } from "../lab/cgroup-file";
 import { derivedImage } from "../lab/derived-image";
 import { lacks, sharedEngine, TEST_IMAGE, type LabEngine } from "../lab/engines";
-import { cgroupFile, containersOf, executionThat, finished, sandboxOf, startRunning, verdictOf } from "../lab/looking";
+import { containersOf, executionThat, finished, sandboxOf, startRunning, verdictOf } from "../lab/looking";
 import { startServer, type LabServer } from "../lab/server";
 
 let engine: LabEngine;

@@ -2,8 +2,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { once } from "node:events";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { LIMIT_NAMES } from "../../lib/contract";
+import { cgroupFile } from "../lab/cgroup-file";
 import { lacks, sharedEngine, TEST_IMAGE, type LabEngine } from "../lab/engines";
-import { cgroupFile, finished, limitsThatAre, sandboxOf, startRunning, verdictOf } from "../lab/looking";
+import { finished, limitsThatAre, sandboxOf, startRunning, verdictOf } from "../lab/looking";
 import { startServer, type LabServer } from "../lab/server";
 
 // In a PID namespace of its own, the engine's PIDs mean nothing to the server, as with a remote engine.

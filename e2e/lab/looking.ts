@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { expect } from "vitest";
 import type { Execution, ExecutionRequest, LimitName, Sandbox, Verdict } from "../../lib/contract";
 import type { LabEngine } from "./engines";
@@ -43,14 +42,4 @@ export async function startRunning(server: LabServer, request: ExecutionRequest)
 export async function containersOf(server: LabServer, engine: LabEngine): Promise<string[]> {
   const ids = await engine.docker("ps", "-aq", "--no-trunc", "--filter", `label=limitproof.owner=${server.owner}`);
   return ids.split("\n").filter(Boolean);
-}
-
-/** A file of a lab container's own cgroup, on v1. */
-export async function cgroupFile(engine: LabEngine, containerId: string, file: string): Promise<string> {
-  const controller = file.split(".")[0]!;
-  const pid = await engine.docker("inspect", "--format", "{{.State.Pid}}", containerId);
-  const lines = readFileSync(`/proc/${pid}/cgroup`, "utf8").split("\n");
-  const path = lines.map((line) => line.split(":")).find(([, names]) => names?.split(",").includes(controller))![2]!;
-  expect(path).toContain(containerId);
-  return `/sys/fs/cgroup/${controller}${path}/${file}`;
 }
