@@ -70,7 +70,7 @@ describe("API versions", () => {
     expect(actions).toEqual(["create", "start", "die"]);
   });
 
-  // Constructed: Docker 29.0's range of versions, in front of the real engine. The VM suite has a real floor of 1.44.
+  // Constructed: Docker 29.0's range of versions, in front of the real engine.
   it("works with an engine that refuses anything below 1.44", async () => {
     const socketPath = (await sharedEngine("ok")).url.replace("unix://", "");
     const url = await listen((incoming, reply) => {
@@ -85,6 +85,45 @@ describe("API versions", () => {
     expect(facts.apiVersion).toBe("1.45");
     expect(await engine.listImageTags()).toContain(`${TEST_IMAGE}:latest`);
   });
+});
+
+describe("behind a proxy", () => {
+  /** Passes every request to the real engine without its headers, unless `answers` has a reply for its route. */
+  async function proxied(answers: Record<string, string> = {}) {
+    const lab = await sharedEngine("ok");
+    const url = await listen((incoming, reply) => {
+      const own = Object.entries(answers).find(([route]) => incoming.url?.includes(route));
+      if (own) return reply.end(own[1]);
+      const { method, url: path } = incoming;
+      const target = {
+        socketPath: lab.url.replace("unix://", ""),
+        method,
+        path,
+        headers: { "content-type": "application/json" },
+      };
+      const onward = request(target, (answer) => {
+        reply.writeHead(answer.statusCode!).flushHeaders();
+        answer.pipe(reply);
+      });
+      incoming.pipe(onward.on("error", () => reply.destroy()));
+    });
+    return { lab, engine: (await open(url)).engine };
+  }
+
+  it("says that the proxy must pass on the upgrade", async () => {
+    const { lab, engine } = await proxied();
+    const id = await lab.run("--network", "none", TEST_IMAGE, "sleep", "120");
+    await expect(engine.exec(id, ["cat"])).rejects.toThrow("must pass on the Connection and Upgrade headers");
+  });
+
+  // Constructed: no registry is in reach, and the lab's engine sends both forms.
+  it.each([{ error: "no space left" }, { errorDetail: { message: "no space left" } }])(
+    "fails a pull that ends in %j under status 200",
+    async (line) => {
+      const { engine } = await proxied({ "/images/create": `{"status":"Downloading"}\n${JSON.stringify(line)}\n` });
+      await expect(engine.pullImage("any:1", () => {})).rejects.toThrow("no space left");
+    },
+  );
 });
 
 describe("when no engine answers", () => {

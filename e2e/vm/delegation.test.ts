@@ -5,8 +5,9 @@ import { bootGuest } from "./boot-guest";
 import { guestDoctor, installApp, startGuestServer } from "./guest-app";
 import { ADD_SWAP, HAND_OVER, RELOAD, UNDO_DELEGATION, WRITE_DROP_IN } from "./host-changes";
 import { BASIC_LIMITS, BUSY_LOOPS, SLEEP, SPIN } from "./loads";
-import { controller, cpuPercent, exceptions, observe, untilReachable } from "./probes";
+import { controller, cpuPercent, exceptions, observe } from "./probes";
 import type { Vm } from "./vm";
+import { restartEngineBy, untilReachable } from "./waits";
 
 let vm: Vm;
 let client: Client;
@@ -22,15 +23,7 @@ beforeAll(async () => {
 });
 
 const cpu = () => controller(client, "rootless", "cpu");
-
-/** Runs commands that restart the rootless daemon, and waits for the server's new connection. */
-async function restartBy(commands: string[]): Promise<void> {
-  const since = async () => (await client.listEngines()).find(({ name }) => name === "rootless")?.since;
-  const before = await since();
-  await vm.run(`set -e\n${commands.join("\n")}`);
-  await expect.poll(since).not.toBe(before);
-  await untilReachable(client, "rootless");
-}
+const restartBy = (commands: string[]) => restartEngineBy(vm, client, "rootless", commands);
 
 async function runLoops(request: ExecutionRequest) {
   const { id } = await client.run({ command: BUSY_LOOPS, timeoutMs: 300_000, wait: false, ...request });

@@ -6,8 +6,9 @@ import { bootGuest } from "./boot-guest";
 import { installApp, startGuestServer } from "./guest-app";
 import { ADD_SWAP, RELOAD, WRITE_DROP_IN } from "./host-changes";
 import { ALL_LIMITS, SLEEP, SPIN } from "./loads";
-import { controller, cpuPercent, exceptions, observe, untilReachable } from "./probes";
+import { controller, cpuPercent, exceptions, observe } from "./probes";
 import type { GuestEngine, Vm } from "./vm";
+import { restartEngineBy, untilReachable } from "./waits";
 
 const CONFIG = `
 pool: { size: 0 }
@@ -67,7 +68,7 @@ describe("with every controller delegated", () => {
   beforeAll(async () => {
     if ((await controller(clients.local, "rootless", "cpu"))?.status === "available") return;
     const restart = "sudo systemctl restart user@1000.service && systemctl --user start docker";
-    await vm.run(`${WRITE_DROP_IN} && ${RELOAD} && ${restart}`);
+    await restartEngineBy(vm, clients.local, "rootless", [WRITE_DROP_IN, RELOAD, restart]);
     await allReachable();
   });
 
@@ -111,6 +112,23 @@ describe("with every controller delegated", () => {
       await expect.poll(async () => (await client.getExecution(id)).stdout).toBe("started\n");
       await liftCpuLimit((await client.getExecution(id)).containerId!);
       await expect.poll(async () => (await client.getExecution(id)).outcome).toBe("limit-lost");
+    });
+
+    it("throttles and stops someone else's container on an admin's word", async () => {
+      const client = clients[place];
+      const { id, containerId, activeExecutionIds } = await observe(
+        vm,
+        client,
+        engine,
+        `${ALL_LIMITS} --stop-timeout 0 ${SLEEP}`,
+      );
+      const sandbox = await client.throttleSandbox(id, { limits: { cpu: 0.25, memory: "128m", pids: 32 } });
+      expect(await vm.run(`cd ${cgroupOf(containerId)} && cat cpu.max memory.max pids.max`)).toBe(
+        "25000 100000\n134217728\n32",
+      );
+      expect(sandbox.flagged).toBe(false);
+      await client.stopSandbox(id);
+      await expect.poll(async () => (await client.getExecution(activeExecutionIds[0]!)).outcome).toBe("killed");
     });
 
     it("reads someone else's container at half a core, and flags it when its limit is taken away", async () => {
@@ -167,6 +185,10 @@ describe("with every controller delegated", () => {
     });
   });
 });
+
+/** The innermost, as a word for the guest's shell. */
+const cgroupOf = (containerId: string) =>
+  `$(find /sys/fs/cgroup -type d -path '*${containerId}*' -not -path '*conmon*' | tail -1)`;
 
 /** In the guest's kernel alone: the engine's record stays as it is. */
 async function liftCpuLimit(containerId: string): Promise<void> {

@@ -9,11 +9,6 @@ export function exceptions({ verdicts }: { verdicts: Verdict[] }): Record<string
   return Object.fromEntries(others.map(({ limit, status }) => [limit, status]));
 }
 
-export async function untilReachable(client: Client, ...names: string[]): Promise<void> {
-  const reachable = async () => (await client.listEngines()).flatMap((engine) => (engine.reachable ? engine.name : []));
-  await expect.poll(reachable).toEqual(expect.arrayContaining(names));
-}
-
 /** Diagnoses the engine's host afresh. */
 export async function controller(client: Client, engine: string, name: string): Promise<Controller | undefined> {
   return (await client.recheckEngine(engine)).hosts[0]?.controllers.find((each) => each.name === name);

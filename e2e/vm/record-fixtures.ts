@@ -9,7 +9,7 @@ import { ADD_SWAP, HAND_OVER, RELOAD, WRITE_DROP_IN } from "./host-changes";
 import { ALL_LIMITS, BASIC_LIMITS, NO_LIMITS, SLEEP, SPIN } from "./loads";
 import { SOCKETS, type GuestEngine, type Vm } from "./vm";
 
-// Records the files under fixtures/ again, from fresh guests.
+// Records the files under fixtures/ again, from fresh guests: all of them, or those named as arguments.
 
 /** Docker's CLI 26.1 drops this flag without a word, so record with another version here. */
 const WITH_IO = `${ALL_LIMITS} --device-write-bps /dev/vda:1m`;
@@ -60,7 +60,7 @@ class Recorder {
   }
 }
 
-await recordOn(await bootGuest(), async (record) => {
+async function recordUsual(record: Recorder): Promise<void> {
   const { vm } = record;
   await vm.run(`${ADD_SWAP} && systemctl --user start podman.socket`);
   await record.host("system", "system");
@@ -86,9 +86,13 @@ await recordOn(await bootGuest(), async (record) => {
   await record.host("podman", "podman");
   await record.container("podman-limited", "podman", `${WITH_IO} ${SPIN}`);
   await record.container("podman-unlimited", "podman", `${NO_LIMITS} ${SLEEP}`);
-});
+}
 
-await recordOn(await bootGuest("cgroup_disable=memory"), async (record) => {
+async function recordMemoryDisabled(record: Recorder): Promise<void> {
   await record.host("memory-disabled", "system");
   await record.container("memory-disabled", "system", `${WITH_IO} ${SLEEP}`);
-});
+}
+
+const wanted = (guest: string): boolean => process.argv.length === 2 || process.argv.includes(guest);
+if (wanted("usual")) await recordOn(await bootGuest(), recordUsual);
+if (wanted("memory-disabled")) await recordOn(await bootGuest("cgroup_disable=memory"), recordMemoryDisabled);

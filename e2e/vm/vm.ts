@@ -76,7 +76,7 @@ export class Vm {
         () => false,
       );
     };
-    await until("the guest's engines", ready, 600_000).catch(async (error: Error) => {
+    await until("the guest's engines", ready, 600_000, 2000).catch(async (error: Error) => {
       const log = readFileSync(join(folder, "console.log"), "utf8").slice(-2000);
       await vm.down();
       throw new Error(`${error.message} The console's last words:\n${log}`);

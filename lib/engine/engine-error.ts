@@ -16,6 +16,11 @@ export class EngineError extends Error {
     const statusCode = (cause as { statusCode?: unknown } | null)?.statusCode;
     this.statusCode = typeof statusCode === "number" ? statusCode : null;
   }
+
+  /** A refusal that came under a status of success. */
+  static refusal(statusCode: number, message: string): EngineError {
+    return new EngineError(Object.assign(new Error(message), { statusCode }));
+  }
 }
 
 /** For `.catch`: turns the given refusals into null and lets every other failure through. */

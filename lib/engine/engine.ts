@@ -19,6 +19,12 @@ export interface PullProgress {
   progressDetail?: { current?: number; total?: number };
 }
 
+/** A failure after the first byte arrives as a line, under status 200. API 1.48 deprecates `error`. */
+interface LateFailure {
+  error?: string;
+  errorDetail?: { message?: string };
+}
+
 export interface Exec {
   /** Framed output, and the process's stdin. A half-close reaches it as end of file. */
   stream: Duplex;
@@ -28,6 +34,8 @@ export interface Exec {
 /** Long enough for a loaded or emulated host; an engine that hangs is noticed sooner, by its ping. */
 const CALL_TIMEOUT_MS = 120_000;
 const OK = { 101: true, 200: true, 201: true, 204: true, 304: true };
+const NOT_UPGRADED =
+  "the connection was not upgraded; a proxy in front of the engine must pass on the Connection and Upgrade headers";
 
 /** The calls that limitproof makes to one engine. Every failure is an EngineError. */
 export class Engine {
@@ -151,9 +159,9 @@ export class Engine {
   }
 
   private async drain(stream: AsyncIterable<Buffer>, onProgress?: (progress: PullProgress) => void): Promise<void> {
-    for await (const line of jsonLines<PullProgress & { error?: string }>(stream)) {
-      // A failure after the first byte arrives as a line, under status 200.
-      if (line.error) throw new EngineError(Object.assign(new Error(line.error), { statusCode: 500 }));
+    for await (const line of jsonLines<PullProgress & LateFailure>(stream)) {
+      const failure = line.errorDetail?.message ?? line.error;
+      if (failure) throw EngineError.refusal(500, failure);
       onProgress?.(line);
     }
   }
@@ -199,6 +207,11 @@ export class Engine {
     const socket = await this.call((abortSignal) =>
       this.dial<Duplex>({ ...options, method: "POST", hijack: true, isStream: true, abortSignal }),
     );
+    // Without the upgrade the engine answers 200, and docker-modem hands over a response that cannot be written to.
+    if (!socket.writable) {
+      socket.on("error", () => {}).destroy();
+      throw EngineError.refusal(502, NOT_UPGRADED);
+    }
     this.sockets.add(socket);
     // A reset shows as "close", which every reader handles.
     return socket.on("error", () => {}).once("close", () => this.sockets.delete(socket));
