@@ -33,7 +33,7 @@ it("drops a viewer that stops reading, and delays no other", async () => {
     await ok.docker("rename", id, name);
     for (let heard = false; !heard;) {
       const { value } = await reader.next();
-      heard = value!.type === "sandbox" && value!.data.name === name;
+      heard = value?.type === "sandbox" && value.data.name === name;
     }
   }
 

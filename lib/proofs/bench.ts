@@ -62,7 +62,7 @@ export class Bench {
     limit: ProvableLimit,
     code: string,
     report: (change: Partial<Proof>) => void,
-    listenerGone?: Promise<void>,
+    listenerGone?: Promise<unknown>,
   ): Promise<Judgement> {
     const trial = TRIALS[limit];
     const runLeg = async (leg: Leg, limits: Partial<Limits>): Promise<Execution> => {
