@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { readKept } from "../../lib/access/kept-secret";
 import { Client } from "../../lib/client";
 import { packagePath } from "../../lib/util/package-path";
 import { runFolder } from "./lab-run";
@@ -21,6 +22,8 @@ export interface ServerOptions {
   /** A command that execs the server, such as nsenter. */
   through?: string[];
   env?: Record<string, string | undefined>;
+  /** Null has it make its own admin token, and keep that in the data folder. */
+  token?: string | null;
 }
 
 export interface LabServer {
@@ -46,6 +49,7 @@ export async function startServer({
   flags = [],
   through = [],
   env,
+  token = ADMIN_TOKEN,
   ...options
 }: ServerOptions): Promise<LabServer> {
   const dataDir = options.dataDir ?? mkdtempSync(join(runFolder(), "data-"));
@@ -59,7 +63,7 @@ export async function startServer({
 
   const [program, ...rest] = [...through, process.execPath, CLI, ...args, ...flags];
   const child = spawn(program!, rest, {
-    env: { ...process.env, LIMITPROOF_TOKEN: ADMIN_TOKEN, ...env },
+    env: { ...process.env, LIMITPROOF_TOKEN: token ?? undefined, ...env },
     stdio: ["ignore", "pipe", "pipe"],
   });
   const kill = () => child.kill("SIGKILL");
@@ -73,15 +77,16 @@ export async function startServer({
   // With --public-url the printed address is the proxy's.
   const { url } = JSON.parse(readFileSync(join(dataDir, "server.json"), "utf8") || "{}") as { url?: string };
   const address = url ?? /http:\/\/[\w.]+:\d+/.exec(line)![0];
+  const secret = token ?? readKept(dataDir, "admin-token")!;
   return {
     url: address,
     dataDir,
     owner: readFileSync(join(dataDir, "instance-id"), "utf8").trim(),
-    client: new Client({ url: address, token: ADMIN_TOKEN }),
+    client: new Client({ url: address, token: secret }),
     process: child,
     log: () => log,
     fetch: (path, init) =>
-      fetch(address + path, { ...init, headers: { authorization: `Bearer ${ADMIN_TOKEN}`, ...init?.headers } }),
+      fetch(address + path, { ...init, headers: { authorization: `Bearer ${secret}`, ...init?.headers } }),
     stop: async (signal = "SIGTERM") => {
       child.kill(signal);
       return (await exited)[0] as number | null;

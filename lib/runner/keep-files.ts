@@ -1,17 +1,28 @@
-import type { Outcome } from "../contract";
+import { formatBytes, type Cause, type Outcome } from "../contract";
 import type { Policy } from "../policy/policy";
 import type { Recording } from "../store/recording";
 import { chooseArtifacts } from "./artifacts";
-import { collect } from "./collect";
+import { collect, type Collected } from "./collect";
 import type { Payload } from "./payload";
 import type { Sandbox } from "./sandbox";
 import { fileInfo } from "./sandbox-file";
 import type { WorkspaceTurn } from "./workspace-turn";
 
-const CUT_SHORT = {
-  code: "workspace-unchanged",
-  message: "This step was cut short, or not all of its files could be read, so the workspace keeps its earlier files.",
-};
+/** Why what was collected is not the whole of a finished step's files, or null. */
+function whyNotWhole(outcome: Outcome, { complete, skipped }: Collected, quotaBytes: number): Cause | null {
+  const cause = (code: string, problem: string): Cause => ({
+    code,
+    message: `${problem}, so the workspace keeps its earlier files.`,
+  });
+  if (outcome !== "exited") return cause("workspace-unchanged", "This step was cut short");
+  const large = skipped.find(({ why }) => why === "too-large");
+  if (large) {
+    const name = JSON.stringify(large.path.slice(0, 100));
+    return cause("workspace-full", `${name} alone is over the quota of ${formatBytes(quotaBytes)}`);
+  }
+  if (complete && skipped.every(({ why }) => why === "not-regular")) return null;
+  return cause("workspace-unchanged", "Not all of this step's files could be read");
+}
 
 export interface Leavings {
   recording: Recording;
@@ -37,10 +48,8 @@ export async function keepFiles(
   if (!turn) return;
 
   const { code } = payload;
-  const whole =
-    outcome === "exited" && collected.complete && collected.skipped.every(({ why }) => why === "not-regular");
   const files = collected.files.filter(({ path, content }) => path !== code?.path || !content.equals(code.content));
-  const notSaved = whole ? await turn.save(files) : CUT_SHORT;
+  const notSaved = whyNotWhole(outcome, collected, policy.workspaces.maxBytes) ?? (await turn.save(files));
   if (!notSaved) return;
   recording.update({ workspaceNotSaved: notSaved });
   recording.addEvent({ type: "notice", data: notSaved });

@@ -18,6 +18,8 @@ export const PROGRAMS = {
   newuidmap: { packages: ["uidmap"] },
   chromium: { packages: ["chromium"] },
   openssl: { packages: ["openssl"] },
+  curl: { packages: ["curl"] },
+  script: { packages: ["bsdutils"] },
   ssh: { packages: ["openssh-client"] },
   sshd: { packages: ["openssh-server"], holdServices: ["ssh.service", "ssh.socket"] },
   nginx: { packages: ["nginx"], holdServices: ["nginx.service"] },

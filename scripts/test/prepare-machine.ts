@@ -8,7 +8,7 @@ import { ensureEngine } from "../setup/ensure-engine";
 import { installPrograms, isMissing } from "../setup/install-programs";
 import type { Program } from "../setup/programs";
 
-const ALWAYS: Program[] = ["docker", "python3", "openssl", "ssh", "sshd", "nginx", "promtool"];
+const ALWAYS: Program[] = ["docker", "python3", "curl", "script", "openssl", "ssh", "sshd", "nginx", "promtool"];
 const FOR_THE_LAB: Program[] = ["dockerd", "ip", "rootlesskit", "newuidmap"];
 
 /** Installs what the tests need, and makes sure of an engine. Returns what stops one that it started. */
