@@ -2,7 +2,7 @@ import clsx from "clsx";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { executionHref } from "@/components/format/execution-name";
-import { failuresOf, figureOf, FOCUS_CAPTIONS, settingOf, verdictOn, type Focus, type Trace } from "@/lib/contract";
+import { failuresOf, figureOf, FOCUS_CAPTIONS, heldIn, settingOf, type Focus, type Trace } from "@/lib/contract";
 import { SIDE_LOOKS, type Side } from "./sides";
 
 interface FigureCardProps {
@@ -16,8 +16,7 @@ interface FigureCardProps {
 
 function toneOf(focus: Focus, { execution }: Trace): string | false {
   if (failuresOf(focus, execution).length > 0) return "text-bad";
-  const held = focus === "limits" ? execution.assurance === "held" : verdictOn(execution, focus)?.status === "enforced";
-  return held && "text-good";
+  return heldIn(focus, execution) && "text-good";
 }
 
 function whyNoFigure(trace: Trace | null): string {

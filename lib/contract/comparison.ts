@@ -104,6 +104,12 @@ export function failuresOf(focus: Focus, { verdicts }: ExecutionSummary): Verdic
   return about.filter(({ flagged, everNotEnforced }) => flagged || everNotEnforced);
 }
 
+/** Whether the limits that a comparison is about were shown to be enforced. No failure is not enough. */
+export function heldIn(focus: Focus, execution: ExecutionSummary): boolean {
+  if (failuresOf(focus, execution).length > 0) return false;
+  return focus === "limits" ? execution.assurance === "held" : verdictOn(execution, focus)?.status === "enforced";
+}
+
 /** Why the loops' two numbers may be closer than they should be, or null. */
 export function busyRemark(control: Measured): string | null {
   const { execution } = control;

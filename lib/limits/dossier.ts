@@ -4,8 +4,9 @@ import type { Evidence } from "../contract";
  * The evidence on one sandbox, as one judgement sees it. It notes what was looked up, so that the verdict
  * carries exactly what it rests on and can be judged again from that alone.
  *
- * Keys: `cgroup/FILE`, `above/LEVEL/FILE`, `proc/FILE`, `host/swap`, `inspect/FIELD`, `engine/FIELD`,
- * `refusal/LIMIT`, `stats/LIMIT`, `behaviour/LIMIT`, and `unavailable`, which says why the kernel was not read.
+ * Keys: `cgroup/FILE`, `above/LEVEL/FILE`, `proc/FILE`, `host/swap`, `host/disks`, `inspect/FIELD`,
+ * `engine/FIELD`, `refusal/LIMIT`, `stats/LIMIT`, `behaviour/LIMIT`, and `unavailable`, which says why the kernel was
+ * not read.
  */
 export class Dossier {
   private readonly seen = new Set<Evidence>();

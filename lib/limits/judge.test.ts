@@ -167,6 +167,16 @@ describe.each([1, 2] as const)("on cgroup v%i", (version) => {
     expect(asked("io", holding).summary.includes("only direct and synchronous writes")).toBe(version === 1);
   });
 
+  it("does not let a rate on one device meet an expectation for the host's other disks", () => {
+    const on = (Path: string) => record({ BlkioDeviceWriteBps: [{ Path, Rate: 10 * MIB }] });
+    const [one, two] = [{ "host/disks": "/dev/vda" }, { "host/disks": "/dev/vda /dev/vdb" }];
+    expect(expected("io", holding, one).status).toBe("enforced");
+    expect(expected("io", holding, one, on("/dev/disk/by-id/virtio-a")).status).toBe("enforced");
+    expect(expected("io", holding, one, on("/dev/loop0")).status).toBe("not-enforced");
+    expect(expected("io", holding, two).summary).toContain("It has no rate on /dev/vdb.");
+    expect(observed("io", holding, two).status).toBe("enforced");
+  });
+
   it("never throws on nonsense from the kernel, and always follows from its own evidence", () => {
     const keys = Object.keys(holding).filter((key) => /^(cgroup|proc)\//.test(key));
     const spliced = (key: string) =>
@@ -223,6 +233,19 @@ describe("without the kernel's files", () => {
         effective: { kind: "unlimited" },
       });
     }
+  });
+
+  it.each(["memory", "pids"] as const)("does not pass %s from inside while stats show it lost", (name) => {
+    const withStats = (raw: string) => {
+      const items = evidenceOf(holding, { [`stats/${name}`]: raw });
+      for (const [key, item] of items) if (key.startsWith("cgroup/")) items.set(key, { ...item, inside: true });
+      const verdict = judge(name, null, items);
+      expect(judgeAgain(verdict)).toEqual(verdict);
+      return verdict.status;
+    };
+    expect(withStats(String(EVERY_LIMIT[name]))).toBe("enforced");
+    expect(withStats(String(2 * EVERY_LIMIT[name]))).toBe("not-enforced");
+    expect(withStats("max")).toBe("not-enforced");
   });
 
   it("raises no flag for a container that was gone before it was read", () => {
@@ -306,6 +329,7 @@ describe("seccomp", () => {
     { SecurityOpt: ["seccomp=unconfined"] },
     { SecurityOpt: ["seccomp:unconfined"] },
     { Privileged: true },
+    { SecurityOpt: ["seccomp={}"] },
     { SecurityOpt: ['seccomp={"defaultAction":"SCMP_ACT_ALLOW"}'] },
     { SecurityOpt: ['seccomp={"defaultAction":"SCMP_ACT_LOG","syscalls":[{"action":"SCMP_ACT_ALLOW"}]}'] },
   ])("does not pass the filter that a process has under %j", (fields) => {
@@ -386,6 +410,13 @@ describe("network", () => {
   it("does not take an internal network, which has no gateway, for none", () => {
     const internal = [holding, record({ NetworkMode: "backend" }), interfaces("lo", "eth0"), routeThrough("eth0")];
     expect(expected("network", ...internal)).toMatchObject({ flagged: true, summary: expect.stringContaining("eth0") });
+  });
+
+  it.each(["host", "container:c347"])("does not take the loopback of %s for no network", (NetworkMode) => {
+    expect(expected("network", holding, record({ NetworkMode }))).toMatchObject({
+      flagged: true,
+      summary: expect.stringContaining("whatever listens on its loopback"),
+    });
   });
 
   it("sees an interface whatever its name", () => {

@@ -52,7 +52,8 @@ function reality<N extends LimitName>({ name, limit, evidence, recorded, effecti
 
 function notSet<N extends LimitName>(found: Case<N>, expected: Ask<N> | null): Finding {
   const { name, limit, fault, review } = found;
-  const lead = expected ? `Expected ${formatLimit(name, expected.value)}, but none is set.` : "Not set.";
+  const amount = expected && LIMITS[name].kind === "resource" && formatLimit(name, expected.value);
+  const lead = amount ? `Expected ${amount}, but none is set.` : expected ? "Expected, but not set." : "Not set.";
   const warning = fault && "This engine cannot enforce it, so an ask may have been dropped without a trace.";
   return {
     status: "not-set",

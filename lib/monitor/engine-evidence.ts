@@ -23,6 +23,9 @@ export function engineEvidence({ facts }: Session): Found[] {
 }
 
 export function hostEvidence({ host }: Session): Found[] {
-  if (host.swapBytes === null) return [];
-  return [{ key: "host/swap", source: "kernel", path: "/proc/swaps (total bytes)", raw: String(host.swapBytes) }];
+  const found: Found[] = [
+    { key: "host/swap", source: "kernel", path: "/proc/swaps (total bytes)", raw: String(host.swapBytes ?? "") },
+    { key: "host/disks", source: "kernel", path: "/sys/block (disks)", raw: host.disks.join(" ") },
+  ];
+  return found.filter(({ raw }) => raw !== "");
 }

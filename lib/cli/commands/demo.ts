@@ -14,7 +14,7 @@ ${DEMO_NAMES.map((name) => `  ${name.padEnd(10)}${DEMOS[name].description}`).joi
 
 Exit codes:
   0  the limit held, or the recording was shown
-  1  the limit was not enforced, or the demo could not run`;
+  1  the limit was not enforced or not verified, or the demo could not run`;
 
 export function demoCommand(): Command {
   return new Command("demo")

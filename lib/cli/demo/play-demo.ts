@@ -5,6 +5,7 @@ import {
   describeEngine,
   differingLimits,
   failuresOf,
+  heldIn,
   LimitproofError,
   settingOf,
   verdictOn,
@@ -43,8 +44,8 @@ async function playLeg(app: App, { demo, ...target }: Wish, leg: Leg, { paint, p
     await within(REDRAW_MS, finished);
     const execution = defused(await executions.get(id));
     if (!execution) throw new LimitproofError("internal", "The demo's execution was lost");
-    const { state, startedAt, summary, fix, engineFacts } = execution;
-    if (state === "finished" && startedAt === null) {
+    const { state, outcome, startedAt, summary, fix, engineFacts } = execution;
+    if (state === "finished" && (startedAt === null || outcome === "error")) {
       throw new LimitproofError("engine-error", [summary, ...fixLines(fix, paint)].join("\n"));
     }
     if (!pulling && (pulling = summary.startsWith("Pulling"))) print([paint("dim", summary)]);
@@ -89,8 +90,13 @@ export async function playDemo(app: App, wish: Wish, screen: Screen): Promise<bo
   const busy = busyRemark(control);
   if (busy) print(["", paint("yellow", busy)]);
 
+  if (heldIn(focus, limited.execution)) return true;
   const failures = failuresOf(focus, limited.execution);
-  if (failures.length === 0) return true;
+  if (failures.length === 0) {
+    const doubts = limited.execution.verdicts.filter(({ status }) => status === "unverified");
+    print(["", paint("yellow", "? Not verified"), ...indent(doubts.map(({ limit, summary }) => `${limit}: ${summary}`))]);
+    return false;
+  }
   const causes = new Set(failures.map(({ cause, summary }) => cause?.message ?? summary));
   const fix = fixLines(failures.find((verdict) => verdict.fix)?.fix ?? null, paint);
   const heading = paint("red", `✗ Not enforced: ${failures.map(({ limit }) => limit).join(", ")}`);

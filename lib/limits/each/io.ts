@@ -1,4 +1,4 @@
-import { formatLimit, type IoRate, type LimitValue, type Reading } from "../../contract";
+import { formatLimit, formatList, type IoRate, type LimitValue, type Reading } from "../../contract";
 import type { Dossier } from "../dossier";
 import type { Limit } from "../limit";
 import { parseCeiling } from "../parse/cgroup";
@@ -25,6 +25,13 @@ const ascending = (rules: (number | null)[]): number[] =>
 function recordedRules(evidence: Dossier, rate: IoRate): number[] | undefined {
   const devices = evidence.inspect<{ Rate: number }[]>(`HostConfig.${RATES[rate].setting}`);
   return devices === undefined ? undefined : ascending((devices ?? []).map((device) => device.Rate));
+}
+
+/** The host's disks that the record gives no rule. A path such as /dev/disk/by-id/X is a link, and may be any one of them. */
+function openDisks(evidence: Dossier, rate: IoRate): string[] {
+  const paths = (evidence.inspect<{ Path: string }[]>(`HostConfig.${RATES[rate].setting}`) ?? []).map(({ Path }) => Path);
+  const open = (evidence.text("host/disks")?.split(" ") ?? []).filter((disk) => !paths.includes(disk));
+  return open.length > paths.filter((path) => !/^\/dev\/[^/]+$/.test(path)).length ? open : [];
 }
 
 function kernelRules(evidence: Dossier, rate: IoRate): number[] | undefined {
@@ -76,6 +83,12 @@ export const io: Limit<"io"> = {
     if (RATE_NAMES.some(lacking)) {
       const message = "The kernel lacks the recorded rate on at least one disk.";
       return { kind: "fails", cause: { code: "kernel-differs", message } };
+    }
+    // A container's own ask covers only the disks that it names. An expectation covers them all.
+    const asked = ask.by === "expectation" ? entries(ask.value).filter(([rate]) => rate in effective.value) : [];
+    const open = [...new Set(asked.flatMap(([rate]) => openDisks(evidence, rate)))];
+    if (open.length > 0) {
+      return { kind: "fails", cause: { code: "record-differs", message: `It has no rate on ${formatList(open)}.` } };
     }
     const buffered = !evidence.get("cgroup/io.max") && (ask.value.writeBps ?? ask.value.writeIops);
     return buffered ? { kind: "note", text: "On cgroup v1 only direct and synchronous writes are slowed." } : null;

@@ -1,7 +1,7 @@
 import { formatBytes, MIB, type Reading } from "../../contract";
 import type { Dossier } from "../dossier";
 import type { Limit } from "../limit";
-import { atMost, ceiling, cgroupCeiling, recordedAmount, statsCeiling, UNLIMITED } from "../readings";
+import { atMost, ceiling, cgroupCeiling, fileOrStats, recordedAmount, statsCeiling, UNLIMITED } from "../readings";
 import { sizeFlag } from "../size-flag";
 
 /** Usage is counted in per-CPU batches, and the kernel lets a dying process overshoot. */
@@ -26,7 +26,7 @@ export const memory: Limit<"memory"> = {
 
   effective(evidence) {
     const limit = cgroupCeiling(evidence, "memory.max") ?? cgroupCeiling(evidence, "memory.limit_in_bytes");
-    return limit === undefined ? fromStats(evidence) : ceiling(limit);
+    return fileOrStats(evidence, limit, () => fromStats(evidence));
   },
 
   holds: atMost,

@@ -21,6 +21,12 @@ function waysOut(evidence: Dossier): string[] | undefined {
   return [...new Set([...present, ...routed])].filter((name) => name !== "lo");
 }
 
+/** Whose network it has joined. Even one with only loopback has that owner's listeners on it. */
+function borrowedFrom(evidence: Dossier): string | null {
+  const mode = evidence.inspect<string>("HostConfig.NetworkMode") ?? "";
+  return mode === "host" ? "the host" : /^(container|ns):/.test(mode) ? "another container" : null;
+}
+
 export const network: Limit<"network"> = {
   flag: () => "--network none",
   settings: () => ({ HostConfig: { NetworkMode: "none" } }),
@@ -37,13 +43,16 @@ export const network: Limit<"network"> = {
 
   effective(evidence) {
     const interfaces = waysOut(evidence);
-    return interfaces === undefined ? UNKNOWN : interfaces.length === 0 ? value(NONE) : UNLIMITED;
+    if (interfaces === undefined) return UNKNOWN;
+    return interfaces.length === 0 && !borrowedFrom(evidence) ? value(NONE) : UNLIMITED;
   },
 
   holds: () => true,
   means: () => "It has only loopback, and no route out.",
 
   permits(evidence) {
+    const owner = borrowedFrom(evidence);
+    if (owner) return `It shares the network of ${owner}, and may reach whatever listens on its loopback.`;
     const names = waysOut(evidence)?.slice(0, 3) ?? [];
     return `It may reach whatever its network reaches${names.length > 0 ? `, through ${formatList(names)}` : ""}.`;
   },

@@ -1,5 +1,5 @@
 import type { Limit } from "../limit";
-import { atMost, ceiling, cgroupCeiling, recordedAmount, statsCeiling } from "../readings";
+import { atMost, ceiling, cgroupCeiling, fileOrStats, recordedAmount, statsCeiling } from "../readings";
 
 /** The runtime's own threads join the cgroup on an exec, and are never refused. */
 const RUNTIME_THREADS = 16;
@@ -11,7 +11,7 @@ export const pids: Limit<"pids"> = {
   refusal: /support PIDs limit|controller .pids. is not available|pids\.max/,
   reads: { inspect: ["HostConfig.PidsLimit"], v1: ["pids.max"], v2: ["pids.max"] },
   recorded: (evidence) => recordedAmount(evidence, "HostConfig.PidsLimit"),
-  effective: (evidence) => ceiling(cgroupCeiling(evidence, "pids.max") ?? statsCeiling(evidence, "pids")),
+  effective: (evidence) => fileOrStats(evidence, cgroupCeiling(evidence, "pids.max"), () => ceiling(statsCeiling(evidence, "pids"))),
   holds: atMost,
   means: (count) => `The kernel refuses new processes and threads past ${count.toLocaleString("en-US")}.`,
   permits: () => "It may start processes until the host runs out.",

@@ -11,7 +11,8 @@ interface Profile {
 function allowsEverything(profile: string): boolean {
   try {
     const { defaultAction, syscalls } = JSON.parse(profile) as Profile;
-    const actions = [defaultAction, ...(syscalls ?? []).map((rule) => rule?.action)];
+    // Docker installs no filter at all for an empty profile.
+    const actions = [defaultAction || "SCMP_ACT_ALLOW", ...(syscalls ?? []).map((rule) => rule?.action)];
     return actions.every((action) => action === "SCMP_ACT_ALLOW" || action === "SCMP_ACT_LOG");
   } catch {
     // "builtin", or a path on Podman.
