@@ -1,0 +1,178 @@
+import { Client, StreamableHTTPClientTransport, type VersionNegotiationMode } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { newId } from "../../lib/util/new-id";
+import { folderWith, startCommand } from "../lab/commands";
+import { lacks, sharedEngine, type LabEngine } from "../lab/engines";
+import { firstOutput } from "../lab/first-output";
+import { eventually, finished } from "../lab/looking";
+import { namedToken } from "../lab/named-token";
+import { CLI, startServer, type LabServer } from "../lab/server";
+
+const CONFIG = `
+ceilings: { memory: 1g }
+permissions: { run: { loosen: [memory] } }
+`;
+
+/** A bar for each total, as a PNG made with the standard library alone. */
+const PLOT = `import json, struct, zlib
+totals = json.load(open("totals.json"))
+rows = b"".join(b"\\0" + (b"\\0" * n).ljust(20, b"\\xff") for n in totals.values())
+chunk = lambda kind, data: struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+head = chunk(b"IHDR", struct.pack(">2I5B", 20, len(totals), 8, 0, 0, 0, 0))
+open("plot.png", "wb").write(b"\\x89PNG\\r\\n\\x1a\\n" + head + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b""))
+open("report.txt", "w").write(f"best: {max(totals, key=totals.get)}")`;
+
+let engine: LabEngine;
+let server: LabServer;
+let secret: string;
+
+const envFor = (token: string, url = server.url) => ({
+  LIMITPROOF_URL: url,
+  LIMITPROOF_TOKEN: token,
+  LIMITPROOF_DATA: folderWith(),
+});
+
+async function connect(way: string, mode: VersionNegotiationMode = "legacy", { url } = server, token = secret) {
+  const client = new Client({ name: "test", version: "1" }, { versionNegotiation: { mode } });
+  await client.connect(
+    way === "stdio"
+      ? new StdioClientTransport({ command: process.execPath, args: [CLI, "mcp"], env: envFor(token, url) })
+      : new StreamableHTTPClientTransport(new URL("/mcp", url), {
+          requestInit: { headers: { authorization: `Bearer ${token}` } },
+        }),
+  );
+  return client;
+}
+
+async function call(client: Client, name: string, input: Record<string, unknown>, signal?: AbortSignal) {
+  const { content, isError = false } = await client.callTool({ name, arguments: input }, { signal });
+  return {
+    isError,
+    texts: content.flatMap((block) => (block.type === "text" ? block.text : [])),
+    images: content.filter((block) => block.type === "image"),
+  };
+}
+
+/** Calls a program that waits, and returns once it runs. */
+async function startCall(client: Client, signal?: AbortSignal) {
+  const mark = newId();
+  const answer = call(client, "run_code", { language: "shell", code: `echo ${mark}; sleep 25` }, signal).catch(
+    (error: unknown) => error,
+  );
+  const { id } = await eventually(async () => (await server.client.listExecutions({ q: mark })).items[0]);
+  await firstOutput(server.client, id);
+  return { id, answer };
+}
+
+beforeAll(async () => {
+  engine = await sharedEngine("ok");
+  server = await startServer({ engines: { engine }, config: CONFIG });
+  ({ secret } = await namedToken(server, "agent", "run"));
+});
+afterAll(() => server.stop());
+
+// The two eras of the protocol cancel in different ways.
+describe.each([
+  ["HTTP", "legacy"],
+  ["HTTP", "modern"],
+  ["stdio", "legacy"],
+  ["stdio", "modern"],
+])("the official client over %s, in the %s era", (way, era) => {
+  let client: Client;
+  beforeAll(async () => {
+    client = await connect(way, era === "modern" ? "auto" : "legacy");
+    expect(client.getProtocolEra()).toBe(era);
+    return () => client.close();
+  });
+
+  it("takes a CSV to a plot and a report in several steps", async () => {
+    const step = (code: string, more = {}) => call(client, "run_code", { code, workspace: `${way}-${era}`, ...more });
+    const total = `import collections, csv, json
+totals = collections.Counter()
+for row in csv.DictReader(open("sales.csv")): totals[row["region"]] += int(row["units"])
+json.dump(totals, open("totals.json", "w")); print(dict(totals))`;
+    const files = [{ path: "sales.csv", content: "region,units\nnorth,12\nsouth,7\nnorth,5\n" }];
+    expect(await step(total, { files })).toMatchObject({
+      isError: false,
+      texts: [expect.stringMatching(/^Exited 0 .*\n\d+ limits held\./), "stdout:\n{'north': 17, 'south': 7}\n"],
+    });
+
+    const { texts, images } = await step(PLOT);
+    const executionId = new RegExp(`^Replay: ${server.url}/executions/(.+)$`, "m").exec(texts[0]!)![1]!;
+    const plot = Buffer.from(await server.client.getArtifact(executionId, "plot.png"));
+    expect(images).toEqual([{ type: "image", mimeType: "image/png", data: plot.toString("base64") }]);
+    expect((await call(client, "read_artifact", { executionId, path: "report.txt" })).texts).toEqual(["best: north"]);
+    expect((await server.client.getExecution(executionId)).caller).toBe("agent");
+  });
+
+  it("kills a run that it cancels, and carries on", async () => {
+    const cancel = new AbortController();
+    const { id, answer } = await startCall(client, cancel.signal);
+    cancel.abort();
+    expect(await answer).toBeInstanceOf(Error);
+    expect(await finished(server, id)).toMatchObject({ outcome: "killed", summary: expect.stringContaining("agent") });
+    expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(["run_code", "read_artifact"]);
+  });
+});
+
+describe("a model", () => {
+  let client: Client;
+  beforeAll(async () => {
+    client = await connect("HTTP");
+    return () => client.close();
+  });
+
+  it("is told the languages and limits in force", async () => {
+    const { description } = (await client.listTools()).tools[0]!;
+    for (const words of ["python, node, shell", "memory 256 MiB", "no network", "raise limits.memory (up to 1 GiB)"]) {
+      expect(description).toContain(words);
+    }
+  });
+
+  it("gets advice that works, and output that is trimmed", async () => {
+    const code = "print('x' * 50_000); b'x' * (300 << 20); print('done')";
+    const { isError, texts } = await call(client, "run_code", { code });
+    expect([isError, texts[0]]).toEqual([true, expect.stringMatching(/256 MiB.*\nAsk for more with limits.memory/)]);
+    expect(texts[1]).toMatch(/^stdout:\nx{3000}\n\[44,?001 characters left out.*\]\nx{2999}\n$/);
+    const again = await call(client, "run_code", { code, limits: { memory: "512m" } });
+    expect([again.isError, again.texts[1]]).toEqual([false, expect.stringMatching(/done\n$/)]);
+  });
+
+  it("reads its mistakes as results, and cannot read another's file", async () => {
+    const { id } = await server.client.run({ command: "echo private >note" });
+    for (const [tool, input, words] of [
+      ["run_code", { code: "1", limits: { cpu: 1 } }, "this token may only tighten it"],
+      ["run_code", { code: "1", files: [{ path: "../x", content: "" }] }, "files.0.path: must be a relative path"],
+      ["read_artifact", { executionId: id, path: "note" }, "no such execution"],
+    ] as const) {
+      expect(await call(client, tool, input)).toMatchObject({ isError: true, texts: [expect.stringContaining(words)] });
+    }
+  });
+
+  it.skipIf(lacks("lab"))("is told that a refusal is the host's fault", async () => {
+    const broken = await startServer({ engines: { engine: await sharedEngine("no-cpu") } });
+    onTestFinished(() => broken.stop().then(() => {}));
+    const other = await connect("HTTP", "auto", broken, (await namedToken(broken, "agent", "run")).secret);
+    const { isError, texts } = await call(other, "run_code", { code: "print(1)" }).finally(() => other.close());
+    expect([isError, texts]).toEqual([true, [expect.stringMatching(/^Refused.*Changing the code will not help/s)]]);
+  });
+});
+
+describe("limitproof mcp", () => {
+  it("kills what it is running when its client goes", async () => {
+    const client = await connect("stdio");
+    const { id } = await startCall(client);
+    await client.close();
+    expect((await finished(server, id)).outcome).toBe("killed");
+  });
+
+  it("does not start with a token that cannot run code", async () => {
+    const env = envFor((await namedToken(server, "reviewer", "read")).secret);
+    expect(await startCommand([process.execPath, CLI, "mcp"], { env }).ended).toEqual({
+      code: 1,
+      stdout: "",
+      stderr: expect.stringContaining("MCP needs run"),
+    });
+  });
+});
