@@ -2,11 +2,17 @@ import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from "
 import { rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { connect } from "../../lib/engine/connect";
-import { buildStarterImage } from "../../lib/images/starter-image";
+import { addPython } from "../../lib/images/host-python";
+import { addTools } from "../../lib/images/host-tools";
+import { RootFs } from "../../lib/images/root-fs";
+import { addSharedLibraries } from "../../lib/images/shared-libraries";
+import { STARTER_IMAGE } from "../../lib/images/starter-image";
+import { addSystemFiles } from "../../lib/images/system-files";
+import { tarOf } from "../../lib/images/tar-of";
 import { packagePath } from "../../lib/util/package-path";
 import { sha256 } from "../../lib/util/sha256";
 import { output } from "../../scripts/setup/commands";
-import { SOCKETS, Vm, type GuestEngine } from "./vm";
+import { SOCKETS, Vm, type GuestEngine, type Machine } from "./vm";
 
 /** Outside the checkout, so that the disks outlast `npm ci`. */
 const CACHE = "/var/tmp/limitproof-vm";
@@ -14,8 +20,24 @@ const PROVISION = packagePath("e2e/vm/provision.sh");
 const PACKAGES = `systemd-sysv udev dbus dbus-user-session libpam-systemd linux-image-cloud-amd64 openssh-server sudo
   procps iproute2 iptables curl nodejs docker.io docker-cli rootlesskit slirp4netns uidmap podman crun runsc`;
 
-/** The folder of a guest whose three engines have the starter image. It is built once, in a few minutes. */
-export function guestImage(): Promise<string> {
+/** The folder of a guest's kernel, key and disk, and a disk over that one in which each engine has an image. */
+export async function guestImage(): Promise<Machine> {
+  const folder = await debianImage();
+  const stocked = await cached("stocked", folder, async (draft) => {
+    const disk = await overlay(join(folder, "disk.qcow2"), draft);
+    await addStarterImages(await Vm.boot({ folder, disk }));
+  });
+  return { folder, disk: join(stocked, "disk.qcow2") };
+}
+
+/** Makes a disk in `folder` that reads from `base` and takes every write. */
+export async function overlay(base: string, folder: string): Promise<string> {
+  const disk = join(folder, "disk.qcow2");
+  await output("qemu-img", ["create", "-q", "-f", "qcow2", "-F", "qcow2", "-b", base, disk]);
+  return disk;
+}
+
+function debianImage(): Promise<string> {
   return cached("guest", PACKAGES + readFileSync(PROVISION, "utf8"), async (folder) => {
     console.log("Building the guest from Debian's packages.");
     const [root, raw, disk] = ["root", "disk.raw", "disk.qcow2"].map((name) => join(folder, name)) as [
@@ -33,17 +55,23 @@ export function guestImage(): Promise<string> {
     await output("mke2fs", ["-q", "-t", "ext4", "-d", root, raw, "6G"]);
     await output("qemu-img", ["convert", "-O", "qcow2", raw, disk]);
     await Promise.all([root, raw].map((path) => rm(path, { recursive: true })));
-    await addStarterImages(await Vm.boot({ folder, disk }));
   });
 }
 
+/** The starter image without Node, which is most of its size and which the emulator takes minutes to import. */
 async function addStarterImages(vm: Vm): Promise<void> {
   try {
+    const root = new RootFs();
+    addSystemFiles(root);
+    addTools(root);
+    await addPython(root);
+    await addSharedLibraries(root);
     await vm.run("systemctl --user start podman.socket");
     for (const name of Object.keys(SOCKETS) as GuestEngine[]) {
       const url = await vm.forwardEngine(name);
       const { engine } = await connect({ name, url, origin: "flag", isDefault: true }, 120_000);
-      await buildStarterImage(engine).finally(() => engine.close());
+      console.log(`Importing an image into the guest's ${name} engine.`);
+      await engine.importImage(STARTER_IMAGE, tarOf(root.entries), ["ENV PATH=/usr/local/bin:/usr/bin:/bin"]).finally(() => engine.close());
     }
     await vm.run(`docker context create rootless --docker host=unix://${SOCKETS.rootless}`);
     await vm.run("systemctl --user stop docker podman.socket podman && sudo systemctl stop docker && sync");

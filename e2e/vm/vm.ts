@@ -4,6 +4,7 @@ import { existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { createServer, type AddressInfo } from "node:net";
 import { join } from "node:path";
+import { messageOf } from "../../lib/contract";
 import { output } from "../../scripts/setup/commands";
 import { until } from "../../scripts/setup/until";
 
@@ -14,6 +15,9 @@ export const SOCKETS = {
   podman: "/run/user/1000/podman/podman.sock",
 };
 export type GuestEngine = keyof typeof SOCKETS;
+
+/** On a busy machine the guest's services take longer to start than systemd would wait. */
+const PATIENCE = "systemd.default_timeout_start_sec=900 systemd.default_device_timeout_sec=900";
 
 export interface Machine {
   /** Holds the kernel, its initrd and the ssh key. */
@@ -52,7 +56,7 @@ export class Vm {
     const flags = [
       ["-accel", "tcg,thread=multi", "-cpu", "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt", "-smp", "2", "-m", "3072"],
       ["-kernel", `${image}/vmlinuz`, "-initrd", `${image}/initrd`],
-      ["-append", `root=/dev/vda rw console=ttyS0 quiet mitigations=off ${kernelArgs}`],
+      ["-append", `root=/dev/vda rw console=ttyS0 quiet mitigations=off ${PATIENCE} ${kernelArgs}`],
       ["-drive", `file=${disk},if=virtio`],
       readOnlyDisk ? ["-drive", `file=${readOnlyDisk},format=raw,if=virtio,readonly=on`] : [],
       ["-nic", `user,model=virtio-net-pci,restrict=on,hostfwd=tcp:127.0.0.1:${port}-:22`],
@@ -69,17 +73,23 @@ export class Vm {
       await rm(folder, { recursive: true, force: true });
     });
 
+    let lastFailure = "";
     const ready = async (): Promise<boolean> => {
       if (qemu.exitCode !== null) throw new Error("QEMU ended.");
-      return vm.run("sudo systemctl start docker && systemctl --user start docker").then(
-        () => true,
-        () => false,
-      );
+      try {
+        await vm.run("sudo systemctl start docker && systemctl --user start docker");
+        return true;
+      } catch (error) {
+        lastFailure = messageOf(error);
+        // A login that came too early has no user session, and every later command would share it.
+        await output("ssh", [...vm.sshFlags, "-O", "exit", "guest"]).catch(() => {});
+        return false;
+      }
     };
     await until("the guest's engines", ready, 600_000, 2000).catch(async (error: Error) => {
       const log = readFileSync(join(folder, "console.log"), "utf8").slice(-2000);
       await vm.down();
-      throw new Error(`${error.message} The console's last words:\n${log}`);
+      throw new Error(`${error.message} ${lastFailure}\nThe console's last words:\n${log}`);
     });
     return vm;
   }
