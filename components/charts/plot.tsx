@@ -53,6 +53,7 @@ export const Plot = memo(function Plot({ metric, series, limits, marks, startMs,
     peakOf(steps),
   );
   const top = ticks.at(-1) ?? 1;
+  // The label keeps left where its line reaches there, since the playhead is mostly near the end.
   const labelled = steps.at(-1);
   const limitColor = (step: LimitStep): string => (step.flagged ? "var(--color-bad)" : "var(--color-muted)");
   return (
@@ -96,7 +97,7 @@ export const Plot = memo(function Plot({ metric, series, limits, marks, startMs,
           stroke={color}
           fill={color}
           {...LOOKS[!secondary ? "main" : metric === "cpu" ? "strip" : "line"]}
-          dot={!secondary && points.length < 8 && { r: 2, fillOpacity: 1 }}
+          dot={!secondary && points.length < 8 && { r: 2, fillOpacity: 1, clipDot: false }}
           activeDot={false}
           isAnimationActive={false}
         />
@@ -121,7 +122,7 @@ export const Plot = memo(function Plot({ metric, series, limits, marks, startMs,
           stroke="none"
           label={{
             value: describeLimit(metric, labelled),
-            position: "insideBottomRight",
+            position: labelled.from === startMs ? "insideBottomLeft" : "insideBottomRight",
             ...TICK,
             ...HALO,
             fill: limitColor(labelled),

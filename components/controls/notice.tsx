@@ -16,16 +16,18 @@ interface NoticeProps {
   title: string;
   icon?: LucideIcon;
   action?: ReactNode;
+  /** For a few words, which leave room for the action beside them on a phone too. */
+  compact?: boolean;
   role?: "alert" | "status" | "note";
   children?: ReactNode;
 }
 
-export function Notice({ tone, title, icon, action, role = "note", children }: NoticeProps): ReactNode {
+export function Notice({ tone, title, icon, action, compact, role = "note", children }: NoticeProps): ReactNode {
   const Icon = icon ?? ICONS[tone];
   return (
     <div role={role} className={clsx("flex gap-3 rounded-xl border px-4 py-3", TONE_SURFACE[tone])}>
       <Icon className={clsx("mt-0.5 size-4 shrink-0", TONE_TEXT[tone])} />
-      <div className="flex min-w-0 flex-1 flex-col gap-x-6 gap-y-2 sm:flex-row">
+      <div className={clsx("flex min-w-0 flex-1 gap-2 sm:gap-6", !compact && "max-sm:flex-col")}>
         <div className="min-w-0 flex-1 space-y-1.5 wrap-anywhere">
           <p className={clsx("font-semibold", tone !== "neutral" && TONE_TEXT[tone])}>{title}</p>
           {children}

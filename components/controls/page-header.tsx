@@ -14,7 +14,7 @@ export function PageHeader({ title, actions, children }: PageHeaderProps): React
         <h1 className="text-xl font-semibold tracking-tight wrap-anywhere">{title}</h1>
         {children && <div className="mt-1 text-muted">{children}</div>}
       </div>
-      {actions && <div className="flex flex-wrap items-center gap-2 max-sm:w-full">{actions}</div>}
+      {actions && <div className="flex flex-wrap items-center gap-2 max-sm:w-full max-sm:*:grow">{actions}</div>}
     </div>
   );
 }

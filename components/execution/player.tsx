@@ -31,7 +31,7 @@ export function Player({ playhead, moments, live }: PlayerProps): ReactNode {
   return (
     <section
       aria-label="Replay"
-      className="sticky top-2 z-20 flex flex-wrap items-center gap-x-3 rounded-xl border bg-card p-2 shadow-xs"
+      className="sticky top-2 z-20 [body:has(#connection)_&]:top-13 flex flex-wrap items-center gap-x-3 rounded-xl border bg-card p-2 shadow-xs"
     >
       <Button
         variant="primary"
@@ -43,7 +43,7 @@ export function Player({ playhead, moments, live }: PlayerProps): ReactNode {
         {formatOffset(ms, endMs).padStart(formatOffset(endMs, endMs).length)}
         <span className="text-muted"> / {formatOffset(endMs, endMs)}</span>
       </p>
-      <div className="relative flex h-9 min-w-0 flex-1 items-center max-sm:order-last max-sm:basis-full">
+      <div className="relative flex h-9 min-w-0 flex-1 items-center max-sm:order-last max-sm:mt-2 max-sm:basis-full">
         <input
           type="range"
           aria-label="Playhead"

@@ -56,7 +56,7 @@ export function HistoryFilters({ filter }: { filter: HistoryFilter }): ReactNode
     </Field>
   );
   const time = (name: "from" | "to", label: string): ReactNode => (
-    <Field label={`${label} (${timeZoneName()})`}>
+    <Field label={`${label} (${timeZoneName()})`} className="max-sm:col-span-2">
       <LazyInput
         type="datetime-local"
         className={filter[name] ? undefined : "not-focus:text-muted"}

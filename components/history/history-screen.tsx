@@ -1,6 +1,6 @@
 "use client";
 
-import { Download, History, SearchX, X } from "lucide-react";
+import { Download, History, Play, SearchX, X } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { Button, ButtonLink } from "@/components/controls/button";
@@ -75,7 +75,13 @@ export function HistoryScreen(): ReactNode {
             <EmptyState
               icon={History}
               title="Nothing has run yet"
-              action={canRun && <ButtonLink href="/run">Run code</ButtonLink>}
+              action={
+                canRun && (
+                  <ButtonLink href="/run" variant="primary" icon={Play}>
+                    Run code
+                  </ButtonLink>
+                )
+              }
             >
               Every run, and every container that limitproof sees, is kept here with its evidence.
             </EmptyState>

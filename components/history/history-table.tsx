@@ -24,19 +24,22 @@ const Row = memo(function Row({ execution }: { execution: ExecutionSummary }): R
   return (
     <tr className={clsx("relative", failed.length > 0 ? "bg-bad-soft" : "hover:bg-page")}>
       <td className="whitespace-nowrap text-muted tabular-nums max-md:hidden">{time}</td>
-      <th scope="row" className="w-full max-w-0 max-md:pl-4">
+      <th scope="row" className="w-full max-w-0 max-md:pr-0 max-md:pl-4">
         <Link
           href={executionHref(id)}
           prefetch={false}
-          className="block truncate -outline-offset-2 after:absolute after:inset-0"
+          className="line-clamp-3 wrap-anywhere lg:line-clamp-1 -outline-offset-2 after:absolute after:inset-0"
         >
           {observed && `${executionName(execution)}: `}
           {splitSummary(summary).headline}
         </Link>
-        <p className="truncate text-xs font-normal text-muted">
+        <p className="line-clamp-3 text-xs font-normal wrap-anywhere text-muted lg:line-clamp-1">
           <span className="md:hidden">{time} · </span>
-          {failed.length > 0 && <span className="font-medium text-bad">{flagHeadline(failed)} · </span>}
-          {about.join(" · ")}
+          {failed.length > 0 && <span className="font-medium text-bad">{flagHeadline(failed)}</span>}
+          <span className={clsx(failed.length > 0 && "max-md:hidden")}>
+            {failed.length > 0 && " · "}
+            {about.join(" · ")}
+          </span>
         </p>
       </th>
       <td className="max-lg:pr-4">

@@ -45,7 +45,7 @@ export function ChainTable({ host: { chain, controllers } }: { host: Host }): Re
           <th>Limit</th>
           <th>Status</th>
           {chain.map(({ name, path }, index) => (
-            <th key={name} title={path} className="font-mono">
+            <th key={name} title={path} className="font-mono max-sm:hidden">
               {name}
               {index < chain.length - 1 && <span aria-hidden> →</span>}
             </th>
@@ -54,7 +54,7 @@ export function ChainTable({ host: { chain, controllers } }: { host: Host }): Re
       </thead>
       <tbody>
         {essentialFirst(controllers).map((controller) => {
-          const { name, status, limits } = controller;
+          const { name, status, limits, lostAt } = controller;
           return (
             <tr key={name} className="h-10 *:py-1">
               <th scope="row" className="whitespace-nowrap sm:w-64">
@@ -65,14 +65,15 @@ export function ChainTable({ host: { chain, controllers } }: { host: Host }): Re
                 <Badge quiet tone={toneOf(controller)} icon={STATUSES[status].icon}>
                   {STATUSES[status].label}
                 </Badge>
+                {lostAt && <p className="pb-1 text-xs wrap-anywhere text-muted sm:hidden">Lost at {lostAt}</p>}
               </td>
               {OFF_THE_CHAIN[name] && chain.length > 0 ? (
-                <td colSpan={chain.length} className="text-xs whitespace-nowrap text-muted">
+                <td colSpan={chain.length} className="text-xs whitespace-nowrap text-muted max-sm:hidden">
                   {OFF_THE_CHAIN[name]}
                 </td>
               ) : (
                 chain.map((level) => (
-                  <td key={level.name} className={clsx(level.name === controller.lostAt && "pl-1")}>
+                  <td key={level.name} className={clsx("max-sm:hidden", level.name === lostAt && "pl-1")}>
                     <LevelCell controller={controller} level={level} />
                   </td>
                 ))

@@ -22,7 +22,7 @@ interface OutputCardProps {
 
 function whyEmpty({ kind, state, request }: Execution): string {
   if (kind === "observed" && request.maxOutputBytes === null) {
-    return "An observed container's output is kept only if the configuration says so.";
+    return "An observed container's output is kept only where a keepOutput rule in the configuration matches it.";
   }
   return state === "finished" ? "Nothing was printed." : "Nothing has been printed yet.";
 }

@@ -55,7 +55,7 @@ export function RunResult({ recording, waivable, onWaive }: RunResultProps): Rea
   return (
     <section aria-label="Result" className="flex min-w-0 flex-col gap-4">
       <div className="space-y-2 rounded-xl border bg-card px-4 py-3">
-        <div className="flex items-start justify-between gap-4">
+        <div className="flex items-start justify-between gap-x-4 gap-y-2 max-sm:flex-col">
           <h2 aria-live="polite" className="min-w-0 pt-0.5 text-base font-semibold wrap-anywhere">
             {splitSummary(summary).headline}
           </h2>
@@ -66,7 +66,7 @@ export function RunResult({ recording, waivable, onWaive }: RunResultProps): Rea
         <div className="flex flex-wrap items-center gap-2">
           <OutcomeBadge execution={execution} />
           <AssuranceBadge assurance={assurance} />
-          {startedAt && <span className="ml-1 text-xs text-muted tabular-nums">{totals(execution)}</span>}
+          {startedAt && <span className="sm:ml-1 text-xs text-muted tabular-nums">{totals(execution)}</span>}
         </div>
         {state === "running" && (
           <div className="grid gap-x-6 gap-y-3 py-2 xl:grid-cols-3">

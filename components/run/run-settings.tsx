@@ -84,14 +84,14 @@ export function RunSettings({ draft, problems, allowance, engines, onChange }: R
     <Card title="Sandbox">
       <div className="divide-y">
         <div className="grid grid-cols-2 gap-3 p-4">
-          <Field label="Profile">
+          <Field label="Profile" hint={profile?.description} className="col-span-2">
             <Select {...bind("profile")}>
               {profiles.map(({ name }) => (
                 <option key={name}>{name}</option>
               ))}
             </Select>
           </Field>
-          <Field label="Engine">
+          <Field label="Engine" className="col-span-2">
             <Select {...bind("engine")} value={engine}>
               {!engines.some(({ name }) => name === engine) && <option>{engine}</option>}
               {engines.map(({ name, reachable }) => (
@@ -101,7 +101,6 @@ export function RunSettings({ draft, problems, allowance, engines, onChange }: R
               ))}
             </Select>
           </Field>
-          <p className="col-span-2 -mt-1 text-xs text-muted">{profile?.description}</p>
           <Field label="Image" error={problems.image} className="col-span-2">
             <Input {...bind("image")} list={imageList} placeholder={profile?.images[draft.language]} />
             <datalist id={imageList}>

@@ -64,14 +64,14 @@ export const SandboxRow = memo(function SandboxRow({ sandbox, facts, showEngine 
         <LimitsBadge sandbox={sandbox} />
       </div>
       {METRIC_NAMES.map((metric) => (
-        <div key={metric} className="min-w-0 max-lg:col-span-2">
+        <div key={metric} className="min-w-0 max-lg:order-last max-lg:col-span-2">
           <Gauge metric={metric} sample={sample} limit={metricLimit(verdicts, metric)} capacity={capacity[metric]} />
         </div>
       ))}
       {failed.length > 0 && (
         <p className="col-span-full flex gap-1.5 text-[13px]">
           <ShieldAlert className="mt-0.5 size-4 shrink-0 text-bad" />
-          <span className="line-clamp-3 lg:line-clamp-2">
+          <span className="line-clamp-4 lg:line-clamp-2">
             <span className="font-semibold text-bad">{flagHeadline(failed)}.</span>{" "}
             {failed.map(({ summary }) => splitSummary(summary).reasons).join(" ")}
           </span>

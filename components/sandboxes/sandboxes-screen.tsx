@@ -26,16 +26,18 @@ function Tally({ sandboxes, engines }: { sandboxes: Sandbox[]; engines: EngineVi
   const unverified = sandboxes.filter(({ verdicts }) => verdicts.some(({ status }) => status === "unverified")).length;
   const idle = engines.reduce((sum, engine) => sum + engine.idleSandboxes, 0);
   return (
-    <p className="tabular-nums">
+    <p className="tabular-nums *:not-first:before:text-muted max-sm:*:block sm:*:not-first:before:content-['_·_']">
       {flagged > 0 ? (
         <span className="font-medium text-bad">
           {flagged} of {sandboxes.length} running without a limit that {flagged === 1 ? "it" : "they"} should have
         </span>
       ) : (
-        `${sandboxes.length} running${sandboxes.length > 0 ? ", none flagged" : ""}`
+        <span>
+          {sandboxes.length} running{sandboxes.length > 0 && ", none flagged"}
+        </span>
       )}
-      {unverified > 0 && <span className="text-warn"> · {unverified} with unverified limits</span>}
-      {idle > 0 && ` · ${plural(idle, "warm sandbox", "warm sandboxes")} waiting for code`}
+      {unverified > 0 && <span className="text-warn">{unverified} with unverified limits</span>}
+      {idle > 0 && <span>{plural(idle, "warm sandbox", "warm sandboxes")} waiting for code</span>}
     </p>
   );
 }
@@ -84,9 +86,7 @@ export function SandboxesScreen(): ReactNode {
       <PageHeader title="Sandboxes" actions={actions}>
         <Tally sandboxes={sandboxes} engines={engines} />
       </PageHeader>
-      {engines.map((engine) => (
-        <EngineNotices key={engine.name} engine={engine} flagged={flagged} />
-      ))}
+      <EngineNotices engines={engines} flagged={flagged} />
       <Card>
         {sandboxes.length === 0 ? (
           <EmptyState icon={Box} title="Nothing is running" action={runButton}>

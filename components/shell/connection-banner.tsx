@@ -9,7 +9,7 @@ export function ConnectionBanner(): ReactNode {
   const connection = useStreamed<Connection>(CONNECTION_KEY);
   if (!connection || connection.state === "ok") return null;
   return (
-    <div role="alert" className="sticky top-0 z-30 border-b border-warn/25 bg-warn-soft text-warn">
+    <div id="connection" role="alert" className="sticky top-0 z-30 border-b border-warn/25 bg-warn-soft text-warn">
       <div className="mx-auto flex min-h-11 max-w-7xl items-center gap-3 px-4 py-2 font-medium sm:px-6">
         <Unplug className="size-4 shrink-0" />
         {connection.state === "lost" ? (

@@ -57,7 +57,7 @@ function VerdictRow({ verdict }: { verdict: Verdict }): ReactNode {
           </td>
         ))}
         <td className={clsx("w-2/5 wrap-anywhere max-lg:hidden", !verdict.flagged && "text-muted")}>
-          {verdict.summary}
+          {verdict.summary.replace(/^Not set\. /, "")}
         </td>
       </tr>
       {open && (

@@ -6,7 +6,8 @@ import { ADMIN_TOKEN, startServer, type LabServer } from "../lab/server";
 export { expect };
 
 /** `ok` is the default. The broken ones exist only where a test does not lack "lab". */
-type Engines = Record<"ok" | "no-cpu" | "rootless", LabEngine>;
+const KINDS = ["ok", "no-cpu", "no-memory-pids", "rootless"] as const;
+type Engines = Record<(typeof KINDS)[number], LabEngine>;
 
 export async function signIn(page: Page, { url }: LabServer, token = ADMIN_TOKEN): Promise<void> {
   await page.request.get(`${url}/?token=${token}`, { maxRedirects: 0 });
@@ -16,7 +17,7 @@ export async function signIn(page: Page, { url }: LabServer, token = ADMIN_TOKEN
 export const test = base.extend<object, { engines: Engines; server: LabServer }>({
   engines: [
     async ({}, provide) => {
-      const kinds = whyNoLab() ? (["ok"] as const) : (["ok", "no-cpu", "rootless"] as const);
+      const kinds = whyNoLab() ? KINDS.slice(0, 1) : KINDS;
       const started = await Promise.all(kinds.map(async (kind) => [kind, await sharedEngine(kind)]));
       await provide(Object.fromEntries(started) as Engines);
     },

@@ -81,20 +81,39 @@ test("a picture that the program draws is shown", async ({ page }) => {
   await expect(picture).toHaveJSProperty("naturalWidth", 320);
 });
 
-test("an engine with no CPU controller refuses, and a waived run stays flagged", async ({ page }) => {
-  test.skip(lacks("lab"));
-  await page.getByLabel("Engine").selectOption("no-cpu");
-  await pressRun(page);
-  await expect(headline(page)).toHaveText("Refused: The CPU limit is not enforced");
-  await expect(result(page)).toContainText("The code did not run");
-  await expect(result(page)).toContainText("Fix:");
-  await expect(output(page)).toHaveCount(0);
+const BROKEN = [
+  { engine: "no-cpu", refused: "CPU limit is", waived: "CPU limit", first: /^CPUNot enforced0\.5 cores/ },
+  {
+    engine: "no-memory-pids",
+    refused: "memory and process limits are",
+    waived: "memory and process limits",
+    first: /^MemoryNot enforced256 MiB/,
+  },
+  {
+    engine: "rootless",
+    refused: "CPU, memory and process limits are",
+    waived: "CPU, memory and process limits",
+    first: /^CPUNot enforced0\.5 cores0\.5 coresunlimited/,
+  },
+];
 
-  await page.getByRole("button", { name: "Run anyway, without the CPU limit" }).click();
-  await expect(output(page)).toHaveText("42");
-  await expect(result(page)).toContainText("Flagged, waived");
-  await page.getByRole("link", { name: "Replay and evidence" }).click();
-  await expect(page.getByRole("table", { name: "Verdicts" }).getByRole("row").nth(1)).toContainText(
-    /^CPUNot enforced0\.5 cores/,
-  );
-});
+for (const { engine, refused, waived, first } of BROKEN) {
+  test(`the ${engine} engine refuses with its cause, and a waived run stays flagged`, async ({ page, server }) => {
+    test.skip(lacks("lab"));
+    const { controllers } = (await server.client.listEngines()).find(({ name }) => name === engine)!.hosts[0]!;
+    const { cause, fix } = controllers.find(({ status }) => status === "missing")!;
+    await page.getByLabel("Engine").selectOption(engine);
+    await pressRun(page);
+    await expect(headline(page)).toHaveText(`Refused: The ${refused} not enforced`);
+    await expect(result(page)).toContainText("The code did not run");
+    await expect(result(page)).toContainText(cause!.message);
+    await expect(result(page)).toContainText(`Fix: ${fix!.summary}`);
+    await expect(output(page)).toHaveCount(0);
+
+    await page.getByRole("button", { name: `Run anyway, without the ${waived}` }).click();
+    await expect(output(page)).toHaveText("42");
+    await expect(result(page)).toContainText("Flagged, waived");
+    await page.getByRole("link", { name: "Replay and evidence" }).click();
+    await expect(page.getByRole("table", { name: "Verdicts" }).getByRole("row").nth(1)).toContainText(first);
+  });
+}

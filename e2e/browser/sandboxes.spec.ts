@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { cgroupFile } from "../lab/cgroup-file";
 import { lacks, TEST_IMAGE } from "../lab/engines";
 import { expect, gaugeValue, sandboxRow, test, verdictRow } from "./fixtures";
 
@@ -60,4 +62,30 @@ test("limits that inspect shows and the kernel lacks are flagged first, with the
   await page.goBack();
   await engines.rootless.docker("rm", "--force", "lost-first", "lost-second");
   await expect(page.getByText("1 running, none flagged")).toBeVisible();
+});
+
+test("a limit that the kernel loses flags its container live, and History keeps it after it is gone", async ({
+  page,
+  engines: { ok },
+}) => {
+  test.skip(lacks("lab"));
+  const id = await ok.run("--name", "drifting", "--cpus", "0.5", TEST_IMAGE, "sleep", "120");
+  await page.goto("/");
+  const row = sandboxRow(page, "drifting");
+  await expect(row).toContainText("limit 0.5 cores");
+
+  const quota = await cgroupFile(ok, id, "cpu.cfs_quota_us");
+  writeFileSync(quota, "-1");
+  await expect(row).toContainText("CPU limit not enforced");
+  writeFileSync(quota, "50000");
+  await expect(row).toContainText("Flagged earlier");
+
+  await ok.docker("rm", "--force", id);
+  await expect(row).toHaveCount(0);
+  await page.goto("/history?kind=observed&assurance=flagged&engine=ok");
+  await page.getByRole("link", { name: /^drifting/ }).click();
+  await expect(page.getByRole("textbox", { name: "Code" })).toHaveText("sleep 120");
+  await expect(verdictRow(page, "CPU")).toContainText("Not enforced0.5 cores0.5 coresunlimited");
+  await page.keyboard.press("]");
+  await expect(verdictRow(page, "CPU")).toContainText("EnforcedWas not enforced earlier");
 });

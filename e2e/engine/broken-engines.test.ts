@@ -51,7 +51,7 @@ describe.skipIf(lacks("lab"))("an engine that cannot enforce a limit", () => {
       code: "1",
       allowUnenforced: ["memory"],
     });
-    expect([outcome, summary]).toEqual(["refused", expect.stringContaining("The PID limit is not enforced.")]);
+    expect([outcome, summary]).toEqual(["refused", expect.stringContaining("The process limit is not enforced.")]);
   });
 
   it("the flag is true: waived code passes the limit", async () => {

@@ -11,7 +11,9 @@ import {
 
 /** What goes before "limit" in a sentence. */
 function nounOf(limit: LimitName): string {
-  return limit === "pids" ? "PID" : LIMITS[limit].title.replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase());
+  return limit === "pids"
+    ? "process"
+    : LIMITS[limit].title.replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase());
 }
 
 /** The required limits that have one of these statuses and were not waived, as one cause. Null when there are none. */
