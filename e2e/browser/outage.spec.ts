@@ -43,8 +43,7 @@ test("with no engine the dashboard says what it tried, and picks the engine up w
     await expect(tried).toContainText(engine.url);
     const [down] = await server.client.listEngines();
     await expect(tried).toContainText(down!.cause!.message);
-    await tried.getByRole("button", { name: "Copy" }).click();
-    await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(down!.fix!.commands.join("\n"));
+    await expect(tried).toContainText(`Fix: ${down!.fix!.summary}`);
 
     await engine.start();
     await expect(page.getByRole("heading", { name: "Nothing is running" })).toBeVisible();

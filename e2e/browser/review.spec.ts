@@ -70,6 +70,9 @@ test("a reviewer finds a run, reads it and exports it, and its markup and formul
   await expect(page.getByRole("link", { name: `review=${MARKUP}` })).toBeVisible();
   await expectOnlyText(page);
 
+  await page.getByRole("button", { name: "Copy" }).click();
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(code);
+
   await page.getByRole("radio", { name: "stderr" }).check();
   await expect(output(page)).toHaveText(`stderr${FORMULA}`);
   await page.getByRole("radio", { name: "stdout" }).check();
