@@ -65,6 +65,7 @@ print(os.getuid(), os.getcwd(), os.environ["HOME"])`;
       { language: "shell", code: "\uFEFF#!/bin/sh\r\nif true; then\r\necho é\r\nfi\r\n" },
       "é\n",
     ],
+    ["shell whose lines end in CR alone", { language: "shell", code: "#!/bin/sh\recho ran\r" }, "ran\n"],
     ["Python with a BOM and CRLF", { code: "\uFEFFif 1:\r\n\tprint('é✓')\r\n" }, "é✓\n"],
     [
       "Python that names another encoding",

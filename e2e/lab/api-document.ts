@@ -1,4 +1,4 @@
-import { Ajv2020 } from "ajv/dist/2020";
+import { Ajv2020, type ValidateFunction } from "ajv/dist/2020";
 import addFormats from "ajv-formats";
 import type { OpenApiDocument } from "../../lib/api/openapi";
 
@@ -11,7 +11,8 @@ function closed<T>(value: T): T {
 
 /** Holds real responses against the OpenAPI document that a server gives. */
 export class ApiDocument {
-  private readonly ajv = addFormats(new Ajv2020({ strict: false, allErrors: true }));
+  private readonly ajv = addFormats(new Ajv2020({ strict: false, allErrors: true, code: { optimize: false } }));
+  private readonly validators = new Map<object, ValidateFunction>();
   private readonly document: OpenApiDocument;
 
   constructor(document: OpenApiDocument) {
@@ -41,7 +42,9 @@ export class ApiDocument {
     if (type ? !said.content?.[type] : said.content) return [`type ${type} is not listed`];
     if (!schema) return [];
 
-    const validate = this.ajv.compile(JSON.parse(JSON.stringify(schema).replaceAll('"#/', '"api#/')));
+    const validate =
+      this.validators.get(schema) ?? this.ajv.compile(JSON.parse(JSON.stringify(schema).replaceAll('"#/', '"api#/')));
+    this.validators.set(schema, validate);
     if (validate(await response.json())) return [];
     return validate.errors!.map(
       ({ instancePath, message, params }) => `${instancePath} ${message} ${JSON.stringify(params)}`,

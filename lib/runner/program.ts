@@ -21,7 +21,8 @@ const DIALECTS: Record<Language, Dialect> = {
   shell: {
     extension: "sh",
     interpreters: (code) => (/^#!.*\bbash\b/.test(code) ? ["bash", "sh"] : ["sh"]),
-    mend: (code) => code.replaceAll("\r\n", "\n"),
+    // Among line feeds a lone return is data. With none, it ends lines, and sh would take them all for one comment.
+    mend: (code) => code.replaceAll(code.includes("\n") ? "\r\n" : "\r", "\n"),
   },
 };
 
