@@ -17,10 +17,12 @@ export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
       ref={dialog}
       aria-label={title}
       onClose={onClose}
-      className="m-auto w-[min(30rem,calc(100vw-2rem))] space-y-4 rounded-xl border bg-card p-5 text-ink shadow-xl backdrop:bg-[#0008]"
+      className="m-auto w-[min(30rem,calc(100vw-2rem))] rounded-xl border bg-card p-5 text-ink shadow-xl backdrop:bg-[#0008]"
     >
-      <h2 className="pr-8 text-base font-semibold wrap-anywhere">{title}</h2>
-      {children}
+      <div className="space-y-4">
+        <h2 className="pr-8 text-base font-semibold wrap-anywhere">{title}</h2>
+        {children}
+      </div>
       <Button
         small
         variant="ghost"

@@ -4,9 +4,9 @@ import { Fragment, type ReactNode } from "react";
 import { Disclosure } from "@/components/controls/disclosure";
 import { TONE_TEXT } from "@/components/controls/tone";
 import { setUrlParams } from "@/components/data/url-params";
-import { formatTime } from "@/components/format/time";
 import { ASSURANCES } from "@/components/verdicts/status-badge";
-import { assuranceSchema, formatList, plural, type Assurance, type HistoryTotals } from "@/lib/contract";
+import { assuranceSchema, plural, type Assurance, type HistoryTotals } from "@/lib/contract";
+import { describeGaps } from "./describe-gaps";
 
 const WORDS: Record<Assurance, string> = {
   held: "held",
@@ -18,16 +18,6 @@ const WORDS: Record<Assurance, string> = {
   pending: "pending",
 };
 const GAPS_SHOWN = 2;
-
-/** One line a period: a restart leaves the same gap on every engine. */
-function describeGaps(gaps: HistoryTotals["gaps"]): string[] {
-  const engines = new Map<string, string[]>();
-  for (const { engine, from, to, reason } of gaps) {
-    const text = `${reason === "pruned" ? "Deleted by retention" : "Not watching"} from ${formatTime(from)} to ${formatTime(to)}`;
-    engines.set(text, [...new Set([...(engines.get(text) ?? []), ...(engine ? [engine] : [])])]);
-  }
-  return [...engines].map(([text, names]) => (names.length > 0 ? `${text} on ${formatList(names)}` : text));
-}
 
 function GapList({ gaps }: { gaps: string[] }): ReactNode {
   return (

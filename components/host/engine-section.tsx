@@ -32,7 +32,11 @@ function FactsCard({ engine, facts }: { engine: EngineView; facts: EngineFacts }
           ...engineFacts(facts),
           Swap: swapBytes === null ? null : swapBytes === 0 ? "None" : formatBytes(swapBytes),
           "Warm sandboxes": engine.idleSandboxes,
-          Runtimes: facts.runtimes.join(", "),
+          Runtimes: facts.runtimes.map((name) => (
+            <p key={name} title={name} className="truncate">
+              {name}
+            </p>
+          )),
         }}
       />
       {facts.warnings.length > 0 && (

@@ -76,7 +76,7 @@ export function SandboxesScreen(): ReactNode {
         placeholder="Filter by name or image"
         value={search}
         onChange={(event) => setSearch(event.target.value)}
-        className="flex-1 sm:w-60"
+        className="w-52 sm:w-60"
       />
       {runButton}
     </>
