@@ -15,5 +15,5 @@ export async function ensureBuild(): Promise<void> {
   );
   if (Math.min(...OUTPUTS.map(changedAt)) > Math.max(...[...sources, ...SOURCE_FILES].map(changedAt))) return;
   console.log("Building.");
-  if (!(await npm("run", "--silent", "build"))) throw new Error("The build failed.");
+  if (!(await npm(["run", "--silent", "build"]))) throw new Error("The build failed.");
 }

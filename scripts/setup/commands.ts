@@ -15,7 +15,7 @@ export async function succeeds(program: string, args: string[], options: SpawnOp
 }
 
 /** Runs the npm that started this script. */
-export function npm(...args: string[]): Promise<boolean> {
+export function npm(args: string[], options: SpawnOptions = {}): Promise<boolean> {
   const cli = process.env.npm_execpath;
-  return cli ? succeeds(process.execPath, [cli, ...args]) : succeeds("npm", args);
+  return cli ? succeeds(process.execPath, [cli, ...args], options) : succeeds("npm", args, options);
 }

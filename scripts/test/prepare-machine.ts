@@ -20,7 +20,7 @@ export async function prepareMachine(withBrowser: boolean): Promise<() => Promis
   const browser: Program[] = needsBrowser && isDebian ? ["chromium"] : [];
   await installPrograms([...ALWAYS, ...(noLab ? [] : FOR_THE_LAB), ...browser]);
   if (needsBrowser && isMissing("chromium")) {
-    await npm("exec", "--", "playwright", "install", "--no-shell", "chromium");
+    await npm(["exec", "--", "playwright", "install", "--no-shell", "chromium"]);
     process.env.CHROMIUM_PATH = chromium.executablePath();
   }
   if (!noLab) return () => Promise.resolve();
