@@ -62,6 +62,13 @@ describe.skipIf(lacks("lab"))("a server that cannot see the engine's processes",
 
     const verified = await server.client.verifySandbox(sandbox.id);
     expect([verified.evidenceFrom, limitsThatAre(verified, "unverified")]).toEqual(["inside", []]);
+
+    // What was read from inside still stands, and must not hide what stats show since.
+    for (const file of ["memory.memsw.limit_in_bytes", "memory.limit_in_bytes"]) {
+      writeFileSync(await cgroupFile(engine, id, file), "-1");
+    }
+    await sandboxOf(server, id, (each) => verdictOf(each, "memory").status === "not-enforced");
+
     writeFileSync(await cgroupFile(engine, id, "cpu.cfs_quota_us"), "-1");
     expect(verdictOf(await server.client.verifySandbox(sandbox.id), "cpu").status).toBe("not-enforced");
   });

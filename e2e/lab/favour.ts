@@ -1,0 +1,21 @@
+import assert from "node:assert";
+import { writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { cgroupFile } from "./cgroup-file";
+import { TEST_IMAGE, type LabEngine } from "./engines";
+
+const SHARES = { usual: 1024, favoured: 8192 };
+
+/**
+ * Puts a lab engine's containers ahead of the machine's other work, until the returned function is called. A load with no
+ * CPU limit then gets clearly more than a limited one, even on a busy machine.
+ */
+export async function favour(engine: LabEngine): Promise<() => void> {
+  const id = await engine.run("--network", "none", TEST_IMAGE, "sleep", "120");
+  const parent = dirname(dirname(await cgroupFile(engine, id, "cpu.shares")));
+  await engine.docker("rm", "--force", id);
+  assert(basename(parent).startsWith("limitproof-"), `${parent} is not the lab engine's own cgroup`);
+  const set = (shares: number) => writeFileSync(join(parent, "cpu.shares"), String(shares));
+  set(SHARES.favoured);
+  return () => set(SHARES.usual);
+}
