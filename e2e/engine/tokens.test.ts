@@ -26,12 +26,12 @@ describe("a named token", () => {
     const stream = client.watch();
     await stream.next();
 
-    await server.client.revokeToken("leaked");
+    const { revokedAt } = await server.client.revokeToken("leaked");
     expect(await server.client.getExecution(id)).toMatchObject({ outcome: "killed" });
     await expect(client.getSession()).rejects.toMatchObject({ status: 401 });
     await expect(namedToken(server, "Leaked", "run")).rejects.toMatchObject({ code: "conflict" });
     await expect(async () => {
-      for await (const message of stream) expect(message.type).not.toBe("heartbeat");
+      for await (const { type, data } of stream) if (type === "heartbeat" && data.at > revokedAt!) return;
     }).rejects.toMatchObject({ code: "unreachable" });
   });
 

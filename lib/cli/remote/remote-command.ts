@@ -7,7 +7,8 @@ import { printJson } from "../terminal/print-json";
 import { findServer, type Server } from "./find-server";
 
 const WHICH_SERVER = `
-Talks to LIMITPROOF_URL with LIMITPROOF_TOKEN. On the server's own machine, it finds both in the data folder.`;
+Talks to LIMITPROOF_URL with LIMITPROOF_TOKEN. On the server's own machine, it
+finds both in the data folder.`;
 
 /** A command that is a client of a running server. */
 export function remoteCommand(name: string, description: string, json?: string): Command {

@@ -14,10 +14,15 @@ const BY_OUTCOME: Partial<Record<Outcome, number>> = {
 
 export const EXIT_CODES = `
 Exits with the program's own code, or:
-  122  a required limit stopped holding    126  refused: a required limit is not enforced
-  123  stopped at its output limit         130  Ctrl-C, which kills the execution
-  124  stopped at its time limit           137  killed at its memory limit
-  125  bad flags, or limitproof failed     143  killed by someone else`;
+  122  a required limit stopped holding
+  123  stopped at its output limit
+  124  stopped at its time limit
+  125  bad flags, or limitproof failed
+  126  refused: a required limit is not enforced
+  130  Ctrl-C, which kills the execution
+  137  killed at its memory limit
+  141  the reader of its output went away
+  143  killed by someone else`;
 
 export function exitCodeOf({ outcome, exitCode }: Execution): number {
   return (outcome === "exited" ? exitCode : outcome && BY_OUTCOME[outcome]) ?? FAILED;

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import type { Client } from "../../lib/client";
 import type { ExecutionRequest } from "../../lib/contract";
-import { sharedEngine, type LabEngine } from "../lab/engines";
+import { lacks, sharedEngine, type LabEngine } from "../lab/engines";
 import { firstOutput } from "../lab/first-output";
 import { queryDatabase } from "../lab/inspect-server";
 import { namedToken } from "../lab/named-token";
@@ -10,6 +10,7 @@ import { startServer, type LabServer } from "../lab/server";
 const CONFIG = `
 workspaces: { maxFiles: 5, maxSize: 64k, maxSizePerToken: 100k }
 artifacts: { maxSize: 32k }
+profiles: { devices: { limits: { capabilities: [MKNOD], user: null } } }
 `;
 
 let engine: LabEngine;
@@ -25,6 +26,34 @@ beforeAll(async () => {
   server = await startServer({ engines: { engine }, config: CONFIG });
 });
 afterAll(() => server.stop());
+
+describe("a file", () => {
+  it.each(["/etc/x", "a/../../x", "..", "a//b", "a\nb", ""])("is not accepted at %j", async (path) => {
+    await expect(server.client.run({ command: "true", files: [{ path, content: "" }] })).rejects.toMatchObject({
+      status: 400,
+      message: expect.stringContaining("files.0.path: must be a relative path"),
+    });
+  });
+
+  it.skipIf(lacks("lab"))("that is a device or a socket is named, and neither read nor carried", async () => {
+    const code = `import os, socket, stat
+os.mknod("zero", stat.S_IFCHR | 0o600, os.makedev(1, 5))
+socket.socket(socket.AF_UNIX).bind("socket")`;
+    expect(await server.client.run({ code, profile: "devices", workspace: "odd" })).toMatchObject({
+      exitCode: 0,
+      artifacts: [],
+      artifactsOmitted: { code: "not-regular", message: expect.stringContaining('"socket" and "zero"') },
+    });
+    expect(await server.client.listWorkspaces()).toMatchObject([{ name: "odd", fileCount: 0 }]);
+  });
+
+  it("is served from the record alone, so no path leads out of it", async () => {
+    const { id } = await server.client.run({ command: "touch a" });
+    const statusOf = async (path: string) => (await server.fetch(`/api/v1/executions/${id}/artifacts/${path}`)).status;
+    const paths = ["a", "..%2Finstance-id", encodeURIComponent(`${server.dataDir}/instance-id`), "%00", "%ff"];
+    expect(await Promise.all(paths.map(statusOf))).toEqual([200, 404, 404, 404, 404]);
+  });
+});
 
 describe("a workspace", () => {
   it("carries files, and nothing else, into a fresh sandbox", async () => {
@@ -50,7 +79,7 @@ describe("a workspace", () => {
 
   it("takes its steps one at a time, in the order of asking", async () => {
     const step = stepsOf("order");
-    const blocker = await step("echo started; sleep 25", { wait: false });
+    const blocker = await step("echo started; sleep 100", { timeoutMs: 100_000, wait: false });
     await firstOutput(server.client, blocker.id);
     for (const name of ["a", "b", "c"]) await step(`echo ${name} >>log`, { wait: false });
 
