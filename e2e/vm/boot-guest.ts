@@ -11,7 +11,7 @@ export const APP_FOLDER = "/opt/limitproof";
 /** Boots a fresh guest, which has this checkout's dependencies and forgets every change. */
 export async function bootGuest(kernelArgs?: string): Promise<Vm> {
   // A guest that up.ts keeps running, to save the boot while working on one test.
-  if (process.env.LIMITPROOF_VM && !kernelArgs) return new Vm(process.env.LIMITPROOF_VM);
+  if (process.env.LIMITPROOF_VM) return new Vm(process.env.LIMITPROOF_VM);
   await installPrograms(["qemu-system-x86_64", "qemu-img", "mmdebstrap", "mke2fs", "ssh", "docker"]);
   const [{ folder, disk: base }, readOnlyDisk] = [await guestImage(), await modulesDisk()];
   const scratch = mkdtempSync(join(tmpdir(), "limitproof-disk-"));
