@@ -13,6 +13,8 @@ interface MetricChartProps extends PlotProps {
   /** Shown over a chart with no readings. */
   emptyText?: string;
   note?: ReactNode;
+  /** Gives values only under the cursor. The last ones of a run that is over say little. */
+  atRest?: boolean;
   height?: number;
 }
 
@@ -22,6 +24,7 @@ export function MetricChart({
   onSeek,
   emptyText = "no data",
   note,
+  atRest,
   height = 160,
   ...plot
 }: MetricChartProps): ReactNode {
@@ -47,7 +50,9 @@ export function MetricChart({
                 <span className="mr-1.5 inline-block size-2 rounded-full" style={{ background: own }} />
               )}
               <span className={clsx("text-xs text-muted", series.length === 1 && "sr-only")}>{name} </span>
-              <span className={clsx(!secondary && "font-semibold")}>{value === null ? "–" : format(value)}</span>
+              {(!atRest || cursorMs !== null) && (
+                <span className={clsx(!secondary && "font-semibold")}>{value === null ? "–" : format(value)}</span>
+              )}
             </p>
           );
         })}

@@ -14,6 +14,8 @@ import { SIDE_LOOKS, SIDES } from "./sides";
 import { TotalsCard } from "./totals-card";
 
 const OUTPUT_PX = 184;
+/** A run this short has no curve worth drawing. */
+const BRIEF_MS = 300;
 
 interface ComparisonProps {
   a: Recording;
@@ -25,14 +27,17 @@ interface ComparisonProps {
 
 export function Comparison({ a, b, rerun }: ComparisonProps): ReactNode {
   const focus = focusOf(a.execution, b?.execution ?? null);
-  const others = METRIC_NAMES.filter((metric) => metric !== focus);
   const sides = b ? [a, b] : [a];
+  const brief = sides.every(
+    ({ execution }) => (execution.usage.wallMs ?? 0) < BRIEF_MS && execution.kind === "managed",
+  );
+  const others = METRIC_NAMES.filter((metric) => metric !== focus && !(brief && focus === "limits"));
   const busy = busyRemark(a);
   const broken = sides.find(({ execution }) => execution.outcome === "error")?.execution;
   const limits = b && <LimitsCard a={a.execution} b={b.execution} />;
   return (
     <ChartGroup className="flex flex-col gap-4">
-      <div className="grid grid-cols-2 gap-3 sm:gap-4">
+      <div className="grid grid-cols-2 gap-x-3 sm:gap-x-4">
         <FigureCard side="a" focus={focus} trace={a} recorded={false} />
         <FigureCard side="b" focus={focus} trace={b} recorded={false} />
       </div>
@@ -61,7 +66,7 @@ export function Comparison({ a, b, rerun }: ComparisonProps): ReactNode {
           ))}
         </div>
       )}
-      <div className="grid gap-4 lg:auto-cols-fr lg:grid-flow-col">
+      <div className="grid gap-4 empty:hidden lg:auto-cols-fr lg:grid-flow-col">
         {others.map((metric) => (
           <SharedChart key={metric} metric={metric} a={a} b={b} />
         ))}

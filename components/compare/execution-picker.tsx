@@ -30,7 +30,7 @@ export function ExecutionPicker({ against, hrefOf }: ExecutionPickerProps): Reac
     <>
       <LazyInput type="search" placeholder="Search the code" value={search} onCommit={setSearch} />
       <ErrorNotice title="History could not be read" error={error} />
-      <ul aria-label="Executions" className="-mx-2 h-80 overflow-y-auto">
+      <ul aria-label="Executions" className="-mx-2 max-h-80 overflow-y-auto">
         {others?.length === 0 && (
           <li className="px-2 text-muted">
             {against

@@ -2,7 +2,7 @@ import clsx from "clsx";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { executionHref } from "@/components/format/execution-name";
-import { failuresOf, figureOf, FOCUS_CAPTIONS, heldIn, settingOf, type Focus, type Trace } from "@/lib/contract";
+import { captionOf, failuresOf, figureOf, heldIn, settingOf, type Focus, type Trace } from "@/lib/contract";
 import { SIDE_LOOKS, type Side } from "./sides";
 
 interface FigureCardProps {
@@ -29,29 +29,36 @@ function whyNoFigure(trace: Trace | null): string {
 export function FigureCard({ side, focus, trace, recorded }: FigureCardProps): ReactNode {
   const { name, color } = SIDE_LOOKS[side];
   const figure = trace && figureOf(focus, trace);
+  const [amount, unit] = figure?.split(" ") ?? [];
   return (
-    <section aria-label={`Side ${name}`} className="@container min-w-0 rounded-xl border bg-card p-4 text-center">
+    <section
+      aria-label={`Side ${name}`}
+      className="row-span-4 grid min-w-0 grid-cols-1 grid-rows-subgrid gap-0 rounded-xl border bg-card p-4 text-center"
+    >
       <h2 className="font-semibold wrap-anywhere sm:text-lg">
         <span className="mr-1.5 inline-block size-2.5 rounded-full" style={{ background: color }} />
         <span className="mr-2 text-muted">{name}</span>
         {trace ? settingOf(focus, trace.execution) : "Next"}
       </h2>
-      <p className="grid h-[24cqw] place-items-center">
-        {trace && figure !== null ? (
-          <data
-            value={figure}
-            className={clsx(
-              "text-[22cqw]/none font-bold tracking-tighter whitespace-nowrap tabular-nums",
-              toneOf(focus, trace),
-            )}
-          >
-            {figure}
-          </data>
-        ) : (
-          <span className="text-[max(1rem,7cqw)] text-muted">{whyNoFigure(trace)}</span>
-        )}
-      </p>
-      <p className="text-muted sm:text-base">{FOCUS_CAPTIONS[focus]}</p>
+      <div className="@container">
+        <p className="grid h-[32cqw] place-items-center sm:h-[24cqw]">
+          {trace && figure !== null ? (
+            <data
+              value={figure}
+              className={clsx(
+                "text-[30cqw]/none sm:text-[22cqw]/none font-bold tracking-tighter whitespace-nowrap tabular-nums",
+                toneOf(focus, trace),
+              )}
+            >
+              {amount}
+              {unit && <span className="text-[0.5em] tracking-tight"> {unit}</span>}
+            </data>
+          ) : (
+            <span className="text-[max(1rem,7cqw)] text-muted">{whyNoFigure(trace)}</span>
+          )}
+        </p>
+      </div>
+      <p className="text-muted sm:text-base">{captionOf(focus, figure)}</p>
       <p className="mt-2 min-h-4 text-xs wrap-anywhere text-muted">
         {trace && !recorded ? (
           <Link href={executionHref(trace.execution.id)} prefetch={false} className="link">

@@ -4,6 +4,9 @@ import { Table } from "@/components/controls/table";
 import { StatusBadge } from "@/components/verdicts/status-badge";
 import { differingLimits, formatList, LIMITS, verdictOn, type ExecutionSummary, type Verdict } from "@/lib/contract";
 
+/** On a phone the limit's name goes above its two verdicts, so that both fit. */
+const ROW = "max-sm:grid max-sm:grid-cols-2 max-sm:*:px-4";
+
 function VerdictCell({ verdict }: { verdict: Verdict | undefined }): ReactNode {
   if (!verdict) return <td className="text-muted">Not judged</td>;
   return (
@@ -12,7 +15,7 @@ function VerdictCell({ verdict }: { verdict: Verdict | undefined }): ReactNode {
         <span className="flex shrink-0 lg:w-28">
           <StatusBadge verdict={verdict} />
         </span>
-        <span className="min-w-32">{verdict.summary.replace(/^Not set\. /, "")}</span>
+        <span>{verdict.summary.replace(/^Not set\. /, "")}</span>
       </div>
     </td>
   );
@@ -29,16 +32,18 @@ export function LimitsCard({ a, b }: { a: ExecutionSummary; b: ExecutionSummary 
       ) : (
         <Table label="Limits that differ">
           <thead>
-            <tr>
-              <th>Limit</th>
+            <tr className={ROW}>
+              <th className="max-sm:sr-only">Limit</th>
               <th>A</th>
               <th>B</th>
             </tr>
           </thead>
           <tbody>
             {differing.map((name) => (
-              <tr key={name} className="max-lg:align-baseline">
-                <th scope="row">{LIMITS[name].title}</th>
+              <tr key={name} className={`${ROW} max-lg:align-baseline`}>
+                <th scope="row" className="col-span-2 max-sm:pb-0 max-sm:font-semibold">
+                  {LIMITS[name].title}
+                </th>
                 <VerdictCell verdict={verdictOn(a, name)} />
                 <VerdictCell verdict={verdictOn(b, name)} />
               </tr>

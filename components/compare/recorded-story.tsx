@@ -33,7 +33,7 @@ function Chapters({ story }: { story: Story }): ReactNode {
       <Notice tone="info" icon={Film} title="Recorded on another host">
         <p>{provenance}</p>
       </Notice>
-      <div className="grid grid-cols-2 gap-3 sm:gap-4">
+      <div className="grid grid-cols-2 gap-x-3 sm:gap-x-4">
         <FigureCard side="a" focus="cpu" trace={before.runaway} recorded />
         <FigureCard side="b" focus="cpu" trace={after.limited} recorded />
       </div>

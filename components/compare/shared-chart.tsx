@@ -5,6 +5,7 @@ import type { Series } from "@/components/charts/plot";
 import { limitSteps, spanOf, toPoints } from "@/components/charts/points";
 import type { Trace } from "@/lib/contract";
 import { SIDE_LOOKS, SIDES } from "./sides";
+import { steadyCpu } from "./steady-cpu";
 
 interface SharedChartProps {
   metric: Metric;
@@ -21,7 +22,7 @@ function plotOf({ metric, a, b }: SharedChartProps): Parameters<typeof MetricCha
   const series: Series[] = sides.map(({ name, color, execution, samples }) => ({
     name,
     color,
-    points: toPoints(execution, samples, METRICS[metric].read),
+    points: toPoints(execution, metric === "cpu" ? steadyCpu(samples) : samples, METRICS[metric].read),
   }));
   // There is one limit line and one strip of throttling: B's, unless only A has a limit.
   const lead = sides.findLast(({ limit }) => limit.value !== null);
@@ -31,6 +32,7 @@ function plotOf({ metric, a, b }: SharedChartProps): Parameters<typeof MetricCha
   }
   const judged = sides.filter(({ execution }) => execution.verdicts.length > 0);
   const spans = sides.map(({ execution, samples, events }) => spanOf(execution, samples, events));
+  const over = sides.every(({ execution }) => execution.state === "finished");
   return {
     metric,
     series,
@@ -38,7 +40,8 @@ function plotOf({ metric, a, b }: SharedChartProps): Parameters<typeof MetricCha
     startMs: Math.min(...spans.map(({ startMs }) => startMs)),
     endMs: Math.max(...spans.map(({ endMs }) => endMs)),
     note: judged.map(({ name, limit }) => `${name}: ${describeLimit(metric, limit)}`).join(" · "),
-    emptyText: sides.every(({ execution }) => execution.state === "finished") ? "no data" : "measuring",
+    emptyText: over ? "no data" : "measuring",
+    atRest: over,
   };
 }
 

@@ -48,7 +48,13 @@ export const PROOF_COLUMNS = "grid grid-cols-[1fr_auto] gap-x-4 px-4 md:grid-col
 export function ProofRow({ proof }: { proof: Proof }): ReactNode {
   const { limit, load, result, control, limited, cause } = proof;
   return (
-    <li className={clsx(PROOF_COLUMNS, "items-center border-t py-2", result === "does-not-hold" && "bg-bad-soft")}>
+    <li
+      className={clsx(
+        PROOF_COLUMNS,
+        "items-start gap-y-1 border-t py-2 md:items-center",
+        result === "does-not-hold" && "bg-bad-soft",
+      )}
+    >
       <div className="min-w-0">
         <h3 className="font-medium">{LIMITS[limit].title}</h3>
         <p className="text-xs text-muted">{load}</p>
@@ -68,7 +74,7 @@ export function ProofRow({ proof }: { proof: Proof }): ReactNode {
           Compare
         </Link>
       )}
-      {cause && <p className="col-span-full mt-1 text-xs wrap-anywhere">{cause.message}</p>}
+      {cause && <p className="col-span-full text-xs wrap-anywhere">{cause.message}</p>}
     </li>
   );
 }

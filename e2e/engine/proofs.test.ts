@@ -54,7 +54,10 @@ describe.skipIf(lacks("lab"))("proofs", { timeout: 240_000 }, () => {
     expect(run).toMatchObject({ caller: "admin", engineFacts: facts, host: { controllers: hosts[0]!.controllers } });
     for (const { limit, control, limited } of run.proofs) {
       const legs = await Promise.all([control!, limited!].map((leg) => server.client.getExecution(leg.executionId)));
-      expect(legs.map((leg) => verdictOf(leg, limit).status), limit).toEqual(["not-set", "enforced"]);
+      expect(
+        legs.map((leg) => verdictOf(leg, limit).status),
+        limit,
+      ).toEqual(["not-set", "enforced"]);
       expect(legs[1]!.request.labels[LOAD_LABELS.proofRun]).toBe(run.id);
     }
     await expect.poll(() => server.client.listSandboxes()).toEqual([]);

@@ -6,18 +6,22 @@ import { CLI } from "../lab/server";
 const limitproof = ({ url }: Pick<LabEngine, "url">, ...args: string[]) =>
   startCommand([process.execPath, CLI, ...args], { env: { DOCKER_HOST: url } }).ended;
 
-it.skipIf(lacks("lab"))("doctor --prove tells what holds from what is only recorded", { timeout: 240_000 }, async () => {
-  const { code, stdout, stderr } = await limitproof(await sharedEngine("rootless"), "doctor", "--prove");
-  expect(code).toBe(1);
-  expect(stderr).toContain("Proving default: 9 of 10 done");
-  // With no cgroup, nothing can put these loops ahead of a busy machine's other work.
-  expect(stdout).toMatch(/✗ cpu +Does not hold|\? cpu .*\n.*too little CPU.*already say that it is not enforced/);
-  expect(stdout).toMatch(/✗ memory +Does not hold +Held all 64 MiB → Held all 64 MiB/);
-  expect(stdout).toMatch(/✗ pids +Does not hold +Started all 48 → Started all 48/);
-  expect(stdout).toMatch(/✓ readOnlyRoot +Holds +Wrote the file → Read-only file system/);
-  expect(stdout).toMatch(/\? network +Inconclusive\s+This engine gives a sandbox no address/);
-  expect(stdout).toMatch(/limits do not hold, 4 hold, .* and 2 are not available/);
-});
+it.skipIf(lacks("lab"))(
+  "doctor --prove tells what holds from what is only recorded",
+  { timeout: 240_000 },
+  async () => {
+    const { code, stdout, stderr } = await limitproof(await sharedEngine("rootless"), "doctor", "--prove");
+    expect(code).toBe(1);
+    expect(stderr).toContain("Proving default: 9 of 10 done");
+    // With no cgroup, nothing can put these loops ahead of a busy machine's other work.
+    expect(stdout).toMatch(/✗ cpu +Does not hold|\? cpu .*\n.*too little CPU.*already say that it is not enforced/);
+    expect(stdout).toMatch(/✗ memory +Does not hold +Held all 64 MiB → Held all 64 MiB/);
+    expect(stdout).toMatch(/✗ pids +Does not hold +Started all 48 → Started all 48/);
+    expect(stdout).toMatch(/✓ readOnlyRoot +Holds +Wrote the file → Read-only file system/);
+    expect(stdout).toMatch(/\? network +Inconclusive\s+This engine gives a sandbox no address/);
+    expect(stdout).toMatch(/limits do not hold, 4 hold, .* and 2 are not available/);
+  },
+);
 
 describe("limitproof demo", () => {
   it("ends on the two peaks, and exits 0, when the limit stops the load", async () => {
@@ -38,6 +42,6 @@ describe("limitproof demo", () => {
     const { code, stdout } = await limitproof(await sharedEngine("ok"), "demo", "defaults", "--image", TEST_IMAGE);
     expect(code).toBe(0);
     expect(stdout).toMatch(/user +Not set\. It runs as root.*\n +→ It runs as uid 65534/);
-    expect(stdout).toContain("→ 12 limits enforced");
+    expect(stdout).toContain("1 → 12 limits enforced");
   });
 });

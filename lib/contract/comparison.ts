@@ -16,12 +16,17 @@ const IN_A_SENTENCE = { cpu: "CPU", memory: "memory", pids: "process" };
 /** With less than this to spare, half a core looks much like no limit. */
 const BUSY_BELOW_PERCENT = 75;
 
-export const FOCUS_CAPTIONS: Record<Focus, string> = {
+const CAPTIONS: Record<Focus, string> = {
   cpu: "of a core, on average",
   memory: "of memory at the peak",
   pids: "processes at the peak",
   limits: "limits enforced",
 };
+
+/** The words under a large number. */
+export function captionOf(focus: Focus, figure: string | null): string {
+  return figure === "1" ? CAPTIONS[focus].replace(/^(limit|process)e?s/, "$1") : CAPTIONS[focus];
+}
 
 export function demoOf({ request }: ExecutionSummary): DemoName | null {
   return DEMO_NAMES.find((name) => name === request.labels[LOAD_LABELS.demo]) ?? null;
@@ -87,8 +92,10 @@ export function settingOf(focus: Focus, execution: ExecutionSummary): string {
   const { request, containerName, kind } = execution;
   if (focus === "limits") {
     if (kind === "observed") return containerName ?? request.image;
-    const set = LIMIT_NAMES.filter((name) => request.limits[name] !== null).length;
-    return set === 0 ? "The engine's defaults" : `${plural(set, "limit")} asked for`;
+    const set = LIMIT_NAMES.filter((name) => request.limits[name] !== null);
+    return set.every((name) => name === "seccomp")
+      ? "The engine's defaults"
+      : `${plural(set.length, "limit")} asked for`;
   }
   const verdict = verdictOn(execution, focus);
   const asked = verdict?.asked.kind === "value" ? verdict.asked.value : request.limits[focus];

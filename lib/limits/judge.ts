@@ -27,6 +27,8 @@ interface Case<N extends LimitName> {
   review: Review | null;
   /** The host's diagnosis, when it lacks what this limit needs. It explains a status and never decides one. */
   fault: Controller | undefined;
+  /** Our own request left it out, so no ask can have been dropped. */
+  lifted: boolean;
 }
 
 const sentences = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" ");
@@ -51,10 +53,10 @@ function reality<N extends LimitName>({ name, limit, evidence, recorded, effecti
 }
 
 function notSet<N extends LimitName>(found: Case<N>, expected: Ask<N> | null): Finding {
-  const { name, limit, fault, review } = found;
+  const { name, limit, fault, review, lifted } = found;
   const amount = expected && LIMITS[name].kind === "resource" && formatLimit(name, expected.value);
   const lead = amount ? `Expected ${amount}, but none is set.` : expected ? "Expected, but not set." : "Not set.";
-  const warning = fault && "This engine cannot enforce it, so an ask may have been dropped without a trace.";
+  const warning = fault && !lifted && "This engine cannot enforce it, so an ask may have been dropped without a trace.";
   return {
     status: "not-set",
     summary: sentences(lead, reality(found), note(review), warning),
@@ -74,7 +76,10 @@ function failure<N extends LimitName>(found: Case<N>, ask: Ask<N>): Cause | null
   const refusal = evidence.text(`refusal/${name}`);
   if (refusal !== undefined) return { code: "engine-refused", message: `The engine would not set it: ${refusal}` };
   if (withoutCgroups(name, evidence)) {
-    return { code: "no-cgroup-driver", message: "The engine runs without cgroups, so it records limits and applies none." };
+    return {
+      code: "no-cgroup-driver",
+      message: "The engine runs without cgroups, so it records limits and applies none.",
+    };
   }
   if (review?.kind === "fails" && review.cause.code !== "limit-passed") return review.cause;
 
@@ -158,7 +163,7 @@ export function judge<N extends LimitName>(
     summary,
     cause = null,
     fix = null,
-  } = find({ name, limit, evidence, recorded, effective, review, fault }, ask);
+  } = find({ name, limit, evidence, recorded, effective, review, fault, lifted: outerAsk === "lifted" }, ask);
 
   return {
     limit: name,

@@ -55,7 +55,11 @@ export function statsCeiling(evidence: Dossier, limit: "memory" | "pids"): numbe
  * A cgroup file's reading, or that of stats where there is none. What a container's own shell said may be old or made
  * up, so it never counts against a looser value that the daemon reads from the kernel now.
  */
-export function fileOrStats(evidence: Dossier, amount: number | null | undefined, stats: () => Reading<number>): Reading<number> {
+export function fileOrStats(
+  evidence: Dossier,
+  amount: number | null | undefined,
+  stats: () => Reading<number>,
+): Reading<number> {
   if (amount === undefined) return stats();
   if (amount === null || !evidence.cited.some((item) => item.inside)) return ceiling(amount);
   const now = stats();

@@ -63,5 +63,12 @@ const LOADS: Record<DemoName, { code: string } & Record<Leg, Partial<Limits>>> =
 /** Starts one of a demo's two executions. */
 export function startDemo(deps: LoadDeps, target: Target, demo: DemoName, leg: Leg): Promise<Accepted> {
   const labels = { [LOAD_LABELS.demo]: demo, [LOAD_LABELS.role]: leg };
-  return submitLoad(deps, target, { code: LOADS[demo].code, limits: LOADS[demo][leg], labels });
+  const { code, [leg]: limits } = LOADS[demo];
+  // A default container has the engine's own filter, and should get the credit for it.
+  const filtered = deps.fleet.get(target.engine, "invalid-request").connected?.session.facts.seccomp === "filtered";
+  return submitLoad(deps, target, {
+    code,
+    limits: filtered && limits === NO_LIMITS ? { ...limits, seccomp: true } : limits,
+    labels,
+  });
 }

@@ -1,4 +1,4 @@
-import { failuresOf, figureOf, FOCUS_CAPTIONS, heldIn, settingOf, type Focus, type Trace } from "../../contract";
+import { captionOf, failuresOf, figureOf, heldIn, settingOf, type Focus, type Trace } from "../../contract";
 import type { Paint } from "../doctor/text";
 
 const COLUMN = 36;
@@ -21,11 +21,12 @@ function enlarge(figure: string): string[] {
 /** Both sides' numbers, large, and under them the same in words for a screen reader or a log. */
 export function largeFigures(focus: Focus, control: Trace, limited: Trace, paint: Paint): string[] {
   const [before = "", after = ""] = [control, limited].map((trace) => figureOf(focus, trace) ?? "no data");
-  const style = failuresOf(focus, limited.execution).length > 0 ? "red" : heldIn(focus, limited.execution) ? "green" : "yellow";
+  const style =
+    failuresOf(focus, limited.execution).length > 0 ? "red" : heldIn(focus, limited.execution) ? "green" : "yellow";
   const right = enlarge(after);
   return [
     settingOf(focus, control.execution).padEnd(COLUMN) + settingOf(focus, limited.execution),
     ...enlarge(before).map((left, row) => left.padEnd(COLUMN) + paint(style, right[row]?.trimEnd() ?? "")),
-    `${paint("bold", `${before} → ${after}`)} ${FOCUS_CAPTIONS[focus]}`,
+    `${paint("bold", `${before} → ${after}`)} ${captionOf(focus, after)}`,
   ];
 }

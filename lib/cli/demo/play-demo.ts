@@ -94,7 +94,11 @@ export async function playDemo(app: App, wish: Wish, screen: Screen): Promise<bo
   const failures = failuresOf(focus, limited.execution);
   if (failures.length === 0) {
     const doubts = limited.execution.verdicts.filter(({ status }) => status === "unverified");
-    print(["", paint("yellow", "? Not verified"), ...indent(doubts.map(({ limit, summary }) => `${limit}: ${summary}`))]);
+    print([
+      "",
+      paint("yellow", "? Not verified"),
+      ...indent(doubts.map(({ limit, summary }) => `${limit}: ${summary}`)),
+    ]);
     return false;
   }
   const causes = new Set(failures.map(({ cause, summary }) => cause?.message ?? summary));

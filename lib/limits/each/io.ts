@@ -29,7 +29,9 @@ function recordedRules(evidence: Dossier, rate: IoRate): number[] | undefined {
 
 /** The host's disks that the record gives no rule. A path such as /dev/disk/by-id/X is a link, and may be any one of them. */
 function openDisks(evidence: Dossier, rate: IoRate): string[] {
-  const paths = (evidence.inspect<{ Path: string }[]>(`HostConfig.${RATES[rate].setting}`) ?? []).map(({ Path }) => Path);
+  const paths = (evidence.inspect<{ Path: string }[]>(`HostConfig.${RATES[rate].setting}`) ?? []).map(
+    ({ Path }) => Path,
+  );
   const open = (evidence.text("host/disks")?.split(" ") ?? []).filter((disk) => !paths.includes(disk));
   return open.length > paths.filter((path) => !/^\/dev\/[^/]+$/.test(path)).length ? open : [];
 }

@@ -11,7 +11,8 @@ export const pids: Limit<"pids"> = {
   refusal: /support PIDs limit|controller .pids. is not available|pids\.max/,
   reads: { inspect: ["HostConfig.PidsLimit"], v1: ["pids.max"], v2: ["pids.max"] },
   recorded: (evidence) => recordedAmount(evidence, "HostConfig.PidsLimit"),
-  effective: (evidence) => fileOrStats(evidence, cgroupCeiling(evidence, "pids.max"), () => ceiling(statsCeiling(evidence, "pids"))),
+  effective: (evidence) =>
+    fileOrStats(evidence, cgroupCeiling(evidence, "pids.max"), () => ceiling(statsCeiling(evidence, "pids"))),
   holds: atMost,
   means: (count) => `The kernel refuses new processes and threads past ${count.toLocaleString("en-US")}.`,
   permits: () => "It may start processes until the host runs out.",
