@@ -14,6 +14,7 @@ import { DetailsCard } from "./details-card";
 import { ExecutionHeader } from "./execution-header";
 import { Findings } from "./findings";
 import { Replay } from "./replay";
+import { UnwatchedNotice } from "./unwatched-notice";
 
 export function ExecutionScreen({ id }: { id: string }): ReactNode {
   const { recording, error } = useRecording(id);
@@ -33,6 +34,7 @@ export function ExecutionScreen({ id }: { id: string }): ReactNode {
   return (
     <>
       <ExecutionHeader execution={execution} />
+      {execution.state !== "finished" && <UnwatchedNotice engine={execution.engine} />}
       <Findings execution={execution} />
       {execution.startedAt ? (
         <Replay recording={recording} />

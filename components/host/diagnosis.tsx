@@ -7,12 +7,16 @@ import { faultsOf, isEssential, type Fault } from "./faults";
 
 function FaultNotice({ fault: { predicate, essential, controllers, causes, fix } }: { fault: Fault }): ReactNode {
   const lesser = essential ? controllers.flatMap((one) => (isEssential(one) ? [] : one.limits)) : [];
+  // What the lesser controllers lack is the same, and is said in one line below.
+  const told = causes.filter((cause) =>
+    controllers.some((one) => one.cause?.message === cause && (!essential || isEssential(one))),
+  );
   const engineSays = controllers.find((controller) => controller.engineSays)?.engineSays;
   return (
     <Notice tone={essential ? "bad" : "warn"} title={`This engine ${predicate}`}>
       <div className="space-y-3">
         <div>
-          {causes.map((cause) => (
+          {told.map((cause) => (
             <p key={cause}>{cause}</p>
           ))}
           {lesser.length > 0 && <p>It also costs the {formatLimitList(lesser)}.</p>}

@@ -41,7 +41,11 @@ export const SandboxRow = memo(function SandboxRow({ sandbox, facts, showEngine 
   const { name, image, engine, kind, caller, flagged, sample, verdicts, activeExecutionIds } = sandbox;
   const failed = verdicts.filter((verdict) => verdict.flagged);
   const capacity = { cpu: facts ? facts.cpus * 100 : undefined, memory: facts?.memoryBytes, pids: undefined };
-  const about = [image, showEngine && `on ${engine}`, kind === "managed" && `run by ${caller ?? "limitproof"}`];
+  const about = [
+    kind === "managed" ? `run by ${caller ?? "limitproof"}` : image,
+    showEngine && `on ${engine}`,
+    kind === "managed" && image,
+  ];
   return (
     <div
       className={clsx(

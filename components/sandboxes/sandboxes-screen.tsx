@@ -24,6 +24,7 @@ function inOrder(a: Sandbox, b: Sandbox): number {
 function Tally({ sandboxes, engines }: { sandboxes: Sandbox[]; engines: EngineView[] }): ReactNode {
   const flagged = sandboxes.filter((sandbox) => sandbox.flagged).length;
   const unverified = sandboxes.filter(({ verdicts }) => verdicts.some(({ status }) => status === "unverified")).length;
+  const unseen = engines.filter(({ reachable }) => !reachable).length;
   const idle = engines.reduce((sum, engine) => sum + engine.idleSandboxes, 0);
   return (
     <p className="tabular-nums *:not-first:before:text-muted max-sm:*:block sm:*:not-first:before:content-['_·_']">
@@ -37,6 +38,7 @@ function Tally({ sandboxes, engines }: { sandboxes: Sandbox[]; engines: EngineVi
         </span>
       )}
       {unverified > 0 && <span className="text-warn">{unverified} with unverified limits</span>}
+      {unseen > 0 && <span className="text-warn">{plural(unseen, "engine")} not watched</span>}
       {idle > 0 && <span>{plural(idle, "warm sandbox", "warm sandboxes")} waiting for code</span>}
     </p>
   );
@@ -89,7 +91,15 @@ export function SandboxesScreen(): ReactNode {
       <EngineNotices engines={engines} flagged={flagged} />
       <Card>
         {sandboxes.length === 0 ? (
-          <EmptyState icon={Box} title="Nothing is running" action={runButton}>
+          <EmptyState
+            icon={Box}
+            title={
+              engines.every(({ reachable }) => reachable)
+                ? "Nothing is running"
+                : "Nothing is running on the engines that answer"
+            }
+            action={runButton}
+          >
             Run some code, or start a container in any other way. It shows here at once, with its limits checked against
             the kernel.
           </EmptyState>

@@ -1,4 +1,6 @@
+import { diagnose } from "../../lib/host/diagnose";
 import { lacks } from "../lab/engines";
+import { recordedHost } from "../vm/fixtures";
 import { expect, test } from "./fixtures";
 
 test("Host marks the level that loses a controller, and gives the cause and the fix", async ({ page, server }) => {
@@ -27,4 +29,23 @@ test("Host marks the level that loses a controller, and gives the cause and the 
   await choose("ok");
   await expect(controller("CPU cpu")).toContainText("Available");
   await expect(page.getByText("Lost here")).toHaveCount(0);
+});
+
+test("a recorded systemd host shows where delegation ends, and its fix copies exactly", async ({ page, server }) => {
+  const reading = recordedHost("rootless-undelegated");
+  const host = diagnose(reading, new Date().toISOString());
+  const [engine] = await server.client.listEngines();
+  const items = [{ ...engine, rootless: true, facts: reading.facts, hosts: [host] }];
+  await page.route("**/api/v1/engines", (route) => route.fulfill({ json: { items } }));
+  // Left unanswered, or its snapshot would bring back the lab's engines.
+  await page.route("**/api/v1/events", () => {});
+  await page.goto("/host");
+
+  await expect(page.getByText("systemd has not delegated it")).toHaveCount(1);
+  const table = page.getByRole("table", { name: "Controllers" });
+  await expect(table.getByRole("columnheader").nth(4)).toContainText("user-1000.slice");
+  await expect(table.getByRole("row", { name: "CPU cpu" }).locator("th, td").nth(4)).toHaveText("Lost here");
+  await page.getByRole("button", { name: "Copy" }).click();
+  const { commands } = host.controllers.find(({ name }) => name === "cpu")!.fix!;
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(commands.join("\n"));
 });

@@ -1,6 +1,25 @@
-import { lacks, privateEngine } from "../lab/engines";
+import { connect, createServer, type Socket } from "node:net";
+import { join } from "node:path";
+import { lacks, privateEngine, TEST_IMAGE } from "../lab/engines";
+import { runFolder } from "../lab/lab-run";
 import { startServer } from "../lab/server";
-import { expect, signIn, test } from "./fixtures";
+import { expect, sandboxRow, signIn, test } from "./fixtures";
+
+/** A way to an engine that can be cut while its containers run on. */
+function relayTo(url: string) {
+  const path = join(runFolder(), "relay.sock");
+  const sockets: Socket[] = [];
+  const relay = createServer({ allowHalfOpen: true }, (outer) => {
+    const inner = connect({ path: new URL(url).pathname, allowHalfOpen: true });
+    for (const socket of [outer, inner]) sockets.push(socket.on("error", () => {}));
+    outer.pipe(inner).pipe(outer);
+  }).listen(path);
+  const cut = () => {
+    relay.close();
+    for (const socket of sockets.splice(0)) socket.destroy();
+  };
+  return { url: `unix://${path}`, cut, mend: () => relay.listen(path) };
+}
 
 test("a page says when it is stale, and history is there after a restart", async ({ page, engines: { ok } }) => {
   const first = await startServer({ engines: { ok } });
@@ -50,5 +69,29 @@ test("with no engine the dashboard says what it tried, and picks the engine up w
   } finally {
     await server.stop();
     await engine.down();
+  }
+});
+
+test("a running container's page says that it is stale while its engine is away", async ({ page, engines: { ok } }) => {
+  test.skip(lacks("lab"));
+  const relay = relayTo(ok.url);
+  const [server] = await Promise.all([
+    startServer({ engines: { relay } }),
+    ok.run("--name", "cut-off", "--cpus", "0.5", TEST_IMAGE, "sleep", "120"),
+  ]);
+  const stale = page.getByRole("alert").filter({ hasText: "Stale: engine “relay” has not answered" });
+  try {
+    await signIn(page, server);
+    await page.goto(server.url);
+    await sandboxRow(page, "cut-off").getByRole("link").click();
+    await expect(page.getByRole("heading", { level: 1 })).toHaveText("cut-off is running");
+    await expect(stale).toBeHidden();
+    relay.cut();
+    await expect(stale).toBeVisible();
+    relay.mend();
+    await expect(stale).toBeHidden();
+  } finally {
+    await server.stop();
+    relay.cut();
   }
 });

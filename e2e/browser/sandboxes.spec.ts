@@ -15,8 +15,13 @@ test("busy loops read half a core beside their limit, and an admin throttles and
   await page.getByRole("searchbox").fill(name);
   const row = sandboxRow(page, name);
   await expect(row.getByRole("group", { name: "CPU" })).toContainText("limit 0.5 cores");
-  // On a busy machine the loops may get less than their limit allows.
-  await expect.poll(() => gaugeValue(row, "CPU").then((percent) => percent > 30 && percent < 58)).toBe(true);
+  // That is 50% on a quiet machine. A busy one gives the loops less, so Docker's own reading is the measure.
+  await expect(async () => {
+    const byDocker = parseFloat(await engines.ok.docker("stats", "--no-stream", "--format", "{{.CPUPerc}}", name));
+    const shown = await gaugeValue(row, "CPU");
+    expect(Math.abs(shown / byDocker - 1)).toBeLessThan(0.2);
+    expect(shown).toBeLessThan(58);
+  }).toPass({ timeout: 60_000 });
   await expect(row).not.toContainText(/Flagged|not enforced/);
 
   await row.getByRole("link").click();
