@@ -15,7 +15,7 @@ import { TotalsCard } from "./totals-card";
 
 const OUTPUT_PX = 184;
 /** A run this short has no curve worth drawing. */
-const BRIEF_MS = 300;
+const BRIEF_MS = 500;
 
 interface ComparisonProps {
   a: Recording;

@@ -32,6 +32,7 @@ function bar(value: number, limit: number | null, full: number): string {
 export function barLines(focus: Gauged, { execution, samples }: Trace, full: number, paint: Paint): string[] {
   const { read, format } = GAUGES[focus];
   const secondOf = ({ at }: Sample): number => (Date.parse(at) - Date.parse(execution.startedAt ?? at)) / 1000;
+  const lastBy = (second: number): number => samples.findLastIndex((sample) => secondOf(sample) <= second);
   const last = samples.at(-1);
   const elapsed = last ? secondOf(last) : 0;
   const asked = execution.request.limits[focus];
@@ -39,10 +40,9 @@ export function barLines(focus: Gauged, { execution, samples }: Trace, full: num
   const style = limit === null ? "yellow" : verdictOn(execution, focus)?.status === "enforced" ? "green" : "red";
 
   return Array.from({ length: execution.state === "finished" ? Math.round(elapsed) : Math.floor(elapsed) }, (_, n) => {
-    const [from, to] = [n, n + 1].map((edge) => samples.findLastIndex((sample) => secondOf(sample) <= edge)) as [
-      number,
-      number,
-    ];
+    const from = lastBy(n);
+    // Samples a second apart can skip a second, which the next one then covers.
+    const to = Math.max(lastBy(n + 1), from + 1);
     // A rate is measured from the sample before, which a peak has no use for.
     const within = samples.slice(focus === "cpu" ? Math.max(0, from) : from + 1, to + 1);
     const value = read(within);
