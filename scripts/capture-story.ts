@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { bootGuest } from "../e2e/vm/boot-guest";
-import { installApp, startGuestServer } from "../e2e/vm/guest-app";
+import { installApp, NO_POOL, startGuestServer } from "../e2e/vm/guest-app";
 import { restartEngineBy, untilReachable } from "../e2e/vm/waits";
 import type { Vm } from "../e2e/vm/vm";
 import type { Client } from "../lib/client";
@@ -35,8 +35,7 @@ async function capture(vm: Vm, client: Client): Promise<Story> {
 const vm = await bootGuest();
 try {
   await installApp(vm);
-  // A sandbox that is made for the pool would take the emulator's CPU from the loops.
-  const server = await startGuestServer(vm, "pool: { size: 0 }");
+  const server = await startGuestServer(vm, NO_POOL);
   const story = await capture(vm, server.client).finally(server.stop);
   mkdirSync(dirname(STORY_FILE), { recursive: true });
   writeFileSync(STORY_FILE, `${JSON.stringify(story)}\n`);

@@ -1,9 +1,10 @@
-import { beforeAll, describe, expect, it } from "vitest";
+import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import type { Client } from "../../lib/client";
 import type { ExecutionRequest } from "../../lib/contract";
+import { startServer } from "../lab/server";
 import { bootGuest } from "./boot-guest";
-import { guestDoctor, installApp, startGuestServer } from "./guest-app";
-import { ADD_SWAP, HAND_OVER, RELOAD, UNDO_DELEGATION, WRITE_DROP_IN } from "./host-changes";
+import { guestDoctor, NO_POOL, startGuestServer } from "./guest-app";
+import { HAND_OVER, RELOAD, UNDO_DELEGATION, WRITE_DROP_IN } from "./host-changes";
 import { BASIC_LIMITS, BUSY_LOOPS, SLEEP, SPIN } from "./loads";
 import { controller, cpuPercent, exceptions, observe } from "./probes";
 import type { Vm } from "./vm";
@@ -14,12 +15,11 @@ let client: Client;
 
 beforeAll(async () => {
   vm = await bootGuest();
-  await installApp(vm);
-  await vm.run(`${ADD_SWAP} && docker context use rootless`);
-  const server = await startGuestServer(vm);
+  await vm.run(`docker context use rootless`);
+  const server = await startGuestServer(vm, NO_POOL);
   client = server.client;
   await untilReachable(client, "rootless", "default");
-  return () => server.stop().finally(() => vm.down());
+  return () => server.stop();
 });
 
 const cpu = () => controller(client, "rootless", "cpu");
@@ -50,6 +50,26 @@ describe("a rootless daemon with only memory and pids delegated", () => {
     expect(exceptions(refused)).toEqual({ cpu: "not-enforced", cpuset: "not-set", io: "not-set" });
     await expect(vm.docker("rootless", `run --cpus 0.5 ${SLEEP}`)).rejects.toThrow((await cpu())!.engineSays!);
     expect(await client.run({ code: "print(6*7)", engine: "default" })).toMatchObject({ stdout: "42\n" });
+  });
+
+  it("gives the same cause from afar, for Docker and for Podman", async () => {
+    await vm.run("systemctl --user start podman.socket");
+    const engines = {
+      rootless: { url: await vm.forwardEngine("rootless") },
+      podman: { url: await vm.forwardEngine("podman") },
+    };
+    const remote = await startServer({ engines, config: NO_POOL });
+    onTestFinished(async () => {
+      await remote.stop();
+      await vm.run("systemctl --user stop podman.socket podman");
+    });
+    await untilReachable(remote.client, "rootless", "podman");
+    for (const engine of Object.keys(engines)) {
+      const refused = await remote.client.run({ code: "print(6*7)", engine });
+      expect(refused).toMatchObject({ outcome: "refused", cause: { code: "not-delegated" } });
+      expect(exceptions(refused)).toEqual({ cpu: "not-enforced", cpuset: "not-set", io: "not-set" });
+      expect(refused.fix?.commands).toContain("sudo systemctl restart user@1000.service");
+    }
   });
 
   it("shows a runaway above 150% where docker stats says 0", async () => {
@@ -90,7 +110,7 @@ describe("a rootless daemon with only memory and pids delegated", () => {
     console.log(stdout);
     expect(exitCode).toBe(1);
     await restartBy(stdout.match(/^ {8}\S.*$/gm)!);
-    expect((await guestDoctor(vm)).exitCode).toBe(0);
+    expect((await guestDoctor(vm, "--engine rootless")).exitCode).toBe(0);
     const { hosts, facts } = await client.recheckEngine("rootless");
     expect([facts?.warnings, hosts[0]?.controllers.filter(({ status }) => status !== "available")]).toEqual([[], []]);
   });

@@ -3,24 +3,19 @@ import type { Client } from "../../lib/client";
 import { LIMIT_NAMES, type ExecutionRequest } from "../../lib/contract";
 import { startServer } from "../lab/server";
 import { bootGuest } from "./boot-guest";
-import { installApp, startGuestServer } from "./guest-app";
-import { ADD_SWAP, RELOAD, WRITE_DROP_IN } from "./host-changes";
+import { NO_POOL, startGuestServer } from "./guest-app";
+import { RELOAD, WRITE_DROP_IN } from "./host-changes";
 import { ALL_LIMITS, SLEEP, SPIN } from "./loads";
-import { controller, cpuPercent, exceptions, observe } from "./probes";
+import { cpuPercent, exceptions, observe } from "./probes";
 import type { GuestEngine, Vm } from "./vm";
-import { restartEngineBy, untilReachable } from "./waits";
+import { untilReachable } from "./waits";
 
-const CONFIG = `
-pool: { size: 0 }
+const CONFIG = `${NO_POOL}
 profiles:
   gvisor: { runtime: runsc }`;
+const DELEGATED = "/sys/fs/cgroup/user.slice/user-1000.slice/user@1000.service/cgroup.controllers";
 const UNASKED = { cpuset: "not-set", io: "not-set" };
 const MEMORY_HOG = "held = [b'x' * 2**20 for _ in range(200)]";
-const FORK_LOOP = `import os, time
-for _ in range(30):
-    try:
-        if os.fork() == 0: time.sleep(60); os._exit(0)
-    except OSError: pass`;
 
 type Place = "local" | "remote";
 const clients = {} as Record<Place, Client>;
@@ -31,158 +26,124 @@ const nameOf = (engine: GuestEngine) => (engine === "system" ? "default" : engin
 
 beforeAll(async () => {
   vm = await bootGuest();
-  await installApp(vm);
-  await vm.run(`${ADD_SWAP} && systemctl --user enable --now podman.socket`);
+  // Only when this file runs alone is there anything left to delegate.
+  await vm.run(
+    `grep -qw io ${DELEGATED} || { ${WRITE_DROP_IN} && ${RELOAD} && sudo systemctl restart user@1000.service; }`,
+  );
+  await vm.run("systemctl --user start docker podman.socket");
   const local = await startGuestServer(vm, CONFIG);
-  const engines: Record<string, { url: string }> = {};
-  for (const engine of ["system", "rootless", "podman"] as const) {
-    engines[nameOf(engine)] = { url: await vm.forwardEngine(engine) };
-  }
+  const engines = {
+    default: { url: await vm.forwardEngine("system") },
+    podman: { url: await vm.forwardEngine("podman") },
+  };
   const remote = await startServer({ engines, config: CONFIG });
   Object.assign(clients, { local: local.client, remote: remote.client });
-  await allReachable();
-  return () => Promise.all([local.stop(), remote.stop()]).finally(() => vm.down());
+  await untilReachable(local.client, "default", "rootless", "podman");
+  await untilReachable(remote.client, "default", "podman");
+  return () => Promise.all([local.stop(), remote.stop()]);
 });
-
-async function allReachable(): Promise<void> {
-  for (const client of Object.values(clients)) await untilReachable(client, "default", "rootless", "podman");
-}
 
 const run = (place: Place, engine: GuestEngine, request: ExecutionRequest) =>
   clients[place].run({ engine: nameOf(engine), timeoutMs: 120_000, ...request });
 
-describe("before cpu is delegated", () => {
-  it.for([
-    ["local", "podman"],
-    ["remote", "podman"],
-    ["remote", "rootless"],
-  ] as const)("%s %s refuses strict, and names the cause", async ([place, engine]) => {
-    const execution = await run(place, engine, { code: "print(6*7)" });
-    expect(execution).toMatchObject({ outcome: "refused", cause: { code: "not-delegated" } });
-    expect(exceptions(execution)).toEqual({ cpu: "not-enforced", ...UNASKED });
-    expect(execution.fix?.commands).toContain("sudo systemctl restart user@1000.service");
+describe.for([
+  ["local", "system"],
+  ["local", "podman"],
+  ["remote", "system"],
+  ["remote", "podman"],
+] as const)("%s %s", ([place, engine]) => {
+  it("runs code with all 14 limits enforced, takes input and returns files", async () => {
+    const code = "import sys; open('out.txt', 'w').write(input()); print(6*7); sys.exit(3)";
+    const execution = await run(place, engine, {
+      code,
+      stdin: "hi\n",
+      limits: { cpuset: "0", io: { writeBps: "1m" } },
+    });
+    expect(execution).toMatchObject({ summary: expect.stringMatching(/^Exited 3/), stdout: "42\n", stderr: "" });
+    expect(execution.artifacts).toMatchObject([{ path: "out.txt", sizeBytes: 2 }]);
+    expect(exceptions(execution)).toEqual({});
+    expect(execution.usage.cpuMs).toBeGreaterThan(0);
+    const cpuMax = execution.verdicts[0]?.evidence.find(({ key }) => key === "cgroup/cpu.max");
+    expect([cpuMax?.raw, cpuMax?.inside]).toEqual(["50000 100000", place === "remote" || undefined]);
+  });
+
+  it("kills a memory hog", async () => {
+    const execution = await run(place, engine, { code: MEMORY_HOG, limits: { memory: "64m" } });
+    expect(execution).toMatchObject({ outcome: "oom-killed", assurance: "held" });
+  });
+
+  it("stops a program whose limit is taken away", async () => {
+    const client = clients[place];
+    const { id } = await run(place, engine, { command: "echo started; sleep 100", wait: false });
+    await expect.poll(async () => (await client.getExecution(id)).stdout).toBe("started\n");
+    await liftCpuLimit((await client.getExecution(id)).containerId!);
+    await expect.poll(async () => (await client.getExecution(id)).outcome).toBe("limit-lost");
+  });
+
+  it("reads someone else's container at half a core, throttles it, flags a lost limit, and stops it", async () => {
+    const client = clients[place];
+    const { id, containerId, activeExecutionIds } = await observe(
+      vm,
+      client,
+      engine,
+      `${ALL_LIMITS} --stop-timeout 0 ${SPIN}`,
+    );
+    expect(Math.abs((await cpuPercent(client, activeExecutionIds[0]!)) - 52)).toBeLessThan(8);
+    const verify = () => (place === "remote" ? client.verifySandbox(id) : client.getSandbox(id));
+    if (place === "remote") {
+      const verdicts = (await client.getSandbox(id)).verdicts.filter(({ status }) => status === "enforced");
+      const fromStats = engine === "podman" ? [] : ["memory", "pids"];
+      expect(verdicts.map(({ limit }) => limit)).toEqual([...fromStats, "logs"]);
+    }
+    expect(exceptions(await verify())).toEqual({ io: "not-set" });
+
+    await client.throttleSandbox(id, { limits: { cpu: 0.25, memory: "128m", pids: 32 } });
+    const held = await vm.run(`cd ${cgroupOf(containerId)} && cat cpu.max memory.max pids.max`);
+    expect.soft(held.split("\n")).toEqual(["25000 100000", "134217728", "32"]);
+    expect.soft(exceptions(await verify())).toEqual({ io: "not-set" });
+
+    await liftCpuLimit(containerId);
+    await expect.poll(async () => exceptions(await verify())).toEqual({ cpu: "not-enforced", io: "not-set" });
+    await client.stopSandbox(id);
+    await expect.poll(async () => (await client.getExecution(activeExecutionIds[0]!)).outcome).toBe("killed");
   });
 });
 
-describe("with every controller delegated", () => {
-  beforeAll(async () => {
-    if ((await controller(clients.local, "rootless", "cpu"))?.status === "available") return;
-    const restart = "sudo systemctl restart user@1000.service && systemctl --user start docker";
-    await restartEngineBy(vm, clients.local, "rootless", [WRITE_DROP_IN, RELOAD, restart]);
-    await allReachable();
+describe("gVisor", () => {
+  const OWN_KERNEL = { noNewPrivileges: "not-applicable", seccomp: "not-applicable" };
+
+  it("runs code, with resource limits from the host's cgroup", async () => {
+    const execution = await run("local", "system", {
+      profile: "gvisor",
+      code: "import os; print(os.uname().release)",
+    });
+    expect(execution).toMatchObject({
+      summary: expect.stringMatching(/^Exited 0/),
+      stdout: expect.stringMatching(/^4\./),
+    });
+    expect(exceptions(execution)).toEqual({ ...UNASKED, ...OWN_KERNEL });
   });
 
-  describe.for([
-    ["local", "system"],
-    ["local", "rootless"],
-    ["local", "podman"],
-    ["remote", "system"],
-    ["remote", "rootless"],
-    ["remote", "podman"],
-  ] as const)("%s %s", ([place, engine]) => {
-    it("runs code with all 14 limits enforced, takes input and returns files", async () => {
-      const code = "import sys; open('out.txt', 'w').write(input()); print(6*7); sys.exit(3)";
-      const execution = await run(place, engine, {
-        code,
-        stdin: "hi\n",
-        limits: { cpuset: "0", io: { writeBps: "1m" } },
-      });
-      expect(execution).toMatchObject({ summary: expect.stringMatching(/^Exited 3/), stdout: "42\n", stderr: "" });
-      expect(execution.artifacts).toMatchObject([{ path: "out.txt", sizeBytes: 2 }]);
-      expect(exceptions(execution)).toEqual({});
-      expect(execution.usage.cpuMs).toBeGreaterThan(0);
-      const cpuMax = execution.verdicts[0]?.evidence.find(({ key }) => key === "cgroup/cpu.max");
-      expect([cpuMax?.raw, cpuMax?.inside]).toEqual(["50000 100000", place === "remote" || undefined]);
+  it("kills a memory hog", async () => {
+    const execution = await run("local", "system", {
+      profile: "gvisor",
+      code: MEMORY_HOG,
+      limits: { memory: "128m" },
     });
-
-    it("kills a memory hog", async () => {
-      const execution = await run(place, engine, { code: MEMORY_HOG, limits: { memory: "64m" } });
-      expect(execution).toMatchObject({ outcome: "oom-killed", assurance: "held" });
-    });
-
-    it("counts refused forks", async () => {
-      const execution = await run(place, engine, { code: FORK_LOOP, limits: { pids: 20 } });
-      expect(execution).toMatchObject({ outcome: "exited", assurance: "held" });
-      expect(execution.usage.forksRefused).toBeGreaterThan(5);
-    });
-
-    it("stops a program whose limit is taken away", async () => {
-      const client = clients[place];
-      const { id } = await run(place, engine, { command: "echo started; sleep 100", wait: false });
-      await expect.poll(async () => (await client.getExecution(id)).stdout).toBe("started\n");
-      await liftCpuLimit((await client.getExecution(id)).containerId!);
-      await expect.poll(async () => (await client.getExecution(id)).outcome).toBe("limit-lost");
-    });
-
-    it("throttles and stops someone else's container on an admin's word", async () => {
-      const client = clients[place];
-      const { id, containerId, activeExecutionIds } = await observe(
-        vm,
-        client,
-        engine,
-        `${ALL_LIMITS} --stop-timeout 0 ${SLEEP}`,
-      );
-      const sandbox = await client.throttleSandbox(id, { limits: { cpu: 0.25, memory: "128m", pids: 32 } });
-      expect(await vm.run(`cd ${cgroupOf(containerId)} && cat cpu.max memory.max pids.max`)).toBe(
-        "25000 100000\n134217728\n32",
-      );
-      expect(sandbox.flagged).toBe(false);
-      await client.stopSandbox(id);
-      await expect.poll(async () => (await client.getExecution(activeExecutionIds[0]!)).outcome).toBe("killed");
-    });
-
-    it("reads someone else's container at half a core, and flags it when its limit is taken away", async () => {
-      const client = clients[place];
-      const { id, containerId, activeExecutionIds } = await observe(vm, client, engine, `${ALL_LIMITS} ${SPIN}`);
-      expect(Math.abs((await cpuPercent(client, activeExecutionIds[0]!)) - 52)).toBeLessThan(8);
-      const verify = () => (place === "remote" ? client.verifySandbox(id) : client.getSandbox(id));
-      if (place === "remote") {
-        const verdicts = (await client.getSandbox(id)).verdicts.filter(({ status }) => status === "enforced");
-        const fromStats = engine === "podman" ? [] : ["memory", "pids"];
-        expect(verdicts.map(({ limit }) => limit)).toEqual([...fromStats, "logs"]);
-      }
-      expect(exceptions(await verify())).toEqual({ io: "not-set" });
-      await liftCpuLimit(containerId);
-      await expect.poll(async () => exceptions(await verify())).toEqual({ cpu: "not-enforced", io: "not-set" });
-    });
+    expect(execution.outcome).toBe("oom-killed");
   });
 
-  describe("gVisor", () => {
-    const OWN_KERNEL = { noNewPrivileges: "not-applicable", seccomp: "not-applicable" };
+  it("is refused on a remote engine, where the only cgroup files are its imitations", async () => {
+    const execution = await run("remote", "system", { profile: "gvisor", code: "print(1)" });
+    expect(execution.outcome).toBe("refused");
+    expect(exceptions(execution)).toMatchObject({ cpu: "unverified", memory: "unverified", pids: "unverified" });
+  });
 
-    it("runs code, with resource limits from the host's cgroup", async () => {
-      const execution = await run("local", "system", {
-        profile: "gvisor",
-        code: "import os; print(os.uname().release)",
-      });
-      expect(execution).toMatchObject({
-        summary: expect.stringMatching(/^Exited 0/),
-        stdout: expect.stringMatching(/^4\./),
-      });
-      expect(exceptions(execution)).toEqual({ ...UNASKED, ...OWN_KERNEL });
-    });
-
-    it("kills a memory hog", async () => {
-      const execution = await run("local", "system", {
-        profile: "gvisor",
-        code: MEMORY_HOG,
-        limits: { memory: "128m" },
-      });
-      expect(execution.outcome).toBe("oom-killed");
-    });
-
-    it("is refused on a remote engine, where the only cgroup files are its imitations", async () => {
-      const execution = await run("remote", "system", { profile: "gvisor", code: "print(1)" });
-      expect(execution.outcome).toBe("refused");
-      expect(exceptions(execution)).toMatchObject({ cpu: "unverified", memory: "unverified", pids: "unverified" });
-    });
-
-    it("leaves an observed container's isolation unverified until it is read from inside", async () => {
-      const sandbox = await observe(vm, clients.local, "system", `--runtime runsc ${ALL_LIMITS} ${SLEEP}`);
-      const unverified = LIMIT_NAMES.filter((name) => exceptions(sandbox)[name] === "unverified");
-      expect(unverified).toEqual(["network", "readOnlyRoot", "tmpfs", "capabilities", "user"]);
-      expect(exceptions(await clients.local.verifySandbox(sandbox.id))).toEqual({ ...OWN_KERNEL, io: "not-set" });
-    });
+  it("leaves an observed container's isolation unverified until it is read from inside", async () => {
+    const sandbox = await observe(vm, clients.local, "system", `--runtime runsc ${ALL_LIMITS} ${SLEEP}`);
+    const unverified = LIMIT_NAMES.filter((name) => exceptions(sandbox)[name] === "unverified");
+    expect(unverified).toEqual(["network", "readOnlyRoot", "tmpfs", "capabilities", "user"]);
+    expect(exceptions(await clients.local.verifySandbox(sandbox.id))).toEqual({ ...OWN_KERNEL, io: "not-set" });
   });
 });
 

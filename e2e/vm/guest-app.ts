@@ -14,6 +14,9 @@ export interface GuestServer {
   stop: () => Promise<void>;
 }
 
+/** A sandbox that is made for the pool would take the emulator's CPU from what is being measured. */
+export const NO_POOL = "pool: { size: 0 }";
+
 const LIMITPROOF = `node ${APP_FOLDER}/dist/cli.js`;
 
 /** Copies this checkout's build of the command into the guest. */

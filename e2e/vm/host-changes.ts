@@ -7,7 +7,7 @@ export const RELOAD = "sudo systemctl daemon-reload";
 /** Setting any property makes systemd 257 hand the controllers over, as a reload alone did on 249. */
 export const HAND_OVER = "sudo systemctl set-property --runtime user@1000.service TasksMax=infinity";
 
-export const UNDO_DELEGATION = `sudo rm -rf ${FOLDER} && ${RELOAD} && sudo systemctl restart user@1000.service && systemctl --user start docker`;
+export const UNDO_DELEGATION = `sudo rm -rf ${FOLDER} /run/systemd/system.control && ${RELOAD} && sudo systemctl restart user@1000.service && systemctl --user start docker`;
 
 /** Without swap on the host, a swap limit holds whatever the cgroup says. */
 export const ADD_SWAP =

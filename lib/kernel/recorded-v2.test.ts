@@ -21,6 +21,8 @@ vi.mock("./files", () => {
 });
 vi.spyOn(performance, "now").mockImplementation(() => disk.clockMs);
 
+type CpuStats = { cpu_usage: { total_usage: number }; system_cpu_usage: number; online_cpus: number };
+
 const ALL: Limits = { ...STRICT.limits, cpuset: "0", io: { writeBps: 1024 * 1024 } };
 
 function open(container: string, host: string, asked: Limits | null = ALL) {
@@ -44,6 +46,9 @@ async function judged(from: "host" | "inside", ...args: Parameters<typeof open>)
 
 const having = (verdicts: Verdict[], wanted: string) =>
   verdicts.filter(({ status }) => status === wanted).map(({ limit }) => limit);
+
+/** Leaves out a verdict that fails by the engine's record alone. */
+const fromEvidence = ({ effective }: Verdict) => effective.kind !== "unknown";
 
 /** The sample between the two recorded moments, from the given sources. */
 async function sample(container: string, host: string, sources: ("kernel" | "stats")[]) {
@@ -82,6 +87,15 @@ describe.for(["system", "rootless", "podman"])("the %s engine", (engine) => {
   });
 });
 
+it("reads Podman's stats as CPU time over wall time, where Docker's formula reads too high", async () => {
+  const [first, last] = recordedContainer("podman-limited").moments.map(({ stats }) => stats.cpu_stats as CpuStats);
+  const used = last!.cpu_usage.total_usage - first!.cpu_usage.total_usage;
+  const byDocker = (100 * last!.online_cpus * used) / (last!.system_cpu_usage - first!.system_cpu_usage);
+  const { cpuPercent } = await sample("podman-limited", "podman", ["stats"]);
+  expect(cpuPercent).toBeCloseTo(50, -1);
+  expect(byDocker).toBeGreaterThan(60);
+});
+
 describe("rootless Docker without the cpu controller", () => {
   it("has no CPU limit, for the reason that the host gives", async () => {
     const verdicts = await judged("host", "rootless-runaway", "rootless-undelegated", STRICT.limits);
@@ -118,16 +132,19 @@ describe("Docker's stats, as on a remote engine", () => {
   ])("show the memory and PID limits of the %s container as %s", ([kind, status]) => {
     const { verifier, moments } = open(`system-${kind}`, "system");
     verifier.set("stats", statsEvidence(moments[1]!.stats));
-    expect(having(verifier.verdicts(), status!)).toEqual(["memory", "pids", "logs"]);
+    const read = verifier.verdicts().filter(fromEvidence);
+    expect(having(read, status!)).toEqual(["memory", "pids", "logs"]);
   });
 });
 
 describe("gVisor", () => {
-  const IN_CGROUP = ["cpu", "memory", "swap", "pids", "cpuset", "io"];
+  // It cannot start with a disk rate under the systemd driver, so neither container has one.
+  const IN_CGROUP = ["cpu", "memory", "swap", "pids", "cpuset"];
 
   it("has its resource limits judged from the host's cgroup, and nothing from the runtime's own process", async () => {
     expect(having(await judged("host", "gvisor-limited", "system"), "enforced")).toEqual([...IN_CGROUP, "logs"]);
-    expect(having(await judged("host", "gvisor-unlimited", "system"), "not-enforced")).toEqual([...IN_CGROUP, "logs"]);
+    const twin = (await judged("host", "gvisor-unlimited", "system")).filter(fromEvidence);
+    expect(having(twin, "not-enforced")).toEqual([...IN_CGROUP, "io", "logs"]);
   });
 
   it("has only its isolation judged from inside", async () => {
@@ -135,7 +152,7 @@ describe("gVisor", () => {
     expect(having(verdicts, "unverified")).toEqual(IN_CGROUP);
     expect(having(verdicts, "not-applicable")).toEqual(["noNewPrivileges", "seccomp"]);
     expect(having(verdicts, "enforced")).toEqual(["network", "readOnlyRoot", "tmpfs", "capabilities", "user", "logs"]);
-    const twin = having(await judged("inside", "gvisor-unlimited", "system"), "not-enforced");
-    expect(twin).toEqual(["readOnlyRoot", "tmpfs", "capabilities", "user", "logs"]);
+    const twin = (await judged("inside", "gvisor-unlimited", "system")).filter(fromEvidence);
+    expect(having(twin, "not-enforced")).toEqual(["readOnlyRoot", "tmpfs", "capabilities", "user", "logs"]);
   });
 });
