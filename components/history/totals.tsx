@@ -5,18 +5,9 @@ import { Disclosure } from "@/components/controls/disclosure";
 import { TONE_TEXT } from "@/components/controls/tone";
 import { setUrlParams } from "@/components/data/url-params";
 import { ASSURANCES } from "@/components/verdicts/status-badge";
-import { assuranceSchema, plural, type Assurance, type HistoryTotals } from "@/lib/contract";
+import { assuranceSchema, COUNTED_AS, plural, type HistoryTotals } from "@/lib/contract";
 import { describeGaps } from "./describe-gaps";
 
-const WORDS: Record<Assurance, string> = {
-  held: "held",
-  waived: "waived",
-  flagged: "flagged",
-  unverified: "unverified",
-  "no-limits": "with no limits",
-  "not-run": "not run",
-  pending: "pending",
-};
 const GAPS_SHOWN = 2;
 
 function GapList({ gaps }: { gaps: string[] }): ReactNode {
@@ -49,7 +40,7 @@ export function Totals({ totals: { total, byAssurance, gaps } }: { totals: Histo
                 onClick={() => setUrlParams({ assurance })}
                 className={clsx("rounded-sm underline-offset-2 hover:underline", TONE_TEXT[ASSURANCES[assurance].tone])}
               >
-                {byAssurance[assurance].toLocaleString("en-US")} {WORDS[assurance]}
+                {byAssurance[assurance].toLocaleString("en-US")} {COUNTED_AS[assurance]}
               </button>
             </Fragment>
           ))}

@@ -1,14 +1,6 @@
 import type { ReactNode } from "react";
 import { formatTime } from "@/components/format/time";
-import type { Evidence } from "@/lib/contract";
-
-const SOURCES: Record<Evidence["source"], string> = {
-  kernel: "Kernel",
-  inspect: "Engine's record",
-  engine: "Engine",
-  stats: "Engine's stats",
-  behaviour: "Behaviour",
-};
+import { SOURCE_WORDS, type Evidence } from "@/lib/contract";
 
 export function EvidenceList({ evidence }: { evidence: readonly Evidence[] }): ReactNode {
   if (evidence.length === 0) return <p className="text-muted">No evidence was read for this limit.</p>;
@@ -18,7 +10,7 @@ export function EvidenceList({ evidence }: { evidence: readonly Evidence[] }): R
         <li key={index} className="space-y-1 px-3 py-2">
           <p className="flex flex-wrap gap-x-3 text-muted">
             <span className="font-medium text-ink">
-              {SOURCES[item.source]}
+              {SOURCE_WORDS[item.source]}
               {item.inside && ", read from inside"}
             </span>
             <span className="min-w-0 font-mono">{item.path}</span>

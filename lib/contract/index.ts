@@ -27,4 +27,5 @@ export * from "./stream";
 export * from "./tell-story";
 export * from "./token";
 export * from "./verdict";
+export * from "./verdict-words";
 export * from "./workspace";

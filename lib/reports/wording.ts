@@ -1,4 +1,11 @@
-import { assuranceSchema, plural, type Assurance, type ResolvedRequest, type VerdictStatus } from "../contract";
+import {
+  assuranceSchema,
+  COUNTED_AS,
+  plural,
+  type Assurance,
+  type ResolvedRequest,
+  type VerdictStatus,
+} from "../contract";
 import { shellQuote } from "../util/shell-quote";
 
 export const STATUS_WORDS: Record<VerdictStatus, string> = {
@@ -7,16 +14,6 @@ export const STATUS_WORDS: Record<VerdictStatus, string> = {
   "not-set": "Not set",
   unverified: "Unverified",
   "not-applicable": "Not applicable",
-};
-
-const COUNTED_AS: Record<Assurance, string> = {
-  held: "held",
-  waived: "waived",
-  flagged: "flagged",
-  unverified: "unverified",
-  "no-limits": "with no limits",
-  "not-run": "not run",
-  pending: "pending",
 };
 
 /** "212 executions: 205 held, 2 waived, 5 unverified". */

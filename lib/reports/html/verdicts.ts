@@ -1,15 +1,7 @@
-import { formatReading, LIMITS, type Evidence, type Fix, type Verdict } from "../../contract";
+import { formatReading, LIMITS, SOURCE_WORDS, type Evidence, type Fix, type Verdict } from "../../contract";
 import { formatInstant } from "../wording";
 import { markup, type Content, type Markup } from "./markup";
 import { block, status, table, verdictStatus } from "./parts";
-
-const SOURCES: Record<Evidence["source"], string> = {
-  kernel: "Kernel",
-  inspect: "Engine's record",
-  engine: "Engine",
-  stats: "Engine's stats",
-  behaviour: "Behaviour",
-};
 
 export function fixNote(fix: Fix | null): Content {
   if (!fix) return null;
@@ -56,7 +48,7 @@ export function evidenceTable(verdicts: Verdict[]): Markup {
   const rows = [...readings.values()].map(
     ({ item, limits }) => markup`<tr><th scope="row">${[...limits].join(", ")}</th>
       <td><code>${item.path}</code><br>
-      <span class="muted">${SOURCES[item.source]}${item.inside && ", from inside"} · ${formatInstant(item.at)}</span></td>
+      <span class="muted">${SOURCE_WORDS[item.source]}${item.inside && ", from inside"} · ${formatInstant(item.at)}</span></td>
       <td>${content(item)}</td></tr>`,
   );
   return table("evidence", ["For", "Read from", "Content"], rows);
