@@ -1,45 +1,13 @@
 // Makes the recording that ships in the package, from a server in a fresh guest of the VM suite.
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
 import { bootGuest } from "../e2e/vm/boot-guest";
 import { installApp, NO_POOL, startGuestServer } from "../e2e/vm/guest-app";
-import { restartEngineBy, untilReachable } from "../e2e/vm/waits";
-import type { Vm } from "../e2e/vm/vm";
-import type { Client } from "../lib/client";
-import type { ExecutionRequest, Outcome, Story, Trace } from "../lib/contract";
-import { EIGHT_LOOPS } from "../lib/proofs/eight-loops";
-import { STORY_FILE } from "../lib/proofs/read-story";
-
-const ENGINE = "rootless";
-
-async function trace(client: Client, expected: Outcome, changes: ExecutionRequest = {}): Promise<Trace> {
-  const execution = await client.run({ language: "shell", code: EIGHT_LOOPS, engine: ENGINE, ...changes });
-  const { id, outcome, summary, usage } = execution;
-  if (outcome !== expected) throw new Error(`Expected ${expected}, but: ${summary}`);
-  console.log(`${summary} (${usage.cpuMs ?? "no"} ms of CPU)`);
-  return { execution, samples: (await client.listSamples(id)).items, events: (await client.listEvents(id)).items };
-}
-
-async function capture(vm: Vm, client: Client): Promise<Story> {
-  await untilReachable(client, ENGINE);
-  const before: Story["before"] = {
-    engine: await client.recheckEngine(ENGINE),
-    refused: await trace(client, "refused"),
-    runaway: await trace(client, "exited", { allowUnenforced: ["cpu"] }),
-  };
-  await restartEngineBy(vm, client, ENGINE, before.refused.execution.fix?.commands ?? []);
-  const after = { engine: await client.recheckEngine(ENGINE), limited: await trace(client, "exited") };
-  return { recordedAt: new Date().toISOString(), before, after };
-}
+import { playStory, shipStory } from "../e2e/vm/story";
 
 const vm = await bootGuest();
 try {
   await installApp(vm);
   const server = await startGuestServer(vm, NO_POOL);
-  const story = await capture(vm, server.client).finally(server.stop);
-  mkdirSync(dirname(STORY_FILE), { recursive: true });
-  writeFileSync(STORY_FILE, `${JSON.stringify(story)}\n`);
-  console.log(`Wrote ${STORY_FILE}`);
+  shipStory(await playStory(vm, server.client).finally(server.stop));
 } finally {
   await vm.down();
 }

@@ -7,7 +7,8 @@ import { guestDoctor, NO_POOL, startGuestServer } from "./guest-app";
 import { HAND_OVER, RELOAD, UNDO_DELEGATION, WRITE_DROP_IN } from "./host-changes";
 import { BASIC_LIMITS, BUSY_LOOPS, SLEEP, SPIN } from "./loads";
 import { controller, cpuPercent, exceptions, observe } from "./probes";
-import type { Vm } from "./vm";
+import { playStory, shipStory } from "./story";
+import { SOCKETS, type Vm } from "./vm";
 import { restartEngineBy, untilReachable } from "./waits";
 
 let vm: Vm;
@@ -61,7 +62,7 @@ describe("a rootless daemon with only memory and pids delegated", () => {
     const remote = await startServer({ engines, config: NO_POOL });
     onTestFinished(async () => {
       await remote.stop();
-      await vm.run("systemctl --user stop podman.socket podman");
+      await vm.run(`systemctl --user stop podman.socket podman && rm -f ${SOCKETS.podman}`);
     });
     await untilReachable(remote.client, "rootless", "podman");
     for (const engine of Object.keys(engines)) {
@@ -109,7 +110,9 @@ describe("a rootless daemon with only memory and pids delegated", () => {
     const { exitCode, stdout } = await guestDoctor(vm, "--engine rootless");
     console.log(stdout);
     expect(exitCode).toBe(1);
-    await restartBy(stdout.match(/^ {8}\S.*$/gm)!);
+    const story = await playStory(vm, client);
+    if (process.env.LIMITPROOF_SHIP_STORY) shipStory(story);
+    expect(story.before.refused.execution.fix?.commands).toEqual(stdout.match(/(?<=^ {8})\S.*$/gm));
     expect((await guestDoctor(vm, "--engine rootless")).exitCode).toBe(0);
     const { hosts, facts } = await client.recheckEngine("rootless");
     expect([facts?.warnings, hosts[0]?.controllers.filter(({ status }) => status !== "available")]).toEqual([[], []]);

@@ -33,7 +33,8 @@ export async function guestDoctor(vm: Vm, flags = ""): Promise<{ exitCode: numbe
 export async function startGuestServer(vm: Vm, config = "{}"): Promise<GuestServer> {
   const port = await freePort();
   await vm.forward(`127.0.0.1:${port}:127.0.0.1:${port}`);
-  const script = `cd "$(mktemp -d)" && echo ${shellQuote(config)} >config.yaml || exit
+  // Without the cpu controller, a runaway would starve the emulated server of the time to take a sample.
+  const script = `sudo renice -n -15 $$ >/dev/null && cd "$(mktemp -d)" && echo ${shellQuote(config)} >config.yaml || exit
     LIMITPROOF_TOKEN=${ADMIN_TOKEN} ${LIMITPROOF} serve --port ${port} --data data --config config.yaml &
     { read -r _; kill $!; } <&0 >/dev/null & wait %1`;
   const ssh = spawn("ssh", [...vm.sshFlags, "guest", script], { stdio: ["pipe", "pipe", "inherit"] });

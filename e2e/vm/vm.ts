@@ -54,7 +54,7 @@ export class Vm {
     writeFileSync(join(folder, "ssh_config"), settings.split(/,\s+/).join("\n"));
 
     const flags = [
-      ["-accel", "tcg,thread=multi", "-cpu", "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt", "-smp", "2", "-m", "3072"],
+      ["-accel", "tcg,thread=multi", "-cpu", "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt", "-smp", "3", "-m", "3072"],
       ["-kernel", `${image}/vmlinuz`, "-initrd", `${image}/initrd`],
       ["-append", `root=/dev/vda rw console=ttyS0 quiet mitigations=off ${PATIENCE} ${kernelArgs}`],
       ["-drive", `file=${disk},if=virtio`],
