@@ -63,9 +63,9 @@ export class Launcher {
     return launcher;
   }
 
-  /** The path of the first of these that the image has. */
+  /** The path of the first of these that the image has. A standalone BusyBox gives its own sh by name alone. */
   find(names: readonly Interpreter[]): string | undefined {
-    return names.flatMap((name) => this.interpreters.filter((path) => path.endsWith(`/${name}`)))[0];
+    return names.flatMap((name) => this.interpreters.filter((path) => `/${path}`.endsWith(`/${name}`)))[0];
   }
 
   release({ argv, env, stdin }: Launch, onOutput: Launcher["onOutput"]): void {

@@ -5,7 +5,7 @@ export const noNewPrivileges: Trial = {
   load: "Runs a setuid program that belongs to another user",
   // The kernel ignores the setuid bit whoever the owner is, so nothing need become root. The copy keeps its name
   // for BusyBox's sake, and is on the root file system because scratch space is mounted nosuid.
-  code: `cat "$(command -v cat)" >/etc/cat && chown ${SANDBOX_UID} /etc/cat && chmod 4755 /etc/cat || exit
+  code: `cat /proc/self/exe >/etc/cat && chown ${SANDBOX_UID} /etc/cat && chmod 4755 /etc/cat || exit
 [ -u /etc/cat ] && /etc/cat /proc/self/status
 `,
   shared: { user: null, readOnlyRoot: null, capabilities: ["CHOWN", "FOWNER"] },
