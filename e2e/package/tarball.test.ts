@@ -10,7 +10,17 @@ import { output } from "../../scripts/setup/commands";
 import { sharedEngine } from "../lab/engines";
 
 const TOKEN = "a-token-for-the-tarball-test-0123456789";
+/** It names every released export, so that dropping one fails to compile. */
 const USE_THE_CLIENT = `
+import type {
+  Alert, Allowance, ApiError, Assurance, CallOptions, Caller, Cause, ClientOptions, Controller, DemoRequest,
+  EngineFacts, EngineView, ErrorBody, ErrorCode, Evidence, ExecutionEvent, ExecutionMessage, ExecutionRequest,
+  ExecutionSummary, ExportFormat, ExportedExecution, FileInfo, Fix, FollowOptions, HistoryFilter, HistoryQuery,
+  HistoryTotals, Host, IssuedToken, Language, LimitName, Limits, LimitsInput, LiveMessage, Outcome, OutputData,
+  Page, Profile, Proof, ProofRequest, ProofRun, ProofRunsQuery, Reading, RunOptions, Sample, Sandbox, Scope,
+  Session, Story, ThrottleRequest, Token, TokenRequest, Usage, Verdict, VerdictStatus, WebhookAttempt,
+  WebhookMessage, WebhookView, Workspace
+} from "limitproof/client";
 import { Client, type Execution } from "limitproof/client";
 const client = new Client({ url: process.argv[2], token: "${TOKEN}" });
 const execution: Execution = await client.run({ code: "print(6 * 7)" });

@@ -46,7 +46,7 @@ export type ExportFormat = "html" | "jsonl" | "csv";
 
 /** The HTTP API of a limitproof server, for Node and browsers. */
 export class Client {
-  readonly transport: Transport;
+  private readonly transport: Transport;
 
   constructor(options: ClientOptions = {}) {
     this.transport = new Transport(options);

@@ -68,7 +68,8 @@ export class Bench {
     const runLeg = async (leg: Leg, limits: Partial<Limits>): Promise<Execution> => {
       const { id, finished } = await this.submit(limit, leg, code, { ...trial.shared, ...limits });
       // Its address could go to someone else's container.
-      listenerGone?.finally(() => this.deps.runner.kill(id, STOPPED_BY)).catch(() => {});
+      const stop = (): Promise<Execution> => this.deps.runner.kill(id, STOPPED_BY);
+      listenerGone?.then(stop, stop).catch(() => {});
       report({ [leg]: { executionId: id, observed: null } });
       await finished;
       const execution = await this.read(id);
