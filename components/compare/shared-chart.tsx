@@ -3,7 +3,7 @@ import { MetricChart } from "@/components/charts/metric-chart";
 import { describeLimit, metricLimit, METRICS, type Metric } from "@/components/charts/metrics";
 import type { Series } from "@/components/charts/plot";
 import { limitSteps, spanOf, toPoints } from "@/components/charts/points";
-import type { Trace } from "@/lib/contract";
+import type { Sample, Trace } from "@/lib/contract";
 import { SIDE_LOOKS, SIDES } from "./sides";
 import { steadyCpu } from "./steady-cpu";
 
@@ -14,10 +14,21 @@ interface SharedChartProps {
   height?: number;
 }
 
+const LINGER_MS = 500;
+
+/** A slow host goes on sampling the empty sandbox after the program has ended. */
+function untilItEnded({ execution: { state, startedAt, usage }, samples }: Trace): Sample[] {
+  if (state !== "finished" || startedAt === null || usage.wallMs === null) return samples;
+  const lastAt = Date.parse(startedAt) + usage.wallMs + LINGER_MS;
+  return samples.filter(({ at }) => Date.parse(at) <= lastAt);
+}
+
 function plotOf({ metric, a, b }: SharedChartProps): Parameters<typeof MetricChart>[0] {
   const sides = SIDES.flatMap((side) => {
     const trace = { a, b }[side];
-    return trace ? { ...trace, ...SIDE_LOOKS[side], limit: metricLimit(trace.execution.verdicts, metric) } : [];
+    if (!trace) return [];
+    const limit = metricLimit(trace.execution.verdicts, metric);
+    return { ...trace, ...SIDE_LOOKS[side], samples: untilItEnded(trace), limit };
   });
   const series: Series[] = sides.map(({ name, color, execution, samples }) => ({
     name,

@@ -1,8 +1,11 @@
 import type { Page } from "@playwright/test";
+import { readStory } from "../../lib/proofs/read-story";
 import { lacks } from "../lab/engines";
 import { favour } from "../lab/favour";
+import { runFolder } from "../lab/lab-run";
+import { startServer } from "../lab/server";
 import { expectAccessible } from "./accessible";
-import { expect, test } from "./fixtures";
+import { expect, signIn, test } from "./fixtures";
 
 const side = (page: Page, name: "A" | "B") => page.getByRole("region", { name: `Side ${name}` });
 const figure = async (page: Page, name: "A" | "B") => parseFloat(await side(page, name).locator("data").innerText());
@@ -92,4 +95,28 @@ test("Prove this engine shows progress, then each result with both of its execut
   await expectAccessible(page);
   await row("Processes").getByRole("link", { name: "Compare" }).click();
   await expect(side(page, "B")).toContainText("24 PIDs asked, not enforced");
+});
+
+test("with no engine, Compare shows the recording, marked as one and kept out of history", async ({ page }) => {
+  const { before, after } = readStory();
+  const server = await startServer({ engines: { absent: { url: `unix://${runFolder()}/absent.sock` } } });
+  try {
+    await signIn(page, server);
+    await page.goto(`${server.url}/compare`);
+    await expect(page.getByText("Recorded on another host")).toBeVisible();
+    await expect(page.getByRole("group", { name: "Demos" })).toHaveCount(0);
+    await expect(side(page, "A")).toContainText("0.5 cores asked, not enforced");
+    await expect(side(page, "B")).toContainText("Limited to 0.5 cores");
+    expect(await figure(page, "A")).toBeGreaterThan(2 * (await figure(page, "B")));
+    await expect(page.getByText("Lost here").first()).toBeVisible();
+    await expect(page.getByText("Delegate=cpu")).toBeVisible();
+    await expectAccessible(page);
+
+    expect((await server.client.listExecutions()).items).toEqual([]);
+    for (const { execution } of [before.refused, before.runaway, after.limited]) {
+      await expect(server.client.getExecution(execution.id)).rejects.toMatchObject({ code: "not-found" });
+    }
+  } finally {
+    await server.stop();
+  }
 });

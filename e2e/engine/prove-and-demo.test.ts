@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { startCommand } from "../lab/commands";
 import { lacks, sharedEngine, TEST_IMAGE, type LabEngine } from "../lab/engines";
+import { runFolder } from "../lab/lab-run";
 import { CLI } from "../lab/server";
 
 const limitproof = ({ url }: Pick<LabEngine, "url">, ...args: string[]) =>
@@ -43,5 +44,14 @@ describe("limitproof demo", () => {
     expect(code).toBe(0);
     expect(stdout).toMatch(/user +Not set\. It runs as root.*\n +→ It runs as uid 65534/);
     expect(stdout).toContain("1 → 12 limits enforced");
+  });
+
+  it("shows the recording when no engine answers, and says so, but never for an engine that was named", async () => {
+    const absent = { url: `unix://${runFolder()}/absent.sock` };
+    const { code, stdout } = await limitproof(absent, "demo");
+    expect(code).toBe(0);
+    expect(stdout).toMatch(/^No engine answers, so this is a recording\..*Recorded on another host\./s);
+    expect(stdout).toMatch(/NanoCPUs can not be set.*LOST.*The runaway.*Delegate=cpu.*Half a core.*throttled/s);
+    expect(await limitproof(absent, "demo", "--engine", "default")).toMatchObject({ code: 1, stdout: "" });
   });
 });

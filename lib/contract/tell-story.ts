@@ -25,7 +25,7 @@ export function tellStory({ recordedAt, before, after }: Story): Telling {
       title: "1. A controller is missing",
       lines: [
         `Eight busy loops ask for half a core. The engine blames the kernel: "${cpu?.engineSays}"`,
-        `limitproof's answer: ${before.refused.execution.summary}`,
+        `limitproof refuses to run them. ${before.refused.execution.cause?.message}`,
       ],
     },
     runaway: {
@@ -37,7 +37,7 @@ export function tellStory({ recordedAt, before, after }: Story): Telling {
     },
     mended: {
       title: "3. The fix",
-      lines: [`These commands, as limitproof printed them, brought the engine ${formatList(gained)}.`],
+      lines: [`These commands, as limitproof printed them, gave the engine the controllers ${formatList(gained)}.`],
     },
     limited: {
       title: "4. Half a core",

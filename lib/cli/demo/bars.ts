@@ -34,12 +34,14 @@ export function barLines(focus: Gauged, { execution, samples }: Trace, full: num
   const secondOf = ({ at }: Sample): number => (Date.parse(at) - Date.parse(execution.startedAt ?? at)) / 1000;
   const lastBy = (second: number): number => samples.findLastIndex((sample) => secondOf(sample) <= second);
   const last = samples.at(-1);
-  const elapsed = last ? secondOf(last) : 0;
+  const sampled = last ? secondOf(last) : 0;
+  // A slow host goes on sampling the empty sandbox after the program has ended.
+  const ran = Math.min(sampled, (execution.usage.wallMs ?? Infinity) / 1000);
   const asked = execution.request.limits[focus];
   const limit = asked === null ? null : asked * (focus === "cpu" ? 100 : 1);
   const style = limit === null ? "yellow" : verdictOn(execution, focus)?.status === "enforced" ? "green" : "red";
 
-  return Array.from({ length: execution.state === "finished" ? Math.round(elapsed) : Math.floor(elapsed) }, (_, n) => {
+  return Array.from({ length: execution.state === "finished" ? Math.round(ran) : Math.floor(sampled) }, (_, n) => {
     const from = lastBy(n);
     // Samples a second apart can skip a second, which the next one then covers.
     const to = Math.max(lastBy(n + 1), from + 1);

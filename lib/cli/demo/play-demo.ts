@@ -53,9 +53,9 @@ async function playLeg(app: App, { demo, ...target }: Wish, leg: Leg, { paint, p
 
     const trace = { execution, samples: (await executions.samples(id, { limit: MAX_SAMPLES })).items, events: [] };
     const rows = focus === "limits" ? [] : barLines(focus, trace, fullScale(focus, engineFacts?.cpus ?? 1), paint);
-    const ending = state === "finished" ? [paint("dim", summary)] : [];
-    const lines = ["", paint("bold", settingOf(focus, execution)), ...indent([...rows, ...ending])];
-    if (focus !== "limits" && lines.length > printed) print(lines.slice(printed));
+    const lines = ["", paint("bold", settingOf(focus, execution)), ...indent(rows)];
+    const fresh = [...lines.slice(printed), ...indent(state === "finished" ? [paint("dim", summary)] : [])];
+    if (focus !== "limits" && fresh.length > 0) print(fresh);
     printed = lines.length;
     if (state === "finished") return trace;
   }
