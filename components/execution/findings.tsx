@@ -1,4 +1,4 @@
-import { CircleHelp, Hand, ShieldCheck } from "lucide-react";
+import { CircleHelp, EyeOff, Hand, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/controls/button";
 import { Notice } from "@/components/controls/notice";
@@ -7,7 +7,7 @@ import { splitSummary } from "@/components/format/summary";
 import { hostHref } from "@/components/host/faults";
 import { FixBlock } from "@/components/verdicts/fix-block";
 import { failedVerdicts, flagHeadline } from "@/components/verdicts/flag-headline";
-import { LIMITS, plural, type ExecutionSummary, type Verdict } from "@/lib/contract";
+import { describeUnwatched, LIMITS, plural, type ExecutionSummary, type Verdict } from "@/lib/contract";
 import { limitEffects } from "./limit-effects";
 
 const MOST_LISTED = 5;
@@ -82,6 +82,12 @@ export function Findings({ execution, action }: { execution: ExecutionSummary; a
     <>
       {failed.length > 0 && <Flags execution={execution} failed={failed} />}
       <Unverified verdicts={verdicts.filter(({ status }) => status === "unverified")} live={outcome === null} />
+      {execution.unwatchedMs > 0 && (
+        <p className="flex gap-1.5 text-muted">
+          <EyeOff className="mt-0.5 size-4 shrink-0" />
+          {describeUnwatched(execution.unwatchedMs)}
+        </p>
+      )}
       {outcome === "error" && (reasons || fix) && (
         <Notice tone="warn" title="The platform failed, not the code">
           <p>{reasons}</p>

@@ -171,14 +171,20 @@ describe("history", () => {
 
   it("goes on with a running container after a restart, and closes one that ended meanwhile", async () => {
     const [lasting, ending] = [await observe(""), await observe("")];
+    const unwatchedMs = async (id: string) => (await server.client.getExecution(id)).unwatchedMs;
+    expect(await unwatchedMs(executionOf(lasting))).toBe(0);
     await server.stop();
+    const stoppedAt = Date.now();
     await engine.docker("kill", ending.containerId);
     const unseen = await engine.run(...IDLE);
+    const awayMs = Date.now() - stoppedAt;
     server = await startServer({ engines: { engine }, dataDir: server.dataDir });
 
     expect(executionOf(await sandboxOf(server, lasting.containerId))).toBe(executionOf(lasting));
     expect(await finished(server, executionOf(ending))).toMatchObject({ exitCode: 137 });
-    expect((await sandboxOf(server, unseen)).kind).toBe("observed");
+    expect(await unwatchedMs(executionOf(lasting))).toBeGreaterThanOrEqual(awayMs);
+    expect(await unwatchedMs(executionOf(ending))).toBeGreaterThan(0);
+    expect(await unwatchedMs(executionOf(await sandboxOf(server, unseen)))).toBeGreaterThan(0);
     expect((await server.client.getTotals()).gaps).toMatchObject([{ engine: "engine", reason: "not-watching" }]);
   });
 });

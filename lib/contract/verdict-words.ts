@@ -1,3 +1,4 @@
+import { formatDuration } from "./format";
 import type { Assurance, Evidence } from "./verdict";
 
 /** After a count, as in "5 with no limits". */
@@ -18,3 +19,7 @@ export const SOURCE_WORDS: Record<Evidence["source"], string> = {
   stats: "Engine's stats",
   behaviour: "Behaviour",
 };
+
+export function describeUnwatched(unwatchedMs: number): string {
+  return `It ran for up to ${formatDuration(unwatchedMs)} while limitproof was not watching. No verdict covers that time.`;
+}

@@ -176,11 +176,9 @@ export class Collector {
     const finishedAt =
       recordTime(state?.StartedAt) === recording.execution.startedAt ? recordTime(state?.FinishedAt) : null;
     const exitCode = state && finishedAt && !state.Running ? state.ExitCode : null;
-    finishObserved(recording, {
-      exitCode,
-      at: new Date(finishedAt ?? Date.now()),
-      sawOom: exitCode !== null && Boolean(state?.OOMKilled),
-    });
+    const at = new Date(finishedAt ?? Date.now());
+    recording.addUnwatched(at);
+    finishObserved(recording, { exitCode, at, sawOom: exitCode !== null && Boolean(state?.OOMKilled) });
   }
 
   private unfinished(): Recording[] {

@@ -143,13 +143,15 @@ export class Observed {
     const verdicts = verifier.verdicts();
     const limits = limitsIn(verdicts, "recorded");
     const maxOutputBytes = policy.observedOutputBytes(identity) || null;
+    const startedAt = recordTime(record?.State.StartedAt) ?? (event ? eventTime(event) : new Date()).toISOString();
     const execution: ExecutionSummary = {
       ...blankExecution("observed", { ...observedRequest(identity, record), limits, maxOutputBytes }),
       sandboxId: sandboxIdOf(containerId),
       containerId,
       containerName: identity.name,
       imageId: record?.Image ?? null,
-      startedAt: recordTime(record?.State.StartedAt) ?? (event ? eventTime(event) : new Date()).toISOString(),
+      startedAt,
+      unwatchedMs: event ? 0 : Math.max(0, Date.now() - Date.parse(startedAt)),
       state: "running",
       summary: "Running",
       assurance: assuranceOf(verdicts, []),
@@ -158,6 +160,7 @@ export class Observed {
       engineFacts: session.facts,
     };
     const recording = resumed ?? recorder.beginLater({ execution, code: null, stdin: "", stdinEncoding: "utf8" });
+    resumed?.addUnwatched(new Date());
 
     const observed = new Observed(session, recording, verifier, kernel);
     observed.watched.noteLimits(limits, null);

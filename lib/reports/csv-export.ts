@@ -35,7 +35,7 @@ function worstStatus({ verdicts }: Execution, name: LimitName): Cell {
 
 const COLUMNS: Columns = {
   ...own("id", "createdAt", "startedAt", "finishedAt", "kind", "engine", "caller", "containerName"),
-  ...own("state", "outcome", "exitCode", "assurance", "flagged", "summary"),
+  ...own("state", "outcome", "exitCode", "assurance", "flagged", "unwatchedMs", "summary"),
   ...columns(LIMIT_NAMES, worstStatus, "verdict."),
   allowUnenforced: ({ request }) => request.allowUnenforced.join(" "),
   ...columns(usageSchema.keyof().options, ({ usage }, name) => usage[name]),

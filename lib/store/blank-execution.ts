@@ -21,6 +21,7 @@ export function blankExecution(kind: ExecutionSummary["kind"], request: Executio
     outcome: null,
     assurance: "pending",
     flagged: false,
+    unwatchedMs: 0,
     cause: null,
     fix: null,
     summary: "Waiting for a sandbox",

@@ -35,8 +35,13 @@ export class Recorder {
     const where = { state: { in: ["queued", "running"] } };
     for (const { id, document } of await this.db.execution.findMany({ where, select: { id: true, document: true } })) {
       const event = await this.db.event.findFirst({ where: { executionId: id }, ...last });
-      const chunk = await this.db.sampleChunk.findFirst({ where: { executionId: id }, ...last });
-      if (document) this.track(new Recording(parseDocument(document.json), event?.seq, chunk?.seq));
+      const chunk = await this.db.sampleChunk.findFirst({
+        where: { executionId: id },
+        ...last,
+        select: { seq: true, lastAt: true },
+      });
+      if (!document) continue;
+      this.track(new Recording(parseDocument(document.json), event?.seq, chunk?.seq, chunk?.lastAt.toISOString()));
     }
   }
 

@@ -56,6 +56,7 @@ export class Recording {
     private current: ExecutionSummary,
     private lastEventSeq = 0,
     public lastChunkSeq = 0,
+    private lastSampleAt = current.createdAt,
   ) {}
 
   static toInsert(input: NewExecution): Recording {
@@ -94,7 +95,15 @@ export class Recording {
     this.changed.emit({ urgent: true });
   }
 
+  /** Counts the time since its last sample as time that no verdict covers. */
+  addUnwatched(until: Date): void {
+    const unseenMs = Math.max(0, until.getTime() - Date.parse(this.lastSampleAt));
+    this.lastSampleAt = until.toISOString();
+    this.update({ unwatchedMs: this.current.unwatchedMs + unseenMs });
+  }
+
   addSample(sample: Sample): void {
+    this.lastSampleAt = sample.at;
     if (this.unwritten.samples.push(sample) > MAX_UNWRITTEN_SAMPLES) this.unwritten.samples.shift();
     this.changed.emit({ urgent: false });
   }

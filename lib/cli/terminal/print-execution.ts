@@ -1,4 +1,5 @@
 import {
+  describeUnwatched,
   formatBytes,
   formatDuration,
   formatReading,
@@ -49,6 +50,7 @@ export function printExecution(execution: Execution, siteUrl: string): void {
   console.log(`${paint("bold", revealLine(execution.summary, FACT_CHARS))}\n`);
   const facts = {
     Limits: assurance,
+    Unwatched: execution.unwatchedMs > 0 && describeUnwatched(execution.unwatchedMs),
     Created: localTime(execution.createdAt),
     Caller: execution.caller,
     Container: execution.containerName,

@@ -1,4 +1,5 @@
 import {
+  describeUnwatched,
   formatDuration,
   formatList,
   LIMITS,
@@ -16,7 +17,7 @@ import { usageCharts } from "./usage-charts";
 import { evidenceTable, fixNote, verdictTable } from "./verdicts";
 
 /** Whether the limits held, in a sentence or two. */
-function conclusion({ verdicts, assurance, request, state }: ExecutionSummary): string {
+function conclusion({ verdicts, assurance, request, state, unwatchedMs }: ExecutionSummary): string {
   if (assurance === "pending") return "It had not started when this was written.";
   if (assurance === "not-run") return "The code was never released into a sandbox.";
   const list = (lead: string, test: (verdict: Verdict) => boolean): string | false => {
@@ -30,6 +31,7 @@ function conclusion({ verdicts, assurance, request, state }: ExecutionSummary): 
     list("Waived by the caller", (verdict) => failed(verdict) && request.allowUnenforced.includes(verdict.limit)),
     list("Could not be verified", (verdict) => verdict.status === "unverified"),
     `${plural(held.length, "limit was", "limits were")} enforced.`,
+    unwatchedMs > 0 && describeUnwatched(unwatchedMs),
     state === "running" && "It was still running when this was written.",
   ];
   return sentences.filter(Boolean).join(" ");
