@@ -67,7 +67,7 @@ describe("a rootless daemon with only memory and pids delegated", () => {
     await untilReachable(remote.client, "rootless", "podman");
     for (const engine of Object.keys(engines)) {
       const refused = await remote.client.run({ code: "print(6*7)", engine });
-      expect(refused).toMatchObject({ outcome: "refused", cause: { code: "not-delegated" } });
+      expect(refused, refused.summary).toMatchObject({ outcome: "refused", cause: { code: "not-delegated" } });
       expect(exceptions(refused)).toEqual({ cpu: "not-enforced", cpuset: "not-set", io: "not-set" });
       expect(refused.fix?.commands).toContain("sudo systemctl restart user@1000.service");
     }

@@ -17,7 +17,8 @@ export interface GuestServer {
 /** A sandbox that is made for the pool would take the emulator's CPU from what is being measured. */
 export const NO_POOL = "pool: { size: 0 }";
 
-const LIMITPROOF = `node ${APP_FOLDER}/dist/cli.js`;
+/** On one CPU: when V8 writes code on one emulated CPU and runs it on another, Node can die of an illegal instruction. */
+const LIMITPROOF = `taskset -c 2 node ${APP_FOLDER}/dist/cli.js`;
 
 /** Copies this checkout's build of the command into the guest. */
 export function installApp(vm: Vm): Promise<void> {

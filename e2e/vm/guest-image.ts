@@ -71,7 +71,9 @@ async function addStarterImages(vm: Vm): Promise<void> {
       const url = await vm.forwardEngine(name);
       const { engine } = await connect({ name, url, origin: "flag", isDefault: true }, 120_000);
       console.log(`Importing an image into the guest's ${name} engine.`);
-      await engine.importImage(STARTER_IMAGE, tarOf(root.entries), ["ENV PATH=/usr/local/bin:/usr/bin:/bin"]).finally(() => engine.close());
+      await engine
+        .importImage(STARTER_IMAGE, tarOf(root.entries), ["ENV PATH=/usr/local/bin:/usr/bin:/bin"])
+        .finally(() => engine.close());
     }
     await vm.run(`docker context create rootless --docker host=unix://${SOCKETS.rootless}`);
     await vm.run("systemctl --user stop docker podman.socket podman && sudo systemctl stop docker && sync");

@@ -6,7 +6,7 @@ import { frameReader } from "../engine/frames";
 import { shellQuote } from "../util/shell-quote";
 import { within } from "../util/within";
 import { findBaseImage } from "./base-image";
-import type { FileSource } from "./reading";
+import { CGROUP_ROOT, type FileSource } from "./reading";
 
 export interface ProbeTarget {
   engine: Engine;
@@ -69,6 +69,8 @@ function probeSpec({ facts, ownerLabel }: ProbeTarget, image: string): Container
       LogConfig: { Type: "none", Config: {} },
       // Shows the whole cgroup tree, read-only, instead of the probe's own leaf.
       CgroupnsMode: "host",
+      // Podman ignores that, and its leaf would pass for the root of a host that lacks controllers.
+      Binds: facts.product === "podman" && facts.cgroupVersion === 2 ? [`${CGROUP_ROOT}:${CGROUP_ROOT}:ro`] : undefined,
       // gVisor and Kata would show a kernel of their own.
       Runtime: /^(runc|crun)$/.test(facts.defaultRuntime) ? undefined : facts.runtimes.find((name) => name === "runc"),
     } as ContainerSpec["HostConfig"],

@@ -60,10 +60,17 @@ async function fromHost({ endpoint, facts }: HostTarget, account: EngineAccount)
 
 async function fromInside({ facts }: HostTarget, source: FileSource): Promise<Sight | null> {
   if ((await source("/proc/sys/kernel/osrelease"))?.trim() !== facts.kernelVersion) return null;
-  const user = facts.rootless ? /\/user@(\d+)\.service\//.exec((await source("/proc/self/cgroup")) ?? "") : null;
-  const uid = user ? Number(user[1]) : null;
+  const uid = facts.rootless ? await engineUser(source) : null;
   const files = await readKernelFiles(source, facts, uid);
   return showsCgroups(files, facts.cgroupVersion) ? { readFrom: "inside", uid, sameUser: false, files } : null;
+}
+
+/** By the probe's cgroup or, where a namespace hides that, by whom its root stands for. */
+async function engineUser(source: FileSource): Promise<number | null> {
+  const user =
+    /\/user@(\d+)\.service\//.exec((await source("/proc/self/cgroup")) ?? "") ??
+    /^\s*0\s+([1-9]\d*)\s+1$/m.exec((await source("/proc/self/uid_map")) ?? "");
+  return user ? Number(user[1]) : null;
 }
 
 /** A view without any cgroups would make a healthy host look broken. */
