@@ -1,6 +1,5 @@
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import type { Client } from "../../lib/client";
-import type { ExecutionRequest } from "../../lib/contract";
 import { startServer } from "../lab/server";
 import { bootGuest } from "./boot-guest";
 import { guestDoctor, NO_POOL, startGuestServer } from "./guest-app";
@@ -25,13 +24,6 @@ beforeAll(async () => {
 
 const cpu = () => controller(client, "rootless", "cpu");
 const restartBy = (commands: string[]) => restartEngineBy(vm, client, "rootless", commands);
-
-async function runLoops(request: ExecutionRequest) {
-  const { id } = await client.run({ command: BUSY_LOOPS, timeoutMs: 300_000, wait: false, ...request });
-  const percent = await cpuPercent(client, id);
-  console.log(`Eight busy loops: ${percent}%`);
-  return { percent, execution: await client.killExecution(id) };
-}
 
 // One story: each test starts from the host that the one before it left.
 describe("a rootless daemon with only memory and pids delegated", () => {
@@ -84,12 +76,6 @@ describe("a rootless daemon with only memory and pids delegated", () => {
     });
   });
 
-  it("keeps a waived run flagged", async () => {
-    const { percent, execution } = await runLoops({ allowUnenforced: ["cpu"] });
-    expect(percent).toBeGreaterThan(150);
-    expect(execution).toMatchObject({ outcome: "killed", flagged: true, assurance: "waived" });
-  });
-
   it("knows a drop-in that is not in effect, which a reload and a daemon restart do not change", async () => {
     await vm.run(WRITE_DROP_IN);
     expect((await cpu())?.cause?.code).toBe("delegation-pending");
@@ -113,13 +99,18 @@ describe("a rootless daemon with only memory and pids delegated", () => {
     const story = await playStory(vm, client);
     if (process.env.LIMITPROOF_SHIP_STORY) shipStory(story);
     expect(story.before.refused.execution.fix?.commands).toEqual(stdout.match(/(?<=^ {8})\S.*$/gm));
-    expect((await guestDoctor(vm, "--engine rootless")).exitCode).toBe(0);
+    const { execution: waived } = story.before.runaway;
+    expect(waived).toMatchObject({ flagged: true, assurance: "waived" });
+    expect(waived.usage.cpuMs).toBeGreaterThan(1.5 * waived.usage.wallMs!);
     const { hosts, facts } = await client.recheckEngine("rootless");
     expect([facts?.warnings, hosts[0]?.controllers.filter(({ status }) => status !== "available")]).toEqual([[], []]);
   });
 
   it("then holds eight busy loops to half a core, with all 14 limits enforced", async () => {
-    const { percent, execution } = await runLoops({ limits: { cpuset: "0", io: { writeBps: "1m" } } });
+    const limits = { cpuset: "0", io: { writeBps: "1m" } };
+    const { id } = await client.run({ command: BUSY_LOOPS, limits, timeoutMs: 300_000, wait: false });
+    const percent = await cpuPercent(client, id);
+    const execution = await client.killExecution(id);
     expect(percent).toBeGreaterThan(45);
     expect(percent).toBeLessThan(60);
     expect(exceptions(execution)).toEqual({});

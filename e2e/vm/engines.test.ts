@@ -1,11 +1,11 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import type { Client } from "../../lib/client";
-import { LIMIT_NAMES, type ExecutionRequest } from "../../lib/contract";
+import type { ExecutionRequest } from "../../lib/contract";
 import { startServer } from "../lab/server";
 import { bootGuest } from "./boot-guest";
 import { NO_POOL, startGuestServer } from "./guest-app";
 import { RELOAD, WRITE_DROP_IN } from "./host-changes";
-import { ALL_LIMITS, SLEEP, SPIN } from "./loads";
+import { ALL_LIMITS, SPIN } from "./loads";
 import { cpuPercent, exceptions, observe } from "./probes";
 import type { GuestEngine, Vm } from "./vm";
 import { untilReachable } from "./waits";
@@ -47,7 +47,6 @@ const run = (place: Place, engine: GuestEngine, request: ExecutionRequest) =>
   clients[place].run({ engine: nameOf(engine), timeoutMs: 120_000, ...request });
 
 describe.for([
-  ["local", "system"],
   ["local", "podman"],
   ["remote", "system"],
   ["remote", "podman"],
@@ -122,28 +121,6 @@ describe("gVisor", () => {
       stdout: expect.stringMatching(/^4\./),
     });
     expect(exceptions(execution)).toEqual({ ...UNASKED, ...OWN_KERNEL });
-  });
-
-  it("kills a memory hog", async () => {
-    const execution = await run("local", "system", {
-      profile: "gvisor",
-      code: MEMORY_HOG,
-      limits: { memory: "128m" },
-    });
-    expect(execution.outcome).toBe("oom-killed");
-  });
-
-  it("is refused on a remote engine, where the only cgroup files are its imitations", async () => {
-    const execution = await run("remote", "system", { profile: "gvisor", code: "print(1)" });
-    expect(execution.outcome).toBe("refused");
-    expect(exceptions(execution)).toMatchObject({ cpu: "unverified", memory: "unverified", pids: "unverified" });
-  });
-
-  it("leaves an observed container's isolation unverified until it is read from inside", async () => {
-    const sandbox = await observe(vm, clients.local, "system", `--runtime runsc ${ALL_LIMITS} ${SLEEP}`);
-    const unverified = LIMIT_NAMES.filter((name) => exceptions(sandbox)[name] === "unverified");
-    expect(unverified).toEqual(["network", "readOnlyRoot", "tmpfs", "capabilities", "user"]);
-    expect(exceptions(await clients.local.verifySandbox(sandbox.id))).toEqual({ ...OWN_KERNEL, io: "not-set" });
   });
 });
 

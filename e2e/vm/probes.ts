@@ -29,5 +29,7 @@ export async function cpuPercent(client: Client, executionId: string): Promise<n
     (await client.listSamples(executionId)).items.flatMap((each: Sample) => each.cpuPercent ?? []);
   const before = (await readings()).length + 2;
   await expect.poll(async () => (await readings()).length).toBeGreaterThanOrEqual(before + 8);
-  return (await readings()).slice(before, before + 8).sort((a, b) => a - b)[4]!;
+  const median = (await readings()).slice(before, before + 8).sort((a, b) => a - b)[4]!;
+  console.log(`The CPU gauge reads ${median}%.`);
+  return median;
 }

@@ -14,7 +14,9 @@ export class EngineError extends Error {
       { cause },
     );
     const statusCode = (cause as { statusCode?: unknown } | null)?.statusCode;
-    this.statusCode = typeof statusCode === "number" ? statusCode : null;
+    // Podman answers 500 when a container is removed during the call.
+    const gone = statusCode === 500 && this.message.endsWith(": no such container");
+    this.statusCode = gone ? 404 : typeof statusCode === "number" ? statusCode : null;
   }
 
   /** A refusal that came under a status of success. */
