@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { summaryOf, type ExportedExecution } from "../lib/contract";
 import type { Recording } from "../lib/store/recording";
 import { openStore, type Store } from "../lib/store/store";
@@ -73,7 +74,10 @@ export async function seedHistory(dataDir: string, template: ExportedExecution, 
     const length = CODE_CHARS.least + ((index * 613) % (CODE_CHARS.most - CODE_CHARS.least));
     const code = `${text.slice(from, from + length)}\n// ${index} ${caller}`;
     copy(store, template, String(index).padStart(template.id.length, "0"), code, caller, start + index * SPACING_MS);
-    if (index % BATCH === BATCH - 1) await store.recorder.flush(store.recorder.unfinished());
+    if (index % BATCH !== BATCH - 1) continue;
+    await store.recorder.flush(store.recorder.unfinished());
+    // The driver frees its statements only when the event loop turns.
+    await setImmediate();
   }
   await seedHour(store, template);
   await store.close();
