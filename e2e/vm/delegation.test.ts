@@ -41,7 +41,8 @@ describe("a rootless daemon with only memory and pids delegated", () => {
     expect(refused).toMatchObject({ outcome: "refused", stdout: "", cause: { code: "not-delegated" } });
     expect(refused.cause?.message).toContain("The kernel has the cpu controller; systemd has not delegated it");
     expect(exceptions(refused)).toEqual({ cpu: "not-enforced", cpuset: "not-set", io: "not-set" });
-    await expect(vm.docker("rootless", `run --cpus 0.5 ${SLEEP}`)).rejects.toThrow((await cpu())!.engineSays!);
+    const { engineSays } = (await cpu())!;
+    await expect(vm.docker("rootless", `run --cpus 0.5 ${SLEEP}`)).rejects.toThrow(engineSays!);
     expect(await client.run({ code: "print(6*7)", engine: "default" })).toMatchObject({ stdout: "42\n" });
   });
 

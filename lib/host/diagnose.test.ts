@@ -161,6 +161,20 @@ describe("hosts constructed from those recordings", () => {
     expect(about(constructed("system", { files }), "cpu").cause?.code).toBe("withheld-by-outer-host");
   });
 
+  it.for<[string, ControllerName, string, Changes]>([
+    ["no-user-session", "cpu", "rootless", { facts: { cgroupDriver: "cgroupfs" } }],
+    ["not-mounted", "pids", "system", { facts: { cgroupVersion: 1 } }],
+    [
+      "held-by-cgroup-v1",
+      "cpu",
+      "system",
+      { files: { "/sys/fs/cgroup/cgroup.controllers": "memory pids", "/proc/cgroups": "cpu\t3\t40\t1" } },
+    ],
+    ["seccomp-unsupported", "seccomp", "system", { facts: { seccomp: "unsupported" } }],
+  ])("finds %s", ([code, name, from, changes]) => {
+    expect(about(constructed(from, changes), name).cause?.code).toBe(code);
+  });
+
   it("addresses the engine's user when someone else is reading", () => {
     expect(about(constructed("rootless-not-restarted", { sameUser: false }), "cpu").fix?.commands).toEqual([
       "sudo -u '#1000' env XDG_RUNTIME_DIR=/run/user/1000 systemctl --user restart docker.service",
