@@ -114,6 +114,8 @@ describe("gVisor", () => {
   it("runs code, with resource limits from the host's cgroup", async () => {
     const execution = await run("local", "system", {
       profile: "gvisor",
+      // Emulated and at half a core, gVisor can leave the reader inside without a turn until its evidence lapses.
+      limits: { cpu: 2 },
       code: "import os; print(os.uname().release)",
     });
     expect(execution).toMatchObject({
