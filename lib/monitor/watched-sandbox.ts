@@ -17,7 +17,7 @@ import { limitsIn, type Verifier } from "./verifier";
 /** A failure must show twice, this far apart: `docker update` changes the record and the kernel one after the other. */
 export const CONFIRM_MS = 150;
 /** A slow exit can be unreadable for seconds, and must change nothing. */
-const EVIDENCE_LOST_MS = 15_000;
+export const EVIDENCE_LOST_MS = 15_000;
 
 export interface WatchedParts {
   session: Session;

@@ -4,6 +4,7 @@ import { HostSource } from "../kernel/host-source";
 import { InsideFiles, isPlainRuntime, type Shown } from "../kernel/inside";
 import type { Found, KernelSource } from "../kernel/source";
 import type { Session } from "../monitor/session";
+import { EVIDENCE_LOST_MS } from "../monitor/watched-sandbox";
 import type { Holder } from "./holder";
 
 const ofProcess = ({ key }: Found): boolean => key.startsWith("proc/");
@@ -31,6 +32,7 @@ export class SandboxSource implements KernelSource {
   private readonly showEvidence?: () => Promise<Shown | null>;
   private readonly showCounters?: () => Promise<Shown | null>;
   private fixed: Found[] = [];
+  private lastInside = { found: [] as Found[], at: 0 };
   private released = false;
 
   constructor(private readonly parts: SourceParts) {
@@ -55,6 +57,7 @@ export class SandboxSource implements KernelSource {
     const fromInside = inside ? inside.atRelease.evidence(await parts.holder.show(inside.atRelease.evidencePaths)) : [];
     const found = this.merge(fromHost, fromInside);
     this.fixed = found.filter(setAtRelease);
+    this.lastInside = { found: fromInside, at: performance.now() };
     return found.sort(byKey);
   }
 
@@ -66,11 +69,18 @@ export class SandboxSource implements KernelSource {
   async evidence(): Promise<Found[] | null> {
     const ofHolder = this.holderOnHost ? await this.holderOnHost.evidence() : [];
     const shown = this.inside && this.trustsHolder ? await this.showEvidence?.() : undefined;
-    if (!ofHolder || shown === null) return null;
+    // A reader that is starved, as under gVisor, must not hide what the host's cgroups still say.
+    if (!ofHolder || (shown === null && this.from === "inside")) return null;
+    if (shown !== null) {
+      this.lastInside = { found: (shown && this.inside?.running.evidence(shown)) ?? [], at: performance.now() };
+    }
     // The program's own cgroups count while they can be read: someone may have moved it out of the sandbox's.
     const ofProgram = (await this.programOnHost?.evidence()) ?? ofHolder;
     const fromHost = [...ofProgram.filter((item) => !ofProcess(item)), ...ofHolder.filter(ofProcess)];
-    const found = this.merge(fromHost, (shown && this.inside?.running.evidence(shown)) ?? []);
+    const found = this.merge(
+      fromHost,
+      performance.now() - this.lastInside.at < EVIDENCE_LOST_MS ? this.lastInside.found : [],
+    );
     return [...this.fixed, ...found.filter((item) => !setAtRelease(item))].sort(byKey);
   }
 
