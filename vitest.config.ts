@@ -1,5 +1,8 @@
 import { defineConfig } from "vitest/config";
 
+/** These replace a module, which would reach the other files of a shared worker. */
+const MOCKING = ["lib/kernel/recorded-v2.test.ts"];
+
 const onRealEngines = {
   globalSetup: "e2e/lab/global-setup.ts",
   setupFiles: "e2e/lab/file-setup.ts",
@@ -14,12 +17,21 @@ const onRealEngines = {
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
+    // Loading the same modules again for each file took half of the time.
+    isolate: false,
     projects: [
       {
         extends: true,
-        test: { name: "unit", include: ["{lib,components,scripts}/**/*.test.ts"], testTimeout: 30_000 },
+        test: {
+          name: "unit",
+          include: ["{lib,components,scripts}/**/*.test.ts"],
+          exclude: MOCKING,
+          testTimeout: 30_000,
+        },
       },
+      { extends: true, test: { name: "unit-isolated", include: MOCKING, isolate: true, testTimeout: 30_000 } },
       { extends: true, test: { name: "engine", include: ["e2e/engine/**/*.test.ts"], ...onRealEngines } },
+      { extends: true, test: { name: "long", include: ["e2e/long/**/*.test.ts"], ...onRealEngines } },
       { extends: true, test: { name: "package", include: ["e2e/package/**/*.test.ts"], ...onRealEngines } },
     ],
   },

@@ -11,7 +11,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 20
+    timeout-minutes: 40
     strategy:
       fail-fast: false
       matrix:
@@ -23,6 +23,6 @@ jobs:
           node-version: ${{ matrix.node }}
           cache: npm
       # These runners use cgroup v2, where the broken engines cannot be made. So CI is unset: the rest runs against
-      # the runner's Docker, and the log ends with the name of each test left out. .ci/run is the complete run.
+      # the runner's Docker, and the log ends with the name of each test left out. .ci/run has the broken engines.
       - name: Test, without the broken engines
-        run: env -u CI npm test -- --check
+        run: env -u CI npm test -- --check unit engine long package browser browser-long

@@ -28,7 +28,7 @@ export async function limitproofRun({ client }: LabServer): Promise<Execution> {
 }
 
 export async function withServer<T>(options: ServerOptions, use: (server: LabServer) => Promise<T>): Promise<T> {
-  const server = await startServer(options);
+  const server = await startServer({ warm: true, ...options });
   try {
     return await use(server);
   } finally {

@@ -65,7 +65,12 @@ export function Player({ playhead, moments, live }: PlayerProps): ReactNode {
               title={moment.text}
               aria-label={`Marker: ${moment.text}`}
               onClick={() => seek(moment.ms)}
-              className={clsx("absolute -top-1 -translate-x-1/2 p-1", TONE_TEXT[moment.tone])}
+              // A lost limit stays on top of the stop that follows it.
+              className={clsx(
+                "absolute -top-1 -translate-x-1/2 p-1",
+                TONE_TEXT[moment.tone],
+                moment.tone === "bad" && "z-10",
+              )}
               style={{ left: `${100 * share(moment.ms)}%` }}
             >
               <span className="block size-2 bg-current [clip-path:polygon(0_0,100%_0,50%_100%)]" />

@@ -74,7 +74,7 @@ describe("docker update", () => {
     await engine.docker("update", "--pids-limit", "500", containerId!);
     expect(await finished(server, id)).toMatchObject({
       outcome: "limit-lost",
-      summary: expect.stringContaining("PID limit"),
+      summary: expect.stringContaining("process limit"),
     });
   });
 });

@@ -13,7 +13,7 @@ const run = (request: ExecutionRequest) => server.client.run({ image: TEST_IMAGE
 
 beforeAll(async () => {
   engine = await sharedEngine("ok");
-  server = await startServer({ engines: { engine } });
+  server = await startServer({ engines: { engine }, warm: true });
 });
 afterAll(() => server.stop());
 

@@ -18,6 +18,8 @@ export interface ServerOptions {
   dataDir?: string;
   /** The text of a policy file. */
   config?: string;
+  /** Keeps the default pool. Otherwise there is none unless `config` has one, as most warm sandboxes would go unused. */
+  warm?: boolean;
   flags?: string[];
   /** A command that execs the server, such as nsenter. */
   through?: string[];
@@ -45,7 +47,8 @@ export interface LabServer {
 /** Starts the built server, as a user would, on a free port. `npm run build:cli` brings it up to date. */
 export async function startServer({
   engines,
-  config,
+  config = "",
+  warm = /^pool:/m.test(config),
   flags = [],
   through = [],
   env,
@@ -55,9 +58,9 @@ export async function startServer({
   const dataDir = options.dataDir ?? mkdtempSync(join(runFolder(), "data-"));
   const args = ["serve", "--port", "0", "--data", dataDir];
   for (const [name, { url }] of Object.entries(engines)) args.push("--engine", `${name}=${url}`);
-  if (config !== undefined) {
+  if (config !== "" || !warm) {
     const file = join(mkdtempSync(join(runFolder(), "config-")), "limitproof.yaml");
-    writeFileSync(file, config);
+    writeFileSync(file, warm ? config : `${config}\npool: { size: 0 }`);
     args.push("--config", file);
   }
 

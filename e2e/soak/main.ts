@@ -26,7 +26,7 @@ if (!(total >= ROUNDS && clients >= 1))
   throw new Error(`Pass --executions of ${ROUNDS} or more, and --clients of 1 or more.`);
 
 const engine = flags.engine ? labEngine(flags.engine, true) : await sharedEngine("ok");
-const server = await startServer({ engines: { soak: engine } });
+const server = await startServer({ engines: { soak: engine }, warm: true });
 const { client } = server;
 const problems: string[] = [];
 const answers = new Map<string, string>();

@@ -36,7 +36,7 @@ beforeAll(async () => {
     default: { url: await vm.forwardEngine("system") },
     podman: { url: await vm.forwardEngine("podman") },
   };
-  const remote = await startServer({ engines, config: CONFIG });
+  const remote = await startServer({ engines, config: CONFIG, warm: true });
   Object.assign(clients, { local: local.client, remote: remote.client });
   await untilReachable(local.client, "default", "rootless", "podman");
   await untilReachable(remote.client, "default", "podman");

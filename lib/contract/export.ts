@@ -7,7 +7,6 @@ import { sampleSchema } from "./sample";
 export const exportQuerySchema = historyFilterSchema.extend({
   format: z.enum(["html", "jsonl", "csv"]).default("jsonl"),
 });
-export type ExportQuery = z.infer<typeof exportQuerySchema>;
 
 /** One line of a JSON Lines export. */
 export const exportedExecutionSchema = executionSchema.extend({

@@ -4,7 +4,6 @@ import { sampleSchema } from "./sample";
 import { verdictSchema } from "./verdict";
 
 export const kindSchema = z.enum(["managed", "observed"]);
-export type Kind = z.infer<typeof kindSchema>;
 
 export const sandboxSchema = z
   .object({

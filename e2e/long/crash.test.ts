@@ -95,7 +95,7 @@ it("ends a running sandbox even if the server never comes back", async () => {
 });
 
 it("drains on SIGTERM: answers every caller, takes no more, removes its sandboxes and exits 0", async () => {
-  server = await startServer({ engines: { ok } });
+  server = await startServer({ engines: { ok }, warm: true });
   const running = async () => (await server.client.listExecutions({ kind: "managed", state: "running" })).items;
   const long = shell("echo started; sleep 25");
   await expect.poll(running).toHaveLength(1);
