@@ -59,27 +59,31 @@ test(
   },
 );
 
-test("any two executions compare by their address, and by choosing them", async ({ page, server }) => {
-  const code = 'print("<b>before</b>")\nheld = b"x" * (100 << 20)\nprint("survived")';
-  const a = await server.client.run({ code });
-  const b = await server.client.run({ code, limits: { memory: "48m" } });
+test(
+  "any two executions compare by their address, and by choosing them",
+  { tag: "@long" },
+  async ({ page, server }) => {
+    const code = 'print("<b>before</b>")\nheld = b"x" * (100 << 20)\nprint("survived")';
+    const a = await server.client.run({ code });
+    const b = await server.client.run({ code, limits: { memory: "48m" } });
 
-  await page.goto(`/compare?a=${a.id}`);
-  await page.getByRole("list", { name: "Executions" }).getByRole("link", { name: b.summary }).click();
-  await expect(page).toHaveURL(`/compare?a=${a.id}&b=${b.id}`);
-  await page.reload();
-  await expect(side(page, "A")).toContainText("Limited to 256 MiB");
-  await expect(side(page, "B")).toContainText("at its 48 MiB memory limit");
-  expect(await figure(page, "A")).toBeGreaterThanOrEqual(100);
-  expect(await figure(page, "B")).toBe(48);
-  await expect(page.getByRole("table", { name: "Limits that differ" }).getByRole("rowheader")).toHaveText(["Memory"]);
-  await expect(page.getByText("<b>before</b>")).toHaveCount(2);
-  await expect(page.getByText("survived")).toHaveCount(1);
+    await page.goto(`/compare?a=${a.id}`);
+    await page.getByRole("list", { name: "Executions" }).getByRole("link", { name: b.summary }).click();
+    await expect(page).toHaveURL(`/compare?a=${a.id}&b=${b.id}`);
+    await page.reload();
+    await expect(side(page, "A")).toContainText("Limited to 256 MiB");
+    await expect(side(page, "B")).toContainText("at its 48 MiB memory limit");
+    expect(await figure(page, "A")).toBeGreaterThanOrEqual(100);
+    expect(await figure(page, "B")).toBe(48);
+    await expect(page.getByRole("table", { name: "Limits that differ" }).getByRole("rowheader")).toHaveText(["Memory"]);
+    await expect(page.getByText("<b>before</b>")).toHaveCount(2);
+    await expect(page.getByText("survived")).toHaveCount(1);
 
-  await page.goto(`/compare?a=${a.id}&b=gone`);
-  await expect(page.getByText("Execution B could not be read")).toBeVisible();
-  await expect(page.getByText("Choose the other execution")).toBeVisible();
-});
+    await page.goto(`/compare?a=${a.id}&b=gone`);
+    await expect(page.getByText("Execution B could not be read")).toBeVisible();
+    await expect(page.getByText("Choose the other execution")).toBeVisible();
+  },
+);
 
 test(
   "Prove this engine shows progress, then each result with both of its executions",
