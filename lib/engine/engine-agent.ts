@@ -4,6 +4,7 @@ import { connect, isIP } from "node:net";
 import { join } from "node:path";
 import type { Duplex } from "node:stream";
 import { connect as connectTls, createSecureContext } from "node:tls";
+import { inspect } from "node:util";
 import { messageOf } from "../contract";
 import type { Address } from "./address";
 import type { Tls } from "./contexts";
@@ -18,6 +19,8 @@ export function engineAgent(address: Address, tls: Tls | undefined): Agent {
     addRequest: (request: ClientRequest, options: object) => void;
   };
   agent.createConnection = dialer(address, tls);
+  // docker-modem prints each request's options in full, debugging or not, which would walk every open socket.
+  Object.assign(agent, { [inspect.custom]: () => "Agent" });
 
   // docker-modem follows a redirect outside the agent, to any host, and its failure there is uncaught.
   const addRequest = agent.addRequest.bind(agent);
