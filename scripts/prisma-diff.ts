@@ -8,6 +8,9 @@ import type { SchemaEngine } from "@prisma/schema-engine-wasm";
 import { openDatabase } from "../lib/store/database";
 import { packagePath } from "../lib/util/package-path";
 
+/** Prisma's schema cannot describe SQLite's full-text index, so a migration of its own makes it. */
+const FULL_TEXT_TABLES = ["", "_data", "_idx", "_config"].map((part) => `SourceTrigrams${part}`);
+
 /** Node 20 cannot import a .wasm file, so the package's entry point is done here by hand. */
 async function loadSchemaEngine(): Promise<typeof SchemaEngine> {
   const bindings = (await import("@prisma/schema-engine-wasm/schema_engine_bg")) as unknown as {
@@ -40,7 +43,7 @@ export async function schemaDrift(): Promise<string | null> {
       to: { tag: "schemaDatamodel", files },
       script: true,
       exitCode: true,
-      filters: { externalTables: [], externalEnums: [] },
+      filters: { externalTables: FULL_TEXT_TABLES, externalEnums: [] },
     });
     return diff.exitCode === 0 ? null : (diff.stdout ?? "");
   } finally {

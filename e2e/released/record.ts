@@ -40,6 +40,7 @@ await writer.stop();
 // A second server gives answers that come from the database alone.
 const reader = await startServer({ engines, dataDir: writer.dataDir, config: KEEP_ALL });
 const paths = ["executions", "executions?label=job&q=SLEEP", "proofs", "tokens", "workspaces"];
+paths.push("executions?verdict=not-enforced&verdictLimit=pids");
 for (const { id, artifacts } of (await reader.client.listExecutions()).items) {
   const parts = ["", "/events", "/samples", ...artifacts.map(({ path }) => `/artifacts/${path}`)];
   paths.push(...parts.map((part) => `executions/${id}${part}`));

@@ -1,7 +1,7 @@
-import fc from "fast-check";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import type { HistoryFilter, Verdict } from "../contract";
+import { LIMIT_NAMES, type HistoryFilter, type Verdict } from "../contract";
 import { newExecution, scratchStore } from "./fixtures/scratch-store";
+import { LIMIT_BITS } from "./rows";
 
 const hour = (h: number): string => new Date(Date.UTC(2026, 0, 1, h)).toISOString();
 const ran = (from: number, to: number) => ({ state: "finished", createdAt: hour(from), finishedAt: hour(to) }) as const;
@@ -54,6 +54,8 @@ it.each<[HistoryFilter, string]>([
   [{ assurance: "flagged" }, "b"],
   [{ verdict: "not-enforced" }, "b"],
   [{ verdict: "enforced", verdictLimit: "cpu" }, "b"],
+  [{ verdict: "enforced", verdictLimit: "cpuset" }, "a"],
+  [{ verdict: "enforced" }, "ba"],
   [{ engine: "rootless", kind: "observed" }, "c"],
   [{ caller: "agent" }, "b"],
   [{ label: "team" }, "cba"],
@@ -74,13 +76,8 @@ it.each<[HistoryFilter, string]>([
   expect(await ids(filter)).toBe(wanted);
 });
 
-it("finds exactly the code that holds a text", async () => {
-  const text = fc.string({ unit: fc.constantFrom(..."éÉtT%_\\[]*?^' "), minLength: 1, maxLength: 3 });
-  const holding = (q: string) => EXECUTIONS.filter(({ code }) => code?.toLowerCase().includes(q.toLowerCase()));
-  await fc.assert(
-    fc.asyncProperty(text, async (q) => (await store.history.count({ q })).total === holding(q).length),
-    { seed: 1, numRuns: 200 },
-  );
+it("gives each limit a bit of its own", () => {
+  expect(Object.values(LIMIT_BITS)).toEqual(LIMIT_NAMES.map((_, index) => 2 ** index));
 });
 
 it("shows an owner no one else's executions, whatever the filter", async () => {

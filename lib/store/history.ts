@@ -11,6 +11,8 @@ import { Prisma } from "./generated/client";
 import { historyQuery } from "./history-query";
 import { parseDocument } from "./rows";
 
+const { sql, empty } = Prisma;
+
 /** Lists and counts executions. `owner`, when given, hides those of every other caller. */
 export class History {
   constructor(private readonly db: Database) {}
@@ -19,20 +21,26 @@ export class History {
     query: HistoryFilter & { limit: number; cursor?: string },
     owner?: string,
   ): Promise<Page<ExecutionSummary>> {
-    const { from, seq } = historyQuery(query, owner);
-    const before = query.cursor ? Prisma.sql`AND ${seq} < ${parseInt(query.cursor)}` : Prisma.empty;
+    const { where, labelled } = historyQuery(query, owner);
+    const before = query.cursor ? parseInt(query.cursor) : Number.MAX_SAFE_INTEGER;
+    // SQLite merges the two in order and stops at a full page, where a join would look up every labelled row.
+    const alsoLabelled = labelled ? sql`INTERSECT ${labelled} AND executionSeq < ${before}` : empty;
     const rows = await this.db.$queryRaw<{ seq: number | bigint; json: Uint8Array }[]>`
       SELECT page.seq, d.json FROM (
-        SELECT e.seq, e.id FROM ${from} ${before} ORDER BY ${seq} DESC LIMIT ${query.limit + 1}
-      ) page CROSS JOIN Document d ON d.executionId = page.id ORDER BY page.seq DESC`;
+        SELECT seq FROM Execution WHERE ${where} AND seq < ${before} ${alsoLabelled}
+        ORDER BY 1 DESC LIMIT ${query.limit + 1}
+      ) page CROSS JOIN Execution e ON e.seq = page.seq CROSS JOIN Document d ON d.executionId = e.id
+      ORDER BY page.seq DESC`;
     const page = rows.slice(0, query.limit);
     const nextCursor = rows.length > query.limit ? String(page.at(-1)?.seq) : null;
     return { items: page.map((row) => parseDocument(row.json)), nextCursor };
   }
 
   async count(filter: HistoryFilter, owner?: string): Promise<Omit<HistoryTotals, "gaps">> {
+    const { where, labelled } = historyQuery(filter, owner);
     const rows = await this.db.$queryRaw<{ assurance: Assurance; count: number | bigint }[]>`
-      SELECT e.assurance, count(*) AS count FROM ${historyQuery(filter, owner).from} GROUP BY e.assurance`;
+      SELECT assurance, count(*) AS count FROM Execution
+      WHERE ${where} ${labelled ? sql`AND seq IN (${labelled})` : empty} GROUP BY assurance`;
     const byAssurance = Object.fromEntries(assuranceSchema.options.map((name) => [name, 0])) as Record<
       Assurance,
       number

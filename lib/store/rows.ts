@@ -1,13 +1,31 @@
 import { deflateSync, inflateSync } from "node:zlib";
-import type { ExecutionSummary, Verdict } from "../contract";
+import type { ExecutionSummary, LimitName, Verdict } from "../contract";
 import type { Prisma } from "./generated/client";
+
+/** Stored, so a limit keeps its bit for ever. */
+export const LIMIT_BITS: Record<LimitName, number> = {
+  cpu: 1 << 0,
+  memory: 1 << 1,
+  swap: 1 << 2,
+  pids: 1 << 3,
+  cpuset: 1 << 4,
+  io: 1 << 5,
+  network: 1 << 6,
+  readOnlyRoot: 1 << 7,
+  tmpfs: 1 << 8,
+  capabilities: 1 << 9,
+  noNewPrivileges: 1 << 10,
+  seccomp: 1 << 11,
+  user: 1 << 12,
+  logs: 1 << 13,
+};
 
 /** The columns that change while an execution runs. */
 export function changingColumns(
   execution: ExecutionSummary,
 ): Omit<Prisma.ExecutionCreateManyInput, "id" | "kind" | "engine" | "createdAt" | "sourceId"> {
-  const having = (test: (verdict: Verdict) => boolean): string =>
-    execution.verdicts.reduce((list, verdict) => (test(verdict) ? `${list || ","}${verdict.limit},` : list), "");
+  const having = (test: (verdict: Verdict) => boolean): number =>
+    execution.verdicts.filter(test).reduce((bits, { limit }) => bits | LIMIT_BITS[limit], 0);
   return {
     image: execution.request.image,
     state: execution.state,
