@@ -1,7 +1,8 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { ContainerEvent, ContainerRecord } from "../engine/engine";
 import type { Recording } from "../store/recording";
 import type { Logger } from "../util/logger";
-import { Serial } from "../util/serial";
+import { Turns } from "../util/turns";
 import { eventTime, finishObserved, Observed, recordTime, type ObservedDeps } from "./observed";
 import type { Roster } from "./roster";
 import { OWNER_LABEL, SESSION_LABEL, type Session } from "./session";
@@ -11,6 +12,9 @@ const TICK_MS = 1000;
 /** Past this many containers, streaming stats for each costs the daemon a good part of a core. */
 const STATS_UP_TO = 24;
 const LISTED_AT_ONCE = 8;
+const LIST_EVERY_TICKS = 30;
+/** A list can be ahead of the events that are on their way. */
+const EVENTS_LAG_MS = 2000;
 /** How long the record of a container that was created, but not yet started, is kept. */
 const CREATED_FOR_MS = 30_000;
 const ENDING_SIGNALS = ["2", "3", "9", "15"];
@@ -27,7 +31,7 @@ export class Collector {
   private readonly sandboxes = new Map<string, WatchedSandbox>();
   private readonly observed = new Map<string, Observed>();
   private readonly created = new Map<string, ContainerRecord>();
-  private readonly queues = new Map<string, { serial: Serial; waiting: number }>();
+  private readonly turns = new Turns();
   private readonly timer = setInterval(() => this.tick(), TICK_MS);
   private ticks = 0;
 
@@ -44,12 +48,7 @@ export class Collector {
     })();
     ended.catch(() => {});
 
-    const ids = await engine.listIds();
-    for (let first = 0; first < ids.length; first += LISTED_AT_ONCE) {
-      await Promise.all(
-        ids.slice(first, first + LISTED_AT_ONCE).map((id) => this.inOrder(id, () => this.observe(id, null))),
-      );
-    }
+    await this.observeListed(await engine.listIds());
     for (const recording of this.unfinished()) {
       const id = recording.execution.containerId ?? "";
       await this.inOrder(id, () => this.finishIfEnded(recording, id));
@@ -75,12 +74,39 @@ export class Collector {
 
   private tick(): void {
     const crowded = this.sandboxes.size > STATS_UP_TO;
-    const turn = this.ticks++;
+    const turn = ++this.ticks;
+    if (turn % LIST_EVERY_TICKS === 0) {
+      this.catchUp().catch((err: unknown) => this.deps.log.debug({ err }, "cannot list the containers"));
+    }
     for (const [id, sandbox] of this.sandboxes) {
       sandbox.gauges.tick(crowded);
       // Observed containers are checked every other second, half of them at a time. The id keeps each to its half.
       if (!this.observed.has(id) || (turn + id.charCodeAt(0)) % 2 === 0) sandbox.check();
     }
+  }
+
+  private async observeListed(ids: string[]): Promise<void> {
+    for (let first = 0; first < ids.length; first += LISTED_AT_ONCE) {
+      await Promise.all(
+        ids.slice(first, first + LISTED_AT_ONCE).map((id) => this.inOrder(id, () => this.observe(id, null))),
+      );
+    }
+  }
+
+  /** Docker skips events for a slow subscriber and does not say so. The list shows any start or end that was missed. */
+  private async catchUp(): Promise<void> {
+    const before = [...this.observed];
+    const listed = new Set(await this.session.engine.listIds());
+    await sleep(EVENTS_LAG_MS, null, { signal: this.session.signal });
+    for (const [id, observed] of before.filter(([id]) => !listed.has(id))) {
+      await this.inOrder(id, async () => {
+        if (this.observed.get(id) !== observed) return;
+        this.forget(observed);
+        observed.close();
+        await this.finishIfEnded(observed.watched.parts.recording, id);
+      });
+    }
+    await this.observeListed([...listed].filter((id) => !this.sandboxes.has(id)));
   }
 
   private onEvent(event: ContainerEvent): void {
@@ -114,16 +140,14 @@ export class Collector {
 
   /** One container's events are handled in order; different containers do not wait for each other. */
   private async inOrder(id: string, step: () => Promise<void> | void): Promise<void> {
-    const queue = this.queues.get(id) ?? { serial: new Serial(), waiting: 0 };
-    this.queues.set(id, queue);
-    queue.waiting++;
+    const endTurn = await this.turns.take(id);
     try {
-      await queue.serial.run(async () => (this.session.signal.aborted ? undefined : step()));
+      if (!this.session.signal.aborted) await step();
     } catch (error) {
       if (!this.session.signal.aborted)
         this.deps.log.warn({ err: error, containerId: id }, "cannot follow a container");
     } finally {
-      if (--queue.waiting === 0) this.queues.delete(id);
+      endTurn();
     }
   }
 
@@ -160,12 +184,16 @@ export class Collector {
   private async end(id: string, event: ContainerEvent): Promise<void> {
     const observed = this.observed.get(id);
     if (!observed) return;
-    this.observed.delete(id);
-    this.remove(observed.watched);
+    this.forget(observed);
     const { exitCode, containerExitCode } = event.Actor.Attributes ?? {};
     const code = parseInt(exitCode ?? containerExitCode ?? "");
     const record = await this.session.engine.inspect(id).catch(() => null);
     await observed.end(Number.isNaN(code) ? null : code, eventTime(event), record);
+  }
+
+  private forget({ watched }: Observed): void {
+    this.observed.delete(watched.containerId);
+    this.remove(watched);
   }
 
   /** Closes an execution whose container ended while nothing was watching. A stopped container still knows how. */

@@ -6,8 +6,8 @@ import { storageError } from "../store/storage-error";
 import type { WorkspaceKey, WorkspaceStore } from "../store/workspace-store";
 import type { Logger } from "../util/logger";
 import { Serial } from "../util/serial";
+import { Turns } from "../util/turns";
 import { overQuota } from "./quota";
-import { Turns } from "./turns";
 
 const SWEEP_MS = 60_000;
 

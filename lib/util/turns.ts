@@ -1,4 +1,4 @@
-import { deferred } from "../util/deferred";
+import { deferred } from "./deferred";
 
 /** A queue for each key: one holder at a time, in the order of asking. */
 export class Turns {
