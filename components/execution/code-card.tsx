@@ -3,8 +3,7 @@ import { Code } from "@/components/code/code";
 import { Card } from "@/components/controls/card";
 import { CopyButton } from "@/components/controls/copy-button";
 import { Segmented } from "@/components/controls/segmented";
-import { commandLine } from "@/components/format/command-line";
-import type { Execution } from "@/lib/contract";
+import { commandLine, type Execution } from "@/lib/contract";
 
 export const CodeCard = memo(function CodeCard({
   execution,

@@ -2,12 +2,19 @@ import { CircleHelp, EyeOff, Hand, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/controls/button";
 import { Notice } from "@/components/controls/notice";
-import { formatLimitList } from "@/components/format/limit-list";
 import { splitSummary } from "@/components/format/summary";
 import { hostHref } from "@/components/host/faults";
 import { FixBlock } from "@/components/verdicts/fix-block";
-import { failedVerdicts, flagHeadline } from "@/components/verdicts/flag-headline";
-import { describeUnwatched, LIMITS, plural, type ExecutionSummary, type Verdict } from "@/lib/contract";
+import { flagHeadline } from "@/components/verdicts/flag-headline";
+import {
+  describeUnwatched,
+  everFailed,
+  formatLimitList,
+  LIMITS,
+  plural,
+  type ExecutionSummary,
+  type Verdict,
+} from "@/lib/contract";
 import { limitEffects } from "./limit-effects";
 
 const MOST_LISTED = 5;
@@ -63,7 +70,7 @@ function Unverified({ verdicts, live }: { verdicts: Verdict[]; live: boolean }):
 /** What a reader must not miss: a refusal, a limit that failed, and then what the working limits did. */
 export function Findings({ execution, action }: { execution: ExecutionSummary; action?: ReactNode }): ReactNode {
   const { outcome, fix, verdicts, engine } = execution;
-  const failed = failedVerdicts(verdicts);
+  const failed = verdicts.filter(everFailed);
   const { reasons } = splitSummary(execution.summary);
   if (outcome === "refused") {
     return (

@@ -2,10 +2,10 @@ import { METRICS, type Metric } from "@/components/charts/metrics";
 import { peakOf, toPoints, type Point } from "@/components/charts/points";
 import type { Tone } from "@/components/controls/tone";
 import type { Recording } from "@/components/data/use-recording";
-import { formatLimitList } from "@/components/format/limit-list";
 import { STATUSES } from "@/components/verdicts/status-badge";
 import {
   formatLimit,
+  formatLimitList,
   formatReading,
   LIMIT_NAMES,
   LIMITS,

@@ -5,14 +5,14 @@ import { Table } from "@/components/controls/table";
 import { executionHref, executionName } from "@/components/format/execution-name";
 import { splitSummary } from "@/components/format/summary";
 import { formatInstant, formatTime, timeZoneName } from "@/components/format/time";
-import { failedVerdicts, flagHeadline } from "@/components/verdicts/flag-headline";
+import { flagHeadline } from "@/components/verdicts/flag-headline";
 import { OutcomeBadge } from "@/components/verdicts/outcome-badge";
 import { ASSURANCES, AssuranceBadge } from "@/components/verdicts/status-badge";
-import type { ExecutionSummary } from "@/lib/contract";
+import { everFailed, type ExecutionSummary } from "@/lib/contract";
 
 const Row = memo(function Row({ execution }: { execution: ExecutionSummary }): ReactNode {
   const { id, createdAt, summary, assurance, request, caller, engine, verdicts } = execution;
-  const failed = ASSURANCES[assurance].tone === "bad" ? failedVerdicts(verdicts) : [];
+  const failed = ASSURANCES[assurance].tone === "bad" ? verdicts.filter(everFailed) : [];
   const observed = execution.kind === "observed";
   const labels = Object.entries(request.labels).map((pair) => pair.join("="));
   const about = observed ? [request.image] : [executionName(execution), request.image, ...labels];

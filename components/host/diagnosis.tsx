@@ -1,8 +1,7 @@
 import type { ReactNode } from "react";
 import { Notice } from "@/components/controls/notice";
-import { formatLimitList } from "@/components/format/limit-list";
 import { FixBlock } from "@/components/verdicts/fix-block";
-import type { Host } from "@/lib/contract";
+import { formatLimitList, type Host } from "@/lib/contract";
 import { faultsOf, isEssential, type Fault } from "./faults";
 
 function FaultNotice({ fault: { predicate, essential, controllers, causes, fix } }: { fault: Fault }): ReactNode {

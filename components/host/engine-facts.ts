@@ -1,8 +1,4 @@
-import { formatBytes, plural, type EngineFacts } from "@/lib/contract";
-
-export function productName({ product, version }: EngineFacts): string {
-  return `${product === "podman" ? "Podman" : "Docker"} ${version}`;
-}
+import { formatBytes, plural, productName, type EngineFacts } from "@/lib/contract";
 
 /** An engine's facts in words, for `Facts`. */
 export function engineFacts(facts: EngineFacts): Record<string, string> {

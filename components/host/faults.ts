@@ -1,5 +1,4 @@
-import { formatLimitList } from "@/components/format/limit-list";
-import type { Controller, ControllerName, Fix, Host } from "@/lib/contract";
+import { formatLimitList, type Controller, type ControllerName, type Fix, type Host } from "@/lib/contract";
 
 /** Without one of these the default profile is refused. The others matter only to those who ask for them. */
 const ESSENTIAL: readonly ControllerName[] = ["cpu", "memory", "pids"];

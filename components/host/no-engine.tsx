@@ -2,10 +2,11 @@ import { ServerOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { Card } from "@/components/controls/card";
 import { EmptyState } from "@/components/controls/empty-state";
-import type { EngineView } from "@/lib/contract";
+import { setAsideAbsent, type EngineView } from "@/lib/contract";
 import { UnreachableNotice } from "./unreachable-notice";
 
 export function NoEngine({ engines }: { engines: readonly EngineView[] }): ReactNode {
+  const { told, alsoTried } = setAsideAbsent(engines);
   return (
     <>
       <Card>
@@ -14,9 +15,10 @@ export function NoEngine({ engines }: { engines: readonly EngineView[] }): React
           restart.
         </EmptyState>
       </Card>
-      {engines.map((engine) => (
+      {told.map((engine) => (
         <UnreachableNotice key={engine.name} engine={engine} />
       ))}
+      {alsoTried && <p className="px-1 text-xs text-muted">{alsoTried}</p>}
     </>
   );
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { commandLine } from "@/components/format/command-line";
 import {
   checkInput,
+  commandLine,
   executionRequestSchema,
   formatBytes,
   languageSchema,

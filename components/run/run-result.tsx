@@ -7,13 +7,12 @@ import type { Recording } from "@/components/data/use-recording";
 import { Artifacts } from "@/components/execution/artifacts";
 import { Findings } from "@/components/execution/findings";
 import { executionHref } from "@/components/format/execution-name";
-import { formatLimitList } from "@/components/format/limit-list";
 import { splitSummary } from "@/components/format/summary";
 import { OutputCard } from "@/components/output/output-card";
 import { paneHeight } from "@/components/output/pane-height";
 import { OutcomeBadge } from "@/components/verdicts/outcome-badge";
 import { AssuranceBadge } from "@/components/verdicts/status-badge";
-import { formatBytes, formatDuration, type Execution, type LimitName } from "@/lib/contract";
+import { formatBytes, formatDuration, formatLimitList, type Execution, type LimitName } from "@/lib/contract";
 
 function blockingLimits({ verdicts, request }: Execution): LimitName[] {
   const unmet = verdicts.filter(({ status }) => status === "not-enforced" || status === "unverified");

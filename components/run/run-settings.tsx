@@ -4,8 +4,7 @@ import { Card } from "@/components/controls/card";
 import { Disclosure } from "@/components/controls/disclosure";
 import { Field, Input, Select, Textarea } from "@/components/controls/field";
 import { api } from "@/components/data/api";
-import { formatLimitList } from "@/components/format/limit-list";
-import { formatLimit, LIMITS, type Allowance, type EngineView, type LimitName } from "@/lib/contract";
+import { formatLimit, formatLimitList, LIMITS, type Allowance, type EngineView, type LimitName } from "@/lib/contract";
 import type { Draft, Problems } from "./draft";
 import { LIMIT_FIELDS, type LimitField } from "./limit-fields";
 

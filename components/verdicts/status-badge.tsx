@@ -11,7 +11,7 @@ import {
 import type { ReactNode } from "react";
 import { Badge } from "@/components/controls/badge";
 import type { Tone } from "@/components/controls/tone";
-import type { Assurance, Verdict, VerdictStatus } from "@/lib/contract";
+import { ASSURANCE_WORDS, STATUS_WORDS, type Assurance, type Verdict, type VerdictStatus } from "@/lib/contract";
 
 interface Look {
   label: string;
@@ -20,21 +20,21 @@ interface Look {
 }
 
 export const STATUSES: Record<VerdictStatus, Look> = {
-  enforced: { label: "Enforced", tone: "good", icon: ShieldCheck },
-  "not-enforced": { label: "Not enforced", tone: "bad", icon: ShieldAlert },
-  "not-set": { label: "Not set", tone: "neutral", icon: CircleDashed },
-  unverified: { label: "Unverified", tone: "warn", icon: CircleHelp },
-  "not-applicable": { label: "Not applicable", tone: "neutral", icon: CircleMinus },
+  enforced: { label: STATUS_WORDS.enforced, tone: "good", icon: ShieldCheck },
+  "not-enforced": { label: STATUS_WORDS["not-enforced"], tone: "bad", icon: ShieldAlert },
+  "not-set": { label: STATUS_WORDS["not-set"], tone: "neutral", icon: CircleDashed },
+  unverified: { label: STATUS_WORDS.unverified, tone: "warn", icon: CircleHelp },
+  "not-applicable": { label: STATUS_WORDS["not-applicable"], tone: "neutral", icon: CircleMinus },
 };
 
 export const ASSURANCES: Record<Assurance, Look> = {
-  held: { label: "Limits held", tone: "good", icon: ShieldCheck },
-  flagged: { label: "Flagged", tone: "bad", icon: ShieldAlert },
-  waived: { label: "Flagged, waived", tone: "bad", icon: ShieldOff },
-  unverified: { label: "Unverified", tone: "warn", icon: CircleHelp },
-  "no-limits": { label: "No limits", tone: "neutral", icon: CircleDashed },
-  "not-run": { label: "Not run", tone: "neutral", icon: CircleMinus },
-  pending: { label: "Pending", tone: "neutral", icon: Clock },
+  held: { label: ASSURANCE_WORDS.held, tone: "good", icon: ShieldCheck },
+  flagged: { label: ASSURANCE_WORDS.flagged, tone: "bad", icon: ShieldAlert },
+  waived: { label: ASSURANCE_WORDS.waived, tone: "bad", icon: ShieldOff },
+  unverified: { label: ASSURANCE_WORDS.unverified, tone: "warn", icon: CircleHelp },
+  "no-limits": { label: ASSURANCE_WORDS["no-limits"], tone: "neutral", icon: CircleDashed },
+  "not-run": { label: ASSURANCE_WORDS["not-run"], tone: "neutral", icon: CircleMinus },
+  pending: { label: ASSURANCE_WORDS.pending, tone: "neutral", icon: Clock },
 };
 
 function LookBadge({ look: { label, tone, icon }, inList }: { look: Look; inList?: boolean }): ReactNode {

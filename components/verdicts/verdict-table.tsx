@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { ChevronRight } from "lucide-react";
 import { memo, useState, type ReactNode } from "react";
 import { Table } from "@/components/controls/table";
-import { formatReading, LIMITS, type Verdict } from "@/lib/contract";
+import { everFailed, formatReading, LIMITS, type Verdict } from "@/lib/contract";
 import { EvidenceList } from "./evidence-list";
 import { FixBlock } from "./fix-block";
 import { StatusBadge } from "./status-badge";
@@ -14,8 +14,8 @@ const READINGS = {
 } as const;
 const READING_NAMES = ["asked", "recorded", "effective"] as const;
 
-function rank({ flagged, everNotEnforced, status }: Verdict): number {
-  return flagged || everNotEnforced ? 0 : status === "unverified" ? 1 : status === "enforced" ? 2 : 3;
+function rank(verdict: Verdict): number {
+  return everFailed(verdict) ? 0 : verdict.status === "unverified" ? 1 : verdict.status === "enforced" ? 2 : 3;
 }
 
 function readingText(verdict: Verdict, name: keyof typeof READINGS): string {

@@ -38,7 +38,7 @@ test("busy loops read half a core beside their limit, and an admin throttles and
   await expect(verdictRow(page, "CPU")).toContainText("Enforced0.5 cores0.5 cores0.5 cores");
 
   await page.getByRole("button", { name: "Stop…" }).click();
-  await page.getByRole("button", { name: "Stop the container" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Stop" }).click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(/^Killed by admin/);
 });
 

@@ -1,8 +1,7 @@
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { MIB, type Execution } from "../../lib/contract";
-import { shellQuote } from "../../lib/util/shell-quote";
+import { MIB, shellQuote, type Execution } from "../../lib/contract";
 import { folderWith, startCommand, type CommandOptions } from "../lab/commands";
 import { lacks, sharedEngine, TEST_IMAGE } from "../lab/engines";
 import { eventually } from "../lab/looking";

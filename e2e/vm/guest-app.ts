@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
+import { shellQuote } from "../../lib/contract";
 import { Client } from "../../lib/client";
 import { packagePath } from "../../lib/util/package-path";
-import { shellQuote } from "../../lib/util/shell-quote";
 import { ADMIN_TOKEN } from "../lab/server";
 import { APP_FOLDER } from "./boot-guest";
 import { freePort, type Vm } from "./vm";

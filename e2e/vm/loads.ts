@@ -1,5 +1,5 @@
+import { shellQuote } from "../../lib/contract";
 import { STARTER_IMAGE } from "../../lib/images/starter-image";
-import { shellQuote } from "../../lib/util/shell-quote";
 
 /** Eight busy loops that end by themselves. They give way to the guest's other work, which would else take minutes. */
 export const BUSY_LOOPS = `for i in 1 2 3 4 5 6 7 8; do nice -n 19 timeout 300 sh -c 'while :; do :; done' & done; wait`;

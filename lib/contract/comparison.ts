@@ -4,7 +4,8 @@ import { plural } from "./format";
 import { formatLimit, LIMIT_NAMES, LIMITS, type LimitName } from "./limits";
 import type { Sample } from "./sample";
 import { formatBytes } from "./size";
-import { formatReading, type Verdict } from "./verdict";
+import { everFailed, formatReading, type Verdict } from "./verdict";
+import { formatLimitList } from "./verdict-words";
 
 interface Measured {
   execution: ExecutionSummary;
@@ -12,7 +13,6 @@ interface Measured {
 }
 
 const GAUGED = ["cpu", "memory", "pids"] as const;
-const IN_A_SENTENCE = { cpu: "CPU", memory: "memory", pids: "process" };
 /** With less than this to spare, half a core looks much like no limit. */
 const BUSY_BELOW_PERCENT = 75;
 
@@ -99,16 +99,16 @@ export function settingOf(focus: Focus, execution: ExecutionSummary): string {
   }
   const verdict = verdictOn(execution, focus);
   const asked = verdict?.asked.kind === "value" ? verdict.asked.value : request.limits[focus];
-  if (asked === null) return `No ${IN_A_SENTENCE[focus]} limit`;
+  if (asked === null) return `No ${formatLimitList([focus])}`;
   const amount = formatLimit<LimitName>(focus, asked);
-  if (verdict?.flagged || verdict?.everNotEnforced) return `${amount} asked, not enforced`;
+  if (verdict && everFailed(verdict)) return `${amount} asked, not enforced`;
   return verdict?.status === "enforced" ? `Limited to ${formatReading(focus, verdict.effective)}` : `${amount} asked`;
 }
 
 /** The verdicts that failed, of those that a comparison is about. */
 export function failuresOf(focus: Focus, { verdicts }: ExecutionSummary): Verdict[] {
   const about = verdicts.filter(({ limit }) => focus === "limits" || limit === focus);
-  return about.filter(({ flagged, everNotEnforced }) => flagged || everNotEnforced);
+  return about.filter(everFailed);
 }
 
 /** Whether the limits that a comparison is about were shown to be enforced. No failure is not enough. */

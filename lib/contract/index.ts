@@ -21,6 +21,7 @@ export * from "./proof";
 export * from "./request";
 export * from "./sample";
 export * from "./sandbox";
+export * from "./shell-quote";
 export * from "./size";
 export * from "./story";
 export * from "./stream";

@@ -58,9 +58,14 @@ export const assuranceSchema = z
   .describe("The verdicts of one execution in a word");
 export type Assurance = z.infer<typeof assuranceSchema>;
 
+/** Flagged now, or not enforced at some earlier time. */
+export function everFailed({ flagged, everNotEnforced }: Verdict): boolean {
+  return flagged || everNotEnforced;
+}
+
 /** The worst thing that the verdicts say, at any time. A waived limit that failed is still no pass. */
 export function assuranceOf(verdicts: readonly Verdict[], waived: readonly LimitName[]): Assurance {
-  const failed = verdicts.filter((verdict) => verdict.flagged || verdict.everNotEnforced);
+  const failed = verdicts.filter(everFailed);
   if (failed.length > 0) return failed.every((verdict) => waived.includes(verdict.limit)) ? "waived" : "flagged";
   if (verdicts.length === 0 || verdicts.some((verdict) => verdict.status === "unverified")) return "unverified";
   // Nearly every container gets the engine's default filter, which alone should not read as "limits held".

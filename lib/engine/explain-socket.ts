@@ -1,7 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { fix, type Cause, type Fix } from "../contract";
-import { shellQuote } from "../util/shell-quote";
+import { fix, shellQuote, type Cause, type Fix } from "../contract";
 
 export interface Explanation {
   cause: Cause;

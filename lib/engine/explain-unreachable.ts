@@ -1,5 +1,4 @@
-import { fix, messageOf } from "../contract";
-import { shellQuote } from "../util/shell-quote";
+import { fix, messageOf, shellQuote } from "../contract";
 import { parseAddress } from "./address";
 import type { Endpoint } from "./discovery";
 import {

@@ -1,7 +1,7 @@
 import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import type { Socket } from "node:net";
 import { Duplex } from "node:stream";
-import { shellQuote } from "../util/shell-quote";
+import { shellQuote } from "../contract";
 import type { Address } from "./address";
 
 export type SshAddress = Extract<Address, { kind: "ssh" }>;

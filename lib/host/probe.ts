@@ -1,9 +1,8 @@
 import { randomBytes } from "node:crypto";
 import type { Duplex } from "node:stream";
-import type { EngineFacts } from "../contract";
+import { shellQuote, type EngineFacts } from "../contract";
 import type { ContainerSpec, Engine } from "../engine/engine";
 import { frameReader } from "../engine/frames";
-import { shellQuote } from "../util/shell-quote";
 import { within } from "../util/within";
 import { findBaseImage } from "./base-image";
 import { CGROUP_ROOT, type FileSource } from "./reading";

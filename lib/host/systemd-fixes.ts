@@ -1,5 +1,4 @@
-import { fix, type Fix } from "../contract";
-import { shellQuote } from "../util/shell-quote";
+import { fix, shellQuote, type Fix } from "../contract";
 import { DROP_IN_FOLDER, newDropIn } from "./delegation";
 import { CGROUP_CONTROLLERS, type HostReading } from "./reading";
 

@@ -1,6 +1,7 @@
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import {
   ALERT_KINDS,
+  everFailed,
   kindSchema,
   LIMIT_NAMES,
   outcomeSchema,
@@ -129,9 +130,7 @@ export class Metrics {
     recorder.stored.on(({ engine, kind, outcome, verdicts, createdAt, startedAt, usage }) => {
       if (outcome === null) return;
       ended.inc({ engine, kind, outcome });
-      for (const { limit, flagged, everNotEnforced } of verdicts) {
-        if (flagged || everNotEnforced) failed.inc({ engine, limit });
-      }
+      for (const { limit } of verdicts.filter(everFailed)) failed.inc({ engine, limit });
       if (kind !== "managed" || startedAt === null) return;
       waited.observe({ engine }, (Date.parse(startedAt) - Date.parse(createdAt)) / 1000);
       if (usage.wallMs !== null) ran.observe({ engine }, usage.wallMs / 1000);

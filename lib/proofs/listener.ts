@@ -1,8 +1,7 @@
 import { isIPv4 } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Cause, Execution } from "../contract";
+import { shellQuote, type Cause, type Execution } from "../contract";
 import type { Engine } from "../engine/engine";
-import { shellQuote } from "../util/shell-quote";
 import { LOAD_TIMEOUT_MS } from "./submit-load";
 
 export const PORT = 4780;

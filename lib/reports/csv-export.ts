@@ -1,9 +1,8 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { stringify } from "csv-stringify/sync";
-import { LIMIT_NAMES, usageSchema, type Execution, type LimitName } from "../contract";
+import { commandLine, LIMIT_NAMES, usageSchema, type Execution, type LimitName } from "../contract";
 import { revealLine } from "./reveal";
 import { summariesOf, type Selection } from "./selection";
-import { commandLine } from "./wording";
 
 type Cell = string | number | boolean | null | undefined;
 
@@ -40,7 +39,7 @@ const COLUMNS: Columns = {
   allowUnenforced: ({ request }) => request.allowUnenforced.join(" "),
   ...columns(usageSchema.keyof().options, ({ usage }, name) => usage[name]),
   ...columns(["profile", "image", "language", "code"], ({ request }, name) => request[name]),
-  command: ({ request }) => commandLine(request),
+  command: ({ request }) => request.command && commandLine(request.command),
   labels: ({ request }) => JSON.stringify(request.labels),
   ...own("imageId", "codeSha256", "stdout", "stderr", "truncated"),
 };

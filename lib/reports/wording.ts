@@ -1,20 +1,4 @@
-import {
-  assuranceSchema,
-  COUNTED_AS,
-  plural,
-  type Assurance,
-  type ResolvedRequest,
-  type VerdictStatus,
-} from "../contract";
-import { shellQuote } from "../util/shell-quote";
-
-export const STATUS_WORDS: Record<VerdictStatus, string> = {
-  enforced: "Enforced",
-  "not-enforced": "Not enforced",
-  "not-set": "Not set",
-  unverified: "Unverified",
-  "not-applicable": "Not applicable",
-};
+import { assuranceSchema, COUNTED_AS, plural, type Assurance } from "../contract";
 
 /** "212 executions: 205 held, 2 waived, 5 unverified". */
 export function describeTotals(total: number, byAssurance: Partial<Record<Assurance, number>>): string {
@@ -30,8 +14,4 @@ export function formatInstant(at: string): string {
     .toISOString()
     .replace("T", " ")
     .replace(/\.\d+Z$/, " UTC");
-}
-
-export function commandLine({ command }: Pick<ResolvedRequest, "command">): string | null {
-  return command && command.map(shellQuote).join(" ");
 }

@@ -1,10 +1,9 @@
-import { fix, formatBytes, messageOf } from "../contract";
+import { fix, formatBytes, messageOf, shellQuote } from "../contract";
 import type { Engine, ImageRecord, PullProgress } from "../engine/engine";
 import { STARTER_IMAGE } from "../images/starter-image";
 import { DATA_IMAGE } from "../policy/data-profile";
 import { STRICT } from "../policy/strict";
 import { packagePath } from "../util/package-path";
-import { shellQuote } from "../util/shell-quote";
 import { RunFailure } from "./run-failure";
 
 const PROGRESS_EVERY_MS = 500;

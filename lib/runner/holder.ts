@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import { shellQuote } from "../contract";
 import { parseShown, SHOW_FUNCTION, type Shown } from "../kernel/inside";
-import { shellQuote } from "../util/shell-quote";
 import { within } from "../util/within";
 import type { HolderChannel } from "./holder-channel";
 import type { SandboxFile } from "./sandbox-file";

@@ -1,7 +1,7 @@
+import { shellQuote } from "../contract";
 import type { Engine, Exec } from "../engine/engine";
 import { frameReader } from "../engine/frames";
 import { deferred } from "../util/deferred";
-import { shellQuote } from "../util/shell-quote";
 import { WORKING_FOLDER } from "./holder";
 import { RunFailure } from "./run-failure";
 

@@ -1,20 +1,11 @@
 import {
-  formatList,
-  LIMITS,
+  formatLimitList,
   type Cause,
   type Fix,
-  type LimitName,
   type ResolvedRequest,
   type Verdict,
   type VerdictStatus,
 } from "../contract";
-
-/** What goes before "limit" in a sentence. */
-function nounOf(limit: LimitName): string {
-  return limit === "pids"
-    ? "process"
-    : LIMITS[limit].title.replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase());
-}
 
 /** The required limits that have one of these statuses and were not waived, as one cause. Null when there are none. */
 export function unmetLimits(
@@ -31,10 +22,9 @@ export function unmetLimits(
   const claims = groups
     .filter((group) => group.length > 0)
     .map((group) => {
-      const titles = formatList(group.map(({ limit }) => nounOf(limit)));
       const state =
         group[0]?.status === "unverified" ? "could not be verified" : `${group.length > 1 ? "are" : "is"} not enforced`;
-      return `the ${titles} ${group.length > 1 ? "limits" : "limit"} ${state}`;
+      return `the ${formatLimitList(group.map(({ limit }) => limit))} ${state}`;
     });
   const reasons = new Set(unmet.flatMap((verdict) => verdict.cause?.message ?? []));
   const claim = claims.join(", and ").replace(/^t/, "T");

@@ -1,5 +1,6 @@
 import {
   assuranceOf,
+  everFailed,
   type EventBody,
   type ExecutionEvent,
   type ExecutionSummary,
@@ -39,7 +40,7 @@ type Assessed = Pick<ExecutionSummary, "verdicts" | "startedAt" | "state"> & {
 };
 
 export function assess(execution: Assessed): Pick<ExecutionSummary, "assurance" | "flagged"> {
-  const flagged = execution.verdicts.some((verdict) => verdict.flagged || verdict.everNotEnforced);
+  const flagged = execution.verdicts.some(everFailed);
   if (execution.startedAt === null)
     return { flagged, assurance: execution.state === "finished" ? "not-run" : "pending" };
   return { flagged, assurance: assuranceOf(execution.verdicts, execution.request.allowUnenforced) };

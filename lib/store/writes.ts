@@ -1,5 +1,5 @@
+import { commandLine } from "../contract";
 import { sha256 } from "../util/sha256";
-import { shellQuote } from "../util/shell-quote";
 import type { Database } from "./database";
 import { Prisma } from "./generated/client";
 import type { NewExecution, Recording, Unwritten } from "./recording";
@@ -13,7 +13,7 @@ export function insertWrites(
   { execution, code, stdin, stdinEncoding, idempotency }: NewExecution,
 ): Write[] {
   const { id: executionId, kind, engine, caller, createdAt, finishedAt, request } = execution;
-  const text = code ?? request.command?.map(shellQuote).join(" ") ?? "";
+  const text = code ?? commandLine(request.command ?? []);
   const sourceSha256 = execution.codeSha256 ?? sha256(text);
   // SQL, so that the rows can name each other's new keys within one batch.
   const row = {

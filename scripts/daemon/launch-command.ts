@@ -1,6 +1,7 @@
+import { shellQuote } from "../../lib/contract";
+
 import { chownSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { shellQuote } from "../../lib/util/shell-quote";
 
 export interface DaemonOptions {
   /** A network namespace of its own, with a bridge and no way out. Otherwise the host's, where it deletes docker0. */

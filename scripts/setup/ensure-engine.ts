@@ -39,7 +39,7 @@ export async function ensureEngine(explicit: ExplicitEngine[], folder: string): 
   console.log(`No engine is running. Starting a private Docker daemon in ${folder}, until this command ends.`);
   await daemon.start({ endsWithCaller: true });
   process.env.DOCKER_HOST = daemon.url;
-  console.log(`To reach it with the Docker CLI: export DOCKER_HOST=${daemon.url}`);
+  console.log(`For docker, limitproof doctor and limitproof demo to find it: export DOCKER_HOST=${daemon.url}`);
   const release = (): Promise<void> => daemon.stop().finally(() => daemon.kill());
   return { endpoint: (await findEngine([])).endpoint, release: someoneElses ? NOTHING_TO_RELEASE : release };
 }

@@ -1,5 +1,7 @@
 import { Argument, Command, Option } from "commander";
 import { DEMO_NAMES, DEMOS, type DemoName } from "../../contract";
+import { printLines } from "../terminal/lines";
+import { paint } from "../terminal/paint";
 
 interface DemoFlags {
   engine?: string;
@@ -29,10 +31,8 @@ export function demoCommand(): Command {
 }
 
 async function demo(name: DemoName, flags: DemoFlags): Promise<void> {
-  const [{ painter }, { storyLines }] = await Promise.all([import("../doctor/text"), import("../demo/story-lines")]);
-  const paint = painter(process.stdout.isTTY && process.stdout.hasColors());
-  const print = (lines: string[]): void => console.log(lines.join("\n"));
-  if (flags.recorded) return print(storyLines(paint));
+  const { storyLines } = await import("../demo/story-lines");
+  if (flags.recorded) return printLines(storyLines());
 
   const [{ withScratchApp }, { playDemo }] = await Promise.all([
     import("../doctor/scratch-app"),
@@ -43,10 +43,10 @@ async function demo(name: DemoName, flags: DemoFlags): Promise<void> {
     await app.fleet.settled();
     if (flags.engine === undefined && !app.fleet.views().some(({ reachable }) => reachable)) {
       const notice = "No engine answers, so this is a recording. `limitproof doctor` says why none does.";
-      return print([paint("yellow", notice), "", ...storyLines(paint)]);
+      return printLines([paint("yellow", notice), "", ...storyLines()]);
     }
     const engine = app.fleet.get(flags.engine?.replace(/=.*/s, ""), "invalid-request").name;
-    const held = await playDemo(app, { demo: name, engine, image: flags.image }, { paint, print });
+    const held = await playDemo(app, { demo: name, engine, image: flags.image });
     process.exitCode = held ? 0 : 1;
   });
 }

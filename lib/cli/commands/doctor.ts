@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { collect } from "../options";
+import { printJson } from "../terminal/print-json";
 
 interface DoctorFlags {
   engine?: string[];
@@ -40,7 +41,7 @@ async function doctor(flags: DoctorFlags): Promise<void> {
     const examined = await examine(app, { names, image: flags.image });
     return flags.prove ? proveEngines(app, examined, flags.image) : examined;
   });
-  const colour = process.stdout.isTTY && process.stdout.hasColors();
-  process.stdout.write(flags.json ? `${JSON.stringify(report, null, 2)}\n` : renderReport(report, colour));
+  if (flags.json) printJson(report);
+  else process.stdout.write(renderReport(report));
   process.exitCode = report.exitCode;
 }

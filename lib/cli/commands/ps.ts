@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { assuranceOf, formatBytes, type LimitName, type Sandbox } from "../../contract";
+import { assuranceOf, everFailed, formatBytes, type LimitName, type Sandbox } from "../../contract";
 import { remoteCommand, withServer, type RemoteFlags } from "../remote/remote-command";
 import { ASSURANCE_STYLES } from "../terminal/paint";
 import { printJson } from "../terminal/print-json";
@@ -15,7 +15,7 @@ function gauge({ verdicts }: Sandbox, limit: LimitName, used: number | null, for
 function row(sandbox: Sandbox): Cell[] {
   const { sample, verdicts } = sandbox;
   const assurance = assuranceOf(verdicts, []);
-  const failed = verdicts.filter((verdict) => verdict.flagged || verdict.everNotEnforced).map(({ limit }) => limit);
+  const failed = verdicts.filter(everFailed).map(({ limit }) => limit);
   const cores = sample?.cpuPercent == null ? null : sample.cpuPercent / 100;
   return [
     sandbox.activeExecutionIds[0] ?? null,

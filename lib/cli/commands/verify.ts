@@ -1,14 +1,15 @@
 import { createReadStream } from "node:fs";
-import { getSystemErrorMap } from "node:util";
 import { Command } from "commander";
 import { LimitproofError, type ErrorBody } from "../../contract";
 import { revealLine } from "../../reports/reveal";
+import { systemReason } from "../on-file";
+import { printJson } from "../terminal/print-json";
 
 const EXIT = { mismatch: 1, unreadable: 2 };
 
 function explain(error: unknown): string {
   if (error instanceof LimitproofError) return error.message;
-  const reason = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];
+  const reason = systemReason(error);
   if (reason === undefined) throw error;
   return `cannot be read: ${reason}`;
 }
@@ -24,11 +25,12 @@ export function verifyCommand(): Command {
       const { describeVerification } = await import("../../reports/verify/describe-verification");
       try {
         const result = await verify(file === "-" ? process.stdin : createReadStream(file));
-        console.log(json ? JSON.stringify(result, null, 2) : describeVerification(result));
+        if (json) printJson(result);
+        else console.log(describeVerification(result));
         if (!result.consistent) process.exitCode = EXIT.mismatch;
       } catch (error) {
         const message = revealLine(`${file === "-" ? "standard input" : file}: ${explain(error)}`, 1000);
-        if (json) console.log(JSON.stringify({ error: { code: "invalid-request", message } } satisfies ErrorBody));
+        if (json) printJson({ error: { code: "invalid-request", message } } satisfies ErrorBody);
         console.error(`limitproof: ${message}`);
         process.exitCode = EXIT.unreadable;
       }

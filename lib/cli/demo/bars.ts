@@ -1,5 +1,5 @@
 import { formatBytes, meanCpuPercent, MIB, verdictOn, type Focus, type Sample, type Trace } from "../../contract";
-import type { Paint } from "../doctor/text";
+import { paint } from "../terminal/paint";
 
 const WIDTH = 40;
 
@@ -29,7 +29,7 @@ function bar(value: number, limit: number | null, full: number): string {
 }
 
 /** A row for each second that is over, on a scale that ends at `full`, with the limit as a line through them. */
-export function barLines(focus: Gauged, { execution, samples }: Trace, full: number, paint: Paint): string[] {
+export function barLines(focus: Gauged, { execution, samples }: Trace, full: number): string[] {
   const { read, format } = GAUGES[focus];
   const secondOf = ({ at }: Sample): number => (Date.parse(at) - Date.parse(execution.startedAt ?? at)) / 1000;
   const lastBy = (second: number): number => samples.findLastIndex((sample) => secondOf(sample) <= second);

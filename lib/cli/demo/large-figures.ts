@@ -1,5 +1,5 @@
 import { captionOf, failuresOf, figureOf, heldIn, settingOf, type Focus, type Trace } from "../../contract";
-import type { Paint } from "../doctor/text";
+import { paint } from "../terminal/paint";
 
 const COLUMN = 36;
 const FONT = [
@@ -19,7 +19,7 @@ function enlarge(figure: string): string[] {
 }
 
 /** Both sides' numbers, large, and under them the same in words for a screen reader or a log. */
-export function largeFigures(focus: Focus, control: Trace, limited: Trace, paint: Paint): string[] {
+export function largeFigures(focus: Focus, control: Trace, limited: Trace): string[] {
   const [before = "", after = ""] = [control, limited].map((trace) => figureOf(focus, trace) ?? "no data");
   const style =
     failuresOf(focus, limited.execution).length > 0 ? "red" : heldIn(focus, limited.execution) ? "green" : "yellow";

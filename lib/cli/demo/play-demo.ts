@@ -17,7 +17,10 @@ import { startDemo } from "../../proofs/start-demo";
 import type { App } from "../../server/app";
 import { within } from "../../util/within";
 import { loadImage } from "../doctor/load-image";
-import { defused, fixLines, indent, type Paint } from "../doctor/text";
+import { defused } from "../terminal/defused";
+import { fixLines } from "../terminal/fix-lines";
+import { indent, printLines } from "../terminal/lines";
+import { paint } from "../terminal/paint";
 import { barLines, fullScale } from "./bars";
 import { largeFigures } from "./large-figures";
 
@@ -30,12 +33,7 @@ interface Wish {
   image: string | undefined;
 }
 
-interface Screen {
-  paint: Paint;
-  print: (lines: string[]) => void;
-}
-
-async function playLeg(app: App, { demo, ...target }: Wish, leg: Leg, { paint, print }: Screen): Promise<Trace> {
+async function playLeg(app: App, { demo, ...target }: Wish, leg: Leg): Promise<Trace> {
   const { focus } = DEMOS[demo];
   const { executions } = app.store;
   const { id, finished } = await startDemo(app, { ...target, caller: ADMIN }, demo, leg);
@@ -46,23 +44,23 @@ async function playLeg(app: App, { demo, ...target }: Wish, leg: Leg, { paint, p
     if (!execution) throw new LimitproofError("internal", "The demo's execution was lost");
     const { state, outcome, startedAt, summary, fix, engineFacts } = execution;
     if (state === "finished" && (startedAt === null || outcome === "error")) {
-      throw new LimitproofError("engine-error", [summary, ...fixLines(fix, paint)].join("\n"));
+      throw new LimitproofError("engine-error", [summary, ...fixLines(fix)].join("\n"));
     }
-    if (!pulling && (pulling = summary.startsWith("Pulling"))) print([paint("dim", summary)]);
+    if (!pulling && (pulling = summary.startsWith("Pulling"))) printLines([paint("dim", summary)]);
     if (startedAt === null) continue;
 
     const trace = { execution, samples: (await executions.samples(id, { limit: MAX_SAMPLES })).items, events: [] };
-    const rows = focus === "limits" ? [] : barLines(focus, trace, fullScale(focus, engineFacts?.cpus ?? 1), paint);
+    const rows = focus === "limits" ? [] : barLines(focus, trace, fullScale(focus, engineFacts?.cpus ?? 1));
     const lines = ["", paint("bold", settingOf(focus, execution)), ...indent(rows)];
     const fresh = [...lines.slice(printed), ...indent(state === "finished" ? [paint("dim", summary)] : [])];
-    if (focus !== "limits" && fresh.length > 0) print(fresh);
+    if (focus !== "limits" && fresh.length > 0) printLines(fresh);
     printed = lines.length;
     if (state === "finished") return trace;
   }
 }
 
 /** What each could do, by the kernel's files. */
-function limitLines({ execution: a }: Trace, { execution: b }: Trace, paint: Paint): string[] {
+function limitLines({ execution: a }: Trace, { execution: b }: Trace): string[] {
   return differingLimits(a, b).flatMap((name) => {
     const after = verdictOn(b, name);
     return [
@@ -73,28 +71,27 @@ function limitLines({ execution: a }: Trace, { execution: b }: Trace, paint: Pai
 }
 
 /** Runs both halves and draws them as they go. Resolves to whether the limit was enforced. */
-export async function playDemo(app: App, wish: Wish, screen: Screen): Promise<boolean> {
-  const { paint, print } = screen;
+export async function playDemo(app: App, wish: Wish): Promise<boolean> {
   const { title, description, focus } = DEMOS[wish.demo];
   const { facts } = app.fleet.get(wish.engine).require().session;
   const chosen = { ...wish, image: wish.image ?? (await loadImage(app, wish.engine)) };
-  print([
+  printLines([
     `${paint("bold", `${title}.`)} ${description}`,
     paint("dim", defused(`On ${wish.engine}: ${describeEngine(facts)}`)),
   ]);
 
-  const control = await playLeg(app, chosen, "control", screen);
-  const limited = await playLeg(app, chosen, "limited", screen);
-  if (focus === "limits") print(["", ...limitLines(control, limited, paint)]);
-  print(["", ...largeFigures(focus, control, limited, paint)]);
+  const control = await playLeg(app, chosen, "control");
+  const limited = await playLeg(app, chosen, "limited");
+  if (focus === "limits") printLines(["", ...limitLines(control, limited)]);
+  printLines(["", ...largeFigures(focus, control, limited)]);
   const busy = busyRemark(control);
-  if (busy) print(["", paint("yellow", busy)]);
+  if (busy) printLines(["", paint("yellow", busy)]);
 
   if (heldIn(focus, limited.execution)) return true;
   const failures = failuresOf(focus, limited.execution);
   if (failures.length === 0) {
     const doubts = limited.execution.verdicts.filter(({ status }) => status === "unverified");
-    print([
+    printLines([
       "",
       paint("yellow", "? Not verified"),
       ...indent(doubts.map(({ limit, summary }) => `${limit}: ${summary}`)),
@@ -102,8 +99,8 @@ export async function playDemo(app: App, wish: Wish, screen: Screen): Promise<bo
     return false;
   }
   const causes = new Set(failures.map(({ cause, summary }) => cause?.message ?? summary));
-  const fix = fixLines(failures.find((verdict) => verdict.fix)?.fix ?? null, paint);
+  const fix = fixLines(failures.find((verdict) => verdict.fix)?.fix ?? null);
   const heading = paint("red", `✗ Not enforced: ${failures.map(({ limit }) => limit).join(", ")}`);
-  print(["", heading, ...indent([...causes, ...fix, "", "After the fix, run this again."])]);
+  printLines(["", heading, ...indent([...causes, ...fix, "", "After the fix, run this again."])]);
   return false;
 }

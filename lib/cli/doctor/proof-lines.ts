@@ -1,7 +1,8 @@
 import { PROOF_RESULT_WORDS, type ProofResult, type ProofRun } from "../../contract";
-import { indent, type Paint } from "./text";
+import { indent } from "../terminal/lines";
+import { paint, type Style } from "../terminal/paint";
 
-const MARKS: Record<ProofResult, [style: Parameters<Paint>[0], mark: string]> = {
+const MARKS: Record<ProofResult, [style: Style, mark: string]> = {
   holds: ["green", "✓"],
   "does-not-hold": ["red", "✗"],
   inconclusive: ["yellow", "?"],
@@ -10,7 +11,7 @@ const MARKS: Record<ProofResult, [style: Parameters<Paint>[0], mark: string]> = 
 
 const widest = (texts: string[]): number => Math.max(...texts.map((text) => text.length));
 
-export function proofLines({ summary, proofs }: ProofRun, paint: Paint): string[] {
+export function proofLines({ summary, proofs }: ProofRun): string[] {
   const rows = proofs.map(({ limit, result, control, limited, cause }) => ({
     limit,
     cause,

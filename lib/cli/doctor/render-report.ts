@@ -1,9 +1,20 @@
 import { isDeepStrictEqual } from "node:util";
-import { describeEngine, formatList, plural, type Controller, type Fix, type Host } from "../../contract";
+import {
+  describeEngine,
+  formatList,
+  plural,
+  setAsideAbsent,
+  type Controller,
+  type Fix,
+  type Host,
+} from "../../contract";
 import { CGROUP_CONTROLLERS } from "../../host/reading";
 import { proofLines } from "./proof-lines";
 import type { DoctorReport, EngineReport, StrictCheck } from "./report";
-import { defused, fixLines, indent, painter, paragraphs, type Paint } from "./text";
+import { defused } from "../terminal/defused";
+import { fixLines } from "../terminal/fix-lines";
+import { indent, paragraphs } from "../terminal/lines";
+import { paint } from "../terminal/paint";
 
 const READ_FROM = {
   host: null,
@@ -11,29 +22,29 @@ const READ_FROM = {
   engine: "Its host's files could not be read, so this is the engine's own account.",
 };
 
-export function renderReport({ engines, exitCode }: DoctorReport, colour = false): string {
-  const paint = painter(colour);
+export function renderReport({ engines, exitCode }: DoctorReport): string {
   const none = exitCode === 2 ? [paint("red", "No engine answers.")] : [];
-  return `${paragraphs([...defused(engines).map((engine) => engineLines(engine, paint)), none]).join("\n")}\n`;
+  const { told, alsoTried } = setAsideAbsent(defused(engines));
+  return `${paragraphs([...told.map(engineLines), alsoTried ? [paint("dim", alsoTried)] : [], none]).join("\n")}\n`;
 }
 
-function engineLines(engine: EngineReport, paint: Paint): string[] {
+function engineLines(engine: EngineReport): string[] {
   const { name, isDefault, url, facts, hosts, strict, cause, fix } = engine;
   const title = `${paint("bold", name)}${isDefault && name !== "default" ? " (default)" : ""}  ${paint("dim", url)}`;
   if (!facts || !strict) {
-    return [title, ...indent([`${paint("red", "✗")} ${cause?.message}`, ...indent(fixLines(fix, paint))])];
+    return [title, ...indent([`${paint("red", "✗")} ${cause?.message}`, ...indent(fixLines(fix))])];
   }
   const shown = hosts.flatMap((host) => host.controllers.map((controller) => controller.fix));
   const body = paragraphs([
     [describeEngine(facts), ...hosts.flatMap((host) => READ_FROM[host.readFrom] ?? [])],
-    ...hosts.flatMap((host) => [chainLines(host, paint), ...faultLines(host, paint)]),
-    strictLines(strict, shown, paint),
-    engine.proofRun ? proofLines(engine.proofRun, paint) : [],
+    ...hosts.flatMap((host) => [chainLines(host), ...faultLines(host)]),
+    strictLines(strict, shown),
+    engine.proofRun ? proofLines(engine.proofRun) : [],
   ]);
   return [title, ...indent(body)];
 }
 
-export function chainLines({ chain, controllers }: Host, paint: Paint): string[] {
+export function chainLines({ chain, controllers }: Host): string[] {
   if (chain.length === 0) return [];
   const width = Math.max(...chain.map((level) => level.name.length));
   const row = (title: string, cells: string[]): string => `${title.padEnd(width)}  ${cells.join("")}`.trimEnd();
@@ -53,7 +64,7 @@ export function chainLines({ chain, controllers }: Host, paint: Paint): string[]
 }
 
 /** Controllers that one fix mends are told as one fault. */
-function faultLines({ controllers }: Host, paint: Paint): string[][] {
+function faultLines({ controllers }: Host): string[][] {
   const groups = new Map<string, Controller[]>();
   for (const controller of controllers.filter(({ cause }) => cause)) {
     const key = JSON.stringify(controller.fix);
@@ -71,19 +82,19 @@ function faultLines({ controllers }: Host, paint: Paint): string[][] {
     const details = [
       ...causes.map((each) => each.cause?.message ?? ""),
       ...(engineSays ? [paint("dim", `Docker words it as: "${engineSays}"`)] : []),
-      ...fixLines(fix, paint),
+      ...fixLines(fix),
     ];
     return [`${mark} ${paint("bold", `${state}: ${limits}`)} ${paint("dim", `(${cause?.code})`)}`, ...indent(details)];
   });
 }
 
-function strictLines(strict: StrictCheck, shownFixes: (Fix | null)[], paint: Paint): string[] {
+function strictLines(strict: StrictCheck, shownFixes: (Fix | null)[]): string[] {
   const { enforceable, basis, image, verdicts, cause, fix } = strict;
   const doubts = verdicts
     .filter(({ status }) => status !== "enforced" && status !== "not-set")
     .map(({ limit, summary }) => `${limit}: ${summary}`);
   if (!enforceable) {
-    const mend = shownFixes.some((shown) => isDeepStrictEqual(shown, fix)) ? [] : fixLines(fix, paint);
+    const mend = shownFixes.some((shown) => isDeepStrictEqual(shown, fix)) ? [] : fixLines(fix);
     const why = doubts.length > 0 && cause?.code !== "sandbox-failed" ? doubts : [cause?.message ?? ""];
     return [`${paint("red", "✗")} ${paint("bold", "strict cannot be enforced.")}`, ...indent([...why, ...mend])];
   }

@@ -1,7 +1,7 @@
 import { limitsInShort, plural, type Execution } from "../../contract";
 import { reveal } from "../../reports/reveal";
 import { fixLines } from "../terminal/fix-lines";
-import { ASSURANCE_STYLES, paint } from "../terminal/paint";
+import { ASSURANCE_STYLES, paint, type Style } from "../terminal/paint";
 
 /** On stderr. A script hears only of what needs a look, so that a plain run's stderr is the program's alone. */
 export function printEnding(execution: Execution, siteUrl: string, savedFiles: boolean): void {
@@ -11,15 +11,14 @@ export function printEnding(execution: Execution, siteUrl: string, savedFiles: b
     outcome === "exited" && assurance === "held" && notes.length === 0 && !usage.oomKills && !usage.forksRefused;
   if (plain && !process.stderr.isTTY) return;
 
-  const say = (line: string, style?: Parameters<typeof paint>[0]): void =>
-    console.error(paint(style, reveal(line), process.stderr));
+  const say = (line: string, style?: Style): void => console.error(paint(style, reveal(line), process.stderr));
   const limits = limitsInShort(execution);
   const sentence = `limitproof: ${summary.replace(/\.?$/, ".")}`;
   if (assurance === "held") say(`${sentence} ${limits.join("")}`, plain ? "dim" : "bold");
   else say(sentence, "bold");
   if (assurance !== "held") for (const line of limits) say(line, ASSURANCE_STYLES[assurance]);
   for (const note of notes) say(note, "yellow");
-  for (const line of fixLines(execution.fix)) say(line);
+  for (const line of fixLines(execution.fix, process.stderr)) console.error(line);
   if (artifacts.length > 0 && !savedFiles) {
     say(`To save its ${plural(artifacts.length, "file")}: limitproof show ${id} --output DIR`, "dim");
   }

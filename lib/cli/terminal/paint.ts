@@ -1,7 +1,7 @@
 import { styleText } from "node:util";
-import type { Assurance, Verdict } from "../../contract";
+import { everFailed, type Assurance, type Verdict } from "../../contract";
 
-export type Style = "bold" | "dim" | "green" | "red" | "yellow";
+export type Style = "bold" | "dim" | "green" | "red" | "yellow" | "cyan";
 
 /** Colour only for a terminal, and not under NO_COLOR. */
 export function paint(style: Style | undefined, text: string, stream: NodeJS.WriteStream = process.stdout): string {
@@ -15,7 +15,7 @@ export const ASSURANCE_STYLES: Partial<Record<Assurance, Style>> = {
   unverified: "yellow",
 };
 
-export function verdictStyle({ status, flagged, everNotEnforced }: Verdict): Style {
-  if (flagged || everNotEnforced) return "red";
-  return status === "enforced" ? "green" : status === "unverified" ? "yellow" : "dim";
+export function verdictStyle(verdict: Verdict): Style {
+  if (everFailed(verdict)) return "red";
+  return verdict.status === "enforced" ? "green" : verdict.status === "unverified" ? "yellow" : "dim";
 }

@@ -1,4 +1,5 @@
 import {
+  commandLine,
   describeUnwatched,
   formatBytes,
   formatDuration,
@@ -9,8 +10,8 @@ import {
   type Verdict,
 } from "../../contract";
 import { reveal, revealLine } from "../../reports/reveal";
-import { commandLine } from "../../reports/wording";
 import { fixLines } from "./fix-lines";
+import { printLines } from "./lines";
 import { localTime } from "./local-time";
 import { ASSURANCE_STYLES, paint, verdictStyle } from "./paint";
 import { printTable, type Cell } from "./print-table";
@@ -78,7 +79,8 @@ export function printExecution(execution: Execution, siteUrl: string): void {
     "Needs a look",
     doubts.map(({ limit, summary }) => `${LIMITS[limit].title}: ${summary}`),
   );
-  section("Fix", fixLines(execution.fix ?? doubts.find(({ fix }) => fix)?.fix ?? null));
+  const fix = execution.fix ?? doubts.find((verdict) => verdict.fix)?.fix;
+  if (fix) printLines(["", ...fixLines(fix)]);
   const files = artifacts.map(({ path, sizeBytes }) => `${path} (${formatBytes(sizeBytes)})`);
   const notes = [artifactsOmitted, workspaceNotSaved].flatMap((cause) => cause?.message ?? []);
   section(
@@ -87,7 +89,7 @@ export function printExecution(execution: Execution, siteUrl: string): void {
     "  ",
   );
   quote("Code", request.code);
-  quote("Command", commandLine(request));
+  quote("Command", request.command && commandLine(request.command));
   quote("stdout", execution.stdout);
   quote("stderr", execution.stderr);
 }

@@ -1,5 +1,7 @@
 import {
+  describeEngine,
   describeUnwatched,
+  everFailed,
   formatDuration,
   formatList,
   LIMITS,
@@ -24,11 +26,10 @@ function conclusion({ verdicts, assurance, request, state, unwatchedMs }: Execut
     const titles = verdicts.filter(test).map(({ limit }) => LIMITS[limit].title);
     return titles.length > 0 && `${lead}: ${formatList(titles)}.`;
   };
-  const failed = (verdict: Verdict): boolean => verdict.flagged || verdict.everNotEnforced;
-  const held = verdicts.filter((verdict) => verdict.status === "enforced" && !failed(verdict));
+  const held = verdicts.filter((verdict) => verdict.status === "enforced" && !everFailed(verdict));
   const sentences = [
-    list("Did not hold", failed),
-    list("Waived by the caller", (verdict) => failed(verdict) && request.allowUnenforced.includes(verdict.limit)),
+    list("Did not hold", everFailed),
+    list("Waived by the caller", (verdict) => everFailed(verdict) && request.allowUnenforced.includes(verdict.limit)),
     list("Could not be verified", (verdict) => verdict.status === "unverified"),
     `${plural(held.length, "limit was", "limits were")} enforced.`,
     unwatchedMs > 0 && describeUnwatched(unwatchedMs),
@@ -40,17 +41,13 @@ function conclusion({ verdicts, assurance, request, state, unwatchedMs }: Execut
 function identity(execution: ExecutionSummary): Markup {
   const { request, engineFacts: engine, kind, startedAt, finishedAt } = execution;
   const labels = Object.entries(request.labels).map(([name, value]) => markup`<div>${code(`${name}=${value}`)}</div>`);
-  const product = engine && `${engine.product === "docker" ? "Docker" : "Podman"} ${engine.version}`;
-  const setUp =
-    engine &&
-    `${product}${engine.rootless ? ", rootless" : ""}, cgroup v${engine.cgroupVersion} (driver ${engine.cgroupDriver})`;
   return facts([
     ["Execution", code(execution.id)],
     kind === "managed" ? ["Caller", execution.caller] : ["Started by", "Something else; observed"],
     startedAt ? ["Started", formatInstant(startedAt)] : ["Requested", formatInstant(execution.createdAt)],
     ["Finished", finishedAt ? formatInstant(finishedAt) : "Not yet"],
-    ["Engine", [execution.engine, setUp && `: ${setUp}`], "wide"],
-    ["Host", engine && `${engine.hostName}: ${engine.operatingSystem}, kernel ${engine.kernelVersion}`, "wide"],
+    ["Engine", [execution.engine, engine && `: ${describeEngine(engine)}`], "wide"],
+    ["Host", engine && `${engine.hostName}: ${engine.operatingSystem}`, "wide"],
     ["Image", [request.image, markup`<div class="muted">${code(execution.imageId)}</div>`], "wide"],
     [
       "Container",

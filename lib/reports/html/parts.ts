@@ -1,5 +1,4 @@
-import type { Assurance, Verdict, VerdictStatus } from "../../contract";
-import { STATUS_WORDS } from "../wording";
+import { ASSURANCE_WORDS, STATUS_WORDS, type Assurance, type Verdict, type VerdictStatus } from "../../contract";
 import { markup, Markup, type Content } from "./markup";
 
 export type Tone = "good" | "warn" | "bad" | "plain";
@@ -16,13 +15,13 @@ const STATUS_TONES: Record<VerdictStatus, Tone> = {
 };
 
 export const ASSURANCES: Record<Assurance, [Tone, string]> = {
-  held: ["good", "Limits held"],
-  flagged: ["bad", "Flagged"],
-  waived: ["bad", "Flagged, waived"],
-  unverified: ["warn", "Unverified"],
-  "no-limits": ["plain", "No limits"],
-  "not-run": ["plain", "Not run"],
-  pending: ["plain", "Pending"],
+  held: ["good", ASSURANCE_WORDS.held],
+  flagged: ["bad", ASSURANCE_WORDS.flagged],
+  waived: ["bad", ASSURANCE_WORDS.waived],
+  unverified: ["warn", ASSURANCE_WORDS.unverified],
+  "no-limits": ["plain", ASSURANCE_WORDS["no-limits"]],
+  "not-run": ["plain", ASSURANCE_WORDS["not-run"]],
+  pending: ["plain", ASSURANCE_WORDS.pending],
 };
 
 export function status(tone: Tone, word: string): Markup {

@@ -1,5 +1,4 @@
-import { formatBytes, type ExportedExecution, type FileInfo } from "../../contract";
-import { commandLine } from "../wording";
+import { commandLine, formatBytes, type ExportedExecution, type FileInfo } from "../../contract";
 import { markup, type Content } from "./markup";
 import { block, code, heading, table } from "./parts";
 
@@ -31,7 +30,7 @@ export function programSections(execution: ExportedExecution, level: number): Co
   const section = (title: string, content: Content): Content => (content ? [heading(level, title), content] : null);
   const note = (text: string): Content => markup`<p class="muted">${text}</p>`;
   const output = (text: string): Content => text && block(text.replace(COLOUR_CODES, ""));
-  const command = commandLine(request);
+  const command = request.command && commandLine(request.command);
   const silent = startedAt !== null && stdout === "" && stderr === "";
 
   return [

@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { Button } from "@/components/controls/button";
-import { Dialog } from "@/components/controls/dialog";
-import { ErrorNotice } from "@/components/controls/notice";
+import { Button } from "./button";
+import { Dialog } from "./dialog";
+import { ErrorNotice } from "./notice";
 
 interface ConfirmDialogProps {
   verb: string;
