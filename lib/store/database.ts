@@ -8,6 +8,14 @@ export type Database = PrismaClient;
 
 export const DATABASE_FILE = "limitproof.db";
 
+/** These can only be chosen for an empty file. In any other they would be a write, which a full disk refuses. */
+const FORMAT = [
+  // A search of common code reads every source, and half as many pages make it a third quicker.
+  "page_size = 8192",
+  // It lets retention hand space back.
+  "auto_vacuum = INCREMENTAL",
+];
+
 const SETTINGS = [
   "journal_mode = WAL",
   // A commit survives the process being killed. A power cut can lose the last ones, but damages nothing.
@@ -19,10 +27,8 @@ export async function openDatabase(file: string, migrations = packagePath("prism
   const client = openClient(file);
   try {
     const pending = await pendingMigrations(client, migrations);
-    // It lets retention hand space back. In a file that has pages it would only be a write, which a full disk refuses.
     const isNew = (await client.execute("PRAGMA page_count")).rows[0]?.[0] === 0;
-    if (isNew) await client.execute("PRAGMA auto_vacuum = INCREMENTAL");
-    for (const setting of SETTINGS) await client.execute(`PRAGMA ${setting}`);
+    for (const setting of [...(isNew ? FORMAT : []), ...SETTINGS]) await client.execute(`PRAGMA ${setting}`);
     await applyMigrations(client, pending);
   } catch (error) {
     client.close();

@@ -2,7 +2,7 @@ import type { Database } from "./database";
 import { Prisma } from "./generated/client";
 
 /** SQLite blocks the event loop while it works, so every call here does a bounded share. */
-const BATCH = { executions: 50, chunks: 2000, events: 2000, pages: 2000 };
+const BATCH = { executions: 50, chunks: 2000, events: 2000, pages: 1000 };
 /** Of a running container, this many changes of verdict or limits are kept however old they are. */
 const KEPT_CHANGES = 100;
 
