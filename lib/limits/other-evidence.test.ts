@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { GIB, LIMIT_NAMES, MIB, type Controller } from "../contract";
-import { ENGINE, EVERY_LIMIT, evidenceOf, HOLDING, LIMITED_RECORD, record, status } from "./fixtures/evidence";
+import { ENGINE, EVERY_LIMIT, evidenceOf, HOLDING, LIMITED_RECORD, record } from "./fixtures/evidence";
 import { asked, expected, observed } from "./fixtures/judged";
 import { lost } from "./fixtures/lost";
 import { judge, judgeAgain } from "./judge";
