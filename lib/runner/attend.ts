@@ -21,6 +21,8 @@ const SWEEP_MS = 10_000;
 const EXIT_POLL_MS = 20;
 /** For the engine's word on why a sandbox vanished. */
 const NEWS_MS = 300;
+/** What gVisor gives for a program when its own kernel has been killed under it. */
+const RUNTIME_LOST_EXIT_CODE = 128;
 
 export interface Attendance extends Connected {
   recording: Recording;
@@ -110,7 +112,8 @@ export async function attend(attendance: Attendance): Promise<Ending> {
     const totals = last || source.from === "inside" ? {} : { cpuMs: null, throttledMs: null };
     const common = { exitCode, truncated: output.truncated, usage: { ...watched.usage, ...totals, wallMs, oomKills } };
     recording.update(common);
-    const signal = exitCode === null || exitCode === KILLED_EXIT_CODE ? "SIGKILL" : null;
+    const runtimeLost = exitCode === RUNTIME_LOST_EXIT_CODE && !holderLives;
+    const signal = exitCode === null || exitCode === KILLED_EXIT_CODE || runtimeLost ? "SIGKILL" : null;
 
     if (reason) return { outcome: reason.outcome, cause: reason.cause ?? null, fix: reason.fix ?? null, signal };
     if (signal && oomKills) return { outcome: "oom-killed", exitCode: KILLED_EXIT_CODE, signal };
