@@ -11,7 +11,7 @@ import { PageHeader } from "@/components/controls/page-header";
 import { useEngines } from "@/components/data/queries";
 import { setUrlParams } from "@/components/data/url-params";
 import { useLiveFeed } from "@/components/data/use-live-feed";
-import { productName, type EngineView } from "@/lib/contract";
+import { productName, setAsideAbsent, type EngineView } from "@/lib/contract";
 import { EngineSection } from "./engine-section";
 import { faultsOf } from "./faults";
 import { NoEngine } from "./no-engine";
@@ -66,16 +66,18 @@ function Engines({ engines }: { engines: EngineView[] }): ReactNode {
   const wanted = useSearchParams().get("engine") ?? first?.name;
   const shown = engines.find(({ name }) => name === wanted) ?? engines[0];
   if (!shown) return <NoEngine engines={engines} />;
+  const { told, alsoTried } = setAsideAbsent(engines);
   return (
     <>
-      {engines.length > 1 && (
+      {told.length > 1 && (
         <div role="group" aria-label="Engines" className="grid grid-cols-[repeat(auto-fill,minmax(17rem,1fr))] gap-3">
-          {engines.map((engine) => (
+          {told.map((engine) => (
             <EngineTab key={engine.name} engine={engine} selected={engine === shown} />
           ))}
         </div>
       )}
       <EngineSection key={shown.name} engine={shown} />
+      {alsoTried && <p className="px-1 text-xs text-muted">{alsoTried}</p>}
     </>
   );
 }

@@ -1,5 +1,7 @@
-import { ServerOff } from "lucide-react";
+import { Film, ServerOff } from "lucide-react";
 import type { ReactNode } from "react";
+import { RECORDED_HREF } from "@/components/compare/sides";
+import { ButtonLink } from "@/components/controls/button";
 import { Card } from "@/components/controls/card";
 import { EmptyState } from "@/components/controls/empty-state";
 import { setAsideAbsent, type EngineView } from "@/lib/contract";
@@ -10,7 +12,15 @@ export function NoEngine({ engines }: { engines: readonly EngineView[] }): React
   return (
     <>
       <Card>
-        <EmptyState icon={ServerOff} title="No engine answers">
+        <EmptyState
+          icon={ServerOff}
+          title="No engine answers"
+          action={
+            <ButtonLink href={RECORDED_HREF} icon={Film}>
+              See a recording
+            </ButtonLink>
+          }
+        >
           Nothing is being watched, and no code can run. Start Docker or Podman: limitproof picks it up without a
           restart.
         </EmptyState>

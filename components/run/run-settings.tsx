@@ -76,6 +76,8 @@ export function RunSettings({ draft, problems, allowance, engines, onChange }: R
     open: reasons.some(Boolean),
     className: "px-4 py-3",
   });
+  // Another image may stand in for one that the engine lacks.
+  const defaultImage = images?.find((image) => image === profile?.images[draft.language]) ?? "The default";
   // Isolation is waived only from a refusal that names it.
   const offered = waive.filter((name) => LIMITS[name].kind === "resource" && profile?.required.includes(name));
   const carried = Object.keys(draft.carried) as LimitName[];
@@ -101,7 +103,7 @@ export function RunSettings({ draft, problems, allowance, engines, onChange }: R
             </Select>
           </Field>
           <Field label="Image" error={problems.image} className="col-span-2">
-            <Input {...bind("image")} list={imageList} placeholder={profile?.images[draft.language]} />
+            <Input {...bind("image")} list={imageList} placeholder={defaultImage} />
             <datalist id={imageList}>
               {images?.map((image) => (
                 <option key={image} value={image} />
