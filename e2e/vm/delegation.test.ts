@@ -105,6 +105,7 @@ describe("a rootless daemon with only memory and pids delegated", () => {
     expect(waived.usage.cpuMs).toBeGreaterThan(1.5 * waived.usage.wallMs!);
     const { hosts, facts } = await client.recheckEngine("rootless");
     expect([facts?.warnings, hosts[0]?.controllers.filter(({ status }) => status !== "available")]).toEqual([[], []]);
+    expect(await guestDoctor(vm, "--engine rootless")).toMatchObject({ exitCode: 0 });
   });
 
   it("then holds eight busy loops to half a core, with all 14 limits enforced", async () => {

@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import type { Client } from "../../lib/client";
-import type { ExecutionRequest } from "../../lib/contract";
+import type { ExecutionRequest, ProvableLimit } from "../../lib/contract";
 import { startServer } from "../lab/server";
 import { bootGuest } from "./boot-guest";
 import { NO_POOL, startGuestServer } from "./guest-app";
@@ -108,6 +108,17 @@ describe.for([
   });
 });
 
+describe.for(["rootless", "podman"] as const)("proofs on %s", (engine) => {
+  // The others depend on the clock, or on a bridge that the guest lacks.
+  const limits: ProvableLimit[] = ["memory", "pids", "tmpfs", "readOnlyRoot", "capabilities", "noNewPrivileges"];
+
+  it("hold under load, each against its control", async () => {
+    const { proofs } = await clients.local.prove({ engine, limits });
+    const results = proofs.map(({ limit, result, cause }) => [limit, result, cause?.message]);
+    expect(results).toEqual(limits.map((limit) => [limit, "holds", undefined]));
+  });
+});
+
 describe("gVisor", () => {
   const OWN_KERNEL = { noNewPrivileges: "not-applicable", seccomp: "not-applicable" };
 
@@ -123,6 +134,12 @@ describe("gVisor", () => {
       stdout: expect.stringMatching(/^4\./),
     });
     expect(exceptions(execution)).toEqual({ ...UNASKED, ...OWN_KERNEL });
+  });
+
+  it("kills a memory hog", async () => {
+    const limits = { cpu: 2, memory: "128m" };
+    const execution = await run("local", "system", { profile: "gvisor", limits, code: MEMORY_HOG });
+    expect(execution, execution.summary).toMatchObject({ outcome: "oom-killed", flagged: false });
   });
 });
 
