@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { shellQuote } from "../contract";
 import type { Engine, Exec } from "../engine/engine";
 import { frameReader } from "../engine/frames";
@@ -14,6 +15,7 @@ for _i in ${INTERPRETERS.join(" ")}; do command -v $_i; done; echo "=$$"
 _nl='
 '; IFS= read -r _go || exit; eval "$_go"`;
 const MAX_GREETING_CHARS = 4096;
+const PID_WAIT = { everyMs: 4, forMs: 2000 };
 
 export interface Launch {
   argv: string[];
@@ -61,6 +63,16 @@ export class Launcher {
     launcher.pid = Number(match[1]);
     launcher.interpreters = greeting.split("\n");
     return launcher;
+  }
+
+  /** Its number on the engine's host, or 0. Docker can learn that a little after the process has spoken. */
+  async hostPid(): Promise<number> {
+    const deadline = performance.now() + PID_WAIT.forMs;
+    for (;;) {
+      const { Pid, Running } = await this.exec.inspect();
+      if (Pid || !Running || performance.now() > deadline) return Pid;
+      await sleep(PID_WAIT.everyMs);
+    }
   }
 
   /** The path of the first of these that the image has. A standalone BusyBox gives its own sh by name alone. */

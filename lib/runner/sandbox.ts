@@ -93,7 +93,7 @@ async function attempt(
     opened.push({ close: () => launcher.exec.stream.destroy() });
     if (!record) throw new ChannelClosed();
 
-    const pids = { host: (await launcher.exec.inspect()).Pid, inside: launcher.pid };
+    const pids = { host: await launcher.hostPid(), inside: launcher.pid };
     const source = new SandboxSource({
       session,
       record,
