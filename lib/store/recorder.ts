@@ -3,6 +3,7 @@ import type { Logger } from "../util/logger";
 import { Serial } from "../util/serial";
 import { Signal } from "../util/signal";
 import type { Database } from "./database";
+import type { Prisma } from "./generated/client";
 import { Recording, type NewExecution, type Unwritten } from "./recording";
 import { parseDocument } from "./rows";
 import { storageError } from "./storage-error";
@@ -50,7 +51,7 @@ export class Recorder {
     // New work would only add to what cannot be written.
     if (this.failure instanceof LimitproofError) await this.flush(this.unfinished());
     try {
-      await this.db.$transaction(insertWrites(this.db, input));
+      await this.write(insertWrites(input));
     } catch (error) {
       throw storageError(error);
     }
@@ -84,7 +85,7 @@ export class Recorder {
       });
       if (batch.length === 0) return;
       try {
-        await this.db.$transaction(updateWrites(this.db, batch));
+        await this.write(updateWrites(batch));
       } catch (error) {
         for (const [recording, taken] of batch) {
           recording.restore(taken);
@@ -108,6 +109,10 @@ export class Recorder {
     clearTimeout(this.urgentTimer ?? undefined);
     for (const recording of this.unfinished()) recording.includeAmendments();
     await this.flush(this.unfinished()).catch(() => {});
+  }
+
+  private async write(statements: Prisma.Sql[]): Promise<void> {
+    await this.db.$transaction(statements.map((statement) => this.db.$executeRaw(statement)));
   }
 
   private track(recording: Recording): Recording {

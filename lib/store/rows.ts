@@ -37,7 +37,7 @@ export function changingColumns(
     notSet: having((verdict) => verdict.status === "not-set"),
     unverified: having((verdict) => verdict.status === "unverified"),
     notApplicable: having((verdict) => verdict.status === "not-applicable"),
-    finishedAt: execution.finishedAt,
+    finishedAt: execution.finishedAt && new Date(execution.finishedAt),
   };
 }
 

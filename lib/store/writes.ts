@@ -1,21 +1,27 @@
 import { commandLine } from "../contract";
 import { sha256 } from "../util/sha256";
-import type { Database } from "./database";
 import { Prisma } from "./generated/client";
 import type { NewExecution, Recording, Unwritten } from "./recording";
 import { changingColumns, packDocument } from "./rows";
 import { encodeSamples } from "./sample-codec";
 
-type Write = Prisma.PrismaPromise<unknown>;
+// These are SQL because Prisma compiles each new shape of batch, at more cost than the write, and keeps the plan.
 
-export function insertWrites(
-  db: Database,
-  { execution, code, stdin, stdinEncoding, idempotency }: NewExecution,
-): Write[] {
-  const { id: executionId, kind, engine, caller, createdAt, finishedAt, request } = execution;
+/** SQLite takes 32,766 values in a statement. */
+const ROWS_A_STATEMENT = 1000;
+
+function insert<Row extends object>(table: Prisma.ModelName, rows: Row[]): Prisma.Sql[] {
+  const head = Prisma.raw(`INSERT INTO ${table} (${Object.keys(rows[0] ?? {}).join()}) VALUES`);
+  return Array.from({ length: Math.ceil(rows.length / ROWS_A_STATEMENT) }, (_, index) => {
+    const share = rows.slice(index * ROWS_A_STATEMENT, (index + 1) * ROWS_A_STATEMENT);
+    return Prisma.sql`${head} ${Prisma.join(share.map((row) => Prisma.sql`(${Prisma.join(Object.values(row))})`))}`;
+  });
+}
+
+export function insertWrites({ execution, code, stdin, stdinEncoding, idempotency }: NewExecution): Prisma.Sql[] {
+  const { id: executionId, kind, engine, caller, createdAt, request } = execution;
   const text = code ?? commandLine(request.command ?? []);
   const sourceSha256 = execution.codeSha256 ?? sha256(text);
-  // SQL, so that the rows can name each other's new keys within one batch.
   const row = {
     ...changingColumns(execution),
     id: executionId,
@@ -23,53 +29,48 @@ export function insertWrites(
     engine,
     caller,
     createdAt: new Date(createdAt),
-    finishedAt: finishedAt && new Date(finishedAt),
     idempotencyKey: idempotency?.key ?? null,
     requestDigest: idempotency?.digest ?? null,
     sourceId: Prisma.sql`(SELECT id FROM Source WHERE sha256 = ${sourceSha256})`,
   };
-  const labels = Object.entries(request.labels).map(
-    ([name, value]) => Prisma.sql`((SELECT seq FROM Execution WHERE id = ${executionId}), ${name}, ${value})`,
-  );
-
-  const writes: Write[] = [
-    db.$executeRaw`INSERT OR IGNORE INTO Source (sha256, text) VALUES (${sourceSha256}, ${text})`,
-    db.$executeRaw`INSERT INTO Execution (${Prisma.raw(Object.keys(row).join())}) VALUES (${Prisma.join(Object.values(row))})`,
-    db.document.createMany({ data: { executionId, json: packDocument(execution) } }),
+  const executionSeq = Prisma.sql`(SELECT seq FROM Execution WHERE id = ${executionId})`;
+  const labels = Object.entries(request.labels).map(([name, value]) => ({ executionSeq, name, value }));
+  const stdins = stdin === "" ? [] : [{ executionId, encoding: stdinEncoding, content: Buffer.from(stdin) }];
+  return [
+    Prisma.sql`INSERT OR IGNORE INTO Source (sha256, text) VALUES (${sourceSha256}, ${text})`,
+    ...insert("Execution", [row]),
+    ...insert<Prisma.DocumentCreateManyInput>("Document", [{ executionId, json: packDocument(execution) }]),
+    ...insert("Label", labels),
+    ...insert<Prisma.StdinCreateManyInput>("Stdin", stdins),
   ];
-  if (labels.length > 0) {
-    writes.push(db.$executeRaw`INSERT INTO Label (executionSeq, name, value) VALUES ${Prisma.join(labels)}`);
-  }
-  if (stdin !== "") {
-    writes.push(db.stdin.createMany({ data: { executionId, encoding: stdinEncoding, content: Buffer.from(stdin) } }));
-  }
-  return writes;
 }
 
-export function updateWrites(db: Database, batch: [Recording, Unwritten][]): Write[] {
-  const writes: Write[] = [];
+export function updateWrites(batch: [Recording, Unwritten][]): Prisma.Sql[] {
+  const writes: Prisma.Sql[] = [];
   const events: Prisma.EventCreateManyInput[] = [];
   const chunks: Prisma.SampleChunkCreateManyInput[] = [];
 
-  for (const [recording, { insert, document, samples, artifacts, ...unwritten }] of batch) {
+  for (const [recording, { document, samples, ...unwritten }] of batch) {
     const executionId = recording.execution.id;
-    if (insert) writes.push(...insertWrites(db, insert));
+    if (unwritten.insert) writes.push(...insertWrites(unwritten.insert));
     if (document) {
+      const columns = Object.entries(changingColumns(document));
+      const changes = columns.map(([name, value]) => Prisma.sql`${Prisma.raw(name)} = ${value}`);
       writes.push(
-        db.execution.updateMany({ where: { id: executionId }, data: changingColumns(document) }),
-        db.document.updateMany({ where: { executionId }, data: { json: packDocument(document) } }),
+        Prisma.sql`UPDATE Execution SET ${Prisma.join(changes)} WHERE id = ${executionId}`,
+        Prisma.sql`UPDATE Document SET json = ${packDocument(document)} WHERE executionId = ${executionId}`,
       );
     }
-    for (const { data, ...event } of unwritten.events)
-      events.push({ executionId, ...event, json: JSON.stringify(data) });
-    const last = samples.at(-1);
-    if (last)
-      chunks.push({ executionId, seq: ++recording.lastChunkSeq, lastAt: last.at, json: encodeSamples(samples) });
-    for (const { path, content } of artifacts) {
-      writes.push(db.artifact.createMany({ data: { executionId, path, content: new Uint8Array(content) } }));
+    for (const { seq, offsetMs, type, data } of unwritten.events) {
+      events.push({ executionId, seq, offsetMs, type, json: JSON.stringify(data) });
     }
+    const last = samples.at(-1);
+    if (last) {
+      const lastAt = new Date(last.at);
+      chunks.push({ executionId, seq: ++recording.lastChunkSeq, lastAt, json: encodeSamples(samples) });
+    }
+    const artifacts = unwritten.artifacts.map(({ path, content }) => ({ executionId, path, content }));
+    writes.push(...insert("Artifact", artifacts));
   }
-  if (events.length > 0) writes.push(db.event.createMany({ data: events }));
-  if (chunks.length > 0) writes.push(db.sampleChunk.createMany({ data: chunks }));
-  return writes;
+  return [...writes, ...insert("Event", events), ...insert("SampleChunk", chunks)];
 }
