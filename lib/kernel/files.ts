@@ -34,7 +34,7 @@ function descriptorBudget(): number {
   return Number(/Max open files\s+(\d+)/.exec(readKernelFile("/proc/self/limits") ?? "")?.[1] ?? 0) / 2;
 }
 
-/** Small cgroup files that are read every second. Keeping them open saves two thirds of the system calls. */
+/** Small kernel files that are read every second. Keeping them open saves two thirds of the system calls. */
 export class OpenFiles {
   private readonly descriptors = new Map<string, number>();
 
@@ -47,7 +47,7 @@ export class OpenFiles {
         this.descriptors.set(path, (fd = openSync(path, "r")));
         spareDescriptors--;
       }
-      return buffer.toString("latin1", 0, readSync(fd, buffer, 0, buffer.length, 0));
+      return buffer.toString("utf8", 0, readSync(fd, buffer, 0, buffer.length, 0));
     } catch (error) {
       this.release(path);
       if (!isAbsent(error)) throw error;

@@ -4,7 +4,7 @@ import { cgroupPlaces, type CgroupPlaces } from "./cgroup-place";
 import { parseCounters, type Counters } from "./counters";
 import { excerpt } from "./excerpt";
 import { OpenFiles, readKernelFile } from "./files";
-import { readProcessState, seesContainerFiles } from "./process";
+import { parseProcessState, readProcessState, seesContainerFiles, type ProcessState } from "./process";
 import { kernelFile, type Found, type KernelSource } from "./source";
 
 /** Parent cgroups and this process's mounts are the same for many containers, so one read serves them all. */
@@ -93,13 +93,17 @@ export class HostSource implements KernelSource {
     this.files.close();
   }
 
+  private state(): ProcessState | null {
+    return parseProcessState(this.files.read(`/proc/${this.pid}/stat`) ?? "");
+  }
+
   /** The check comes after the read, so that a read which raced the exit is thrown away. */
   private whileAlive(read: () => Found[]): Promise<Found[] | null> {
     try {
-      const before = this.closed ? null : readProcessState(this.pid);
+      const before = this.closed ? null : this.state();
       if (!before || (before.starting && this.seesProgram)) return Promise.resolve(null);
       const found = read();
-      const after = readProcessState(this.pid);
+      const after = this.state();
       return Promise.resolve(after?.startTime === this.startTime && !after.exiting ? found : null);
     } catch {
       return Promise.resolve(null);
@@ -108,8 +112,8 @@ export class HostSource implements KernelSource {
 
   private cgroupEvidence(): Found[] {
     const membershipPath = `/proc/${this.pid}/cgroup`;
-    const membership = readKernelFile(membershipPath) ?? "";
-    if (membership !== this.membership && !readProcessState(this.pid)?.exiting) {
+    const membership = this.files.read(membershipPath) ?? "";
+    if (membership !== this.membership && !this.state()?.exiting) {
       this.places = cgroupPlaces(
         (this.membership = membership),
         readShared("/proc/self/mountinfo") ?? "",
@@ -140,7 +144,8 @@ export class HostSource implements KernelSource {
   private procEvidence(): Found[] {
     return (this.seesProgram ? READS.proc : []).map((file) => {
       const path = `/proc/${this.pid}/${file}`;
-      const raw = readKernelFile(path);
+      // The others, if kept open, would go on showing a namespace that the process has left.
+      const raw = file === "status" ? this.files.read(path) : readKernelFile(path);
       const last = this.excerpts.get(file);
       if (last?.raw === raw) return last.found;
       const found = kernelFile(`proc/${file}`, path, raw === null ? null : excerpt(file, raw));
