@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { Command, InvalidArgumentError } from "commander";
 import { collect, dataOption } from "../options";
 
@@ -40,6 +41,10 @@ export function serveCommand(): Command {
 }
 
 async function serve(flags: ServeFlags): Promise<void> {
+  // Optimising the WebAssembly of Prisma's query compiler, which is seldom called, would keep 40 MB for good.
+  setFlagsFromString("--no-wasm-tier-up --no-wasm-dynamic-tiering");
+  // On a large machine V8 lets the heap grow fourfold between collections.
+  setFlagsFromString("--heap-growing-percent=30");
   const [{ startServer }, { parseEngineFlag }, { loadConfig }, { createLogger }] = await Promise.all([
     import("../../server/server"),
     import("../../engine/discovery"),
