@@ -1,9 +1,19 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "@playwright/test";
 import { ADMIN_TOKEN, type LabServer } from "../../e2e/lab/server";
 import { findPrograms } from "../../lib/images/find-programs";
-import { print, spread, timed } from "./figures";
+import { print, spread } from "./figures";
 
 const LOADS = 5;
+/** Chromium is busy for a while with a new tab of its own, which is no part of the screen's time. */
+const NEW_TAB_MS = 1000;
+
+/** From the start of the navigation, by the page's own clock: Playwright's waits look only every half second. */
+const GAUGES_PAINTED = `new Promise((resolve) => {
+  const shown = () => /\\d [KM]iB/.test(document.querySelector('[aria-label="Sandboxes"]')?.textContent);
+  const look = () => (shown() ? setTimeout(() => resolve(performance.now())) : requestAnimationFrame(look));
+  requestAnimationFrame(look);
+})`;
 
 const LONG_TASKS = (forMs: number): string => `new Promise((resolve) => {
   const durations = [];
@@ -18,13 +28,9 @@ export async function screen(server: LabServer, liveMs: number): Promise<void> {
     const times: number[] = [];
     for (let load = 0; load <= LOADS; load++) {
       const page = await browser.newPage({ viewport: { width: 1280, height: 900 } });
-      const gauge = page
-        .getByRole("list", { name: "Sandboxes" })
-        .getByText(/\d [KM]iB/)
-        .first();
-      const ms = await timed(() =>
-        page.goto(`${server.url}/?token=${ADMIN_TOKEN}`, { waitUntil: "commit" }).then(() => gauge.waitFor()),
-      );
+      await sleep(NEW_TAB_MS);
+      await page.goto(`${server.url}/?token=${ADMIN_TOKEN}`, { waitUntil: "commit" });
+      const ms = await page.evaluate<number>(GAUGES_PAINTED);
       if (load === 0) print("screen: the server's first page, which loads Next", `${ms.toFixed(0)} ms`);
       else times.push(ms);
       if (load === LOADS) {
