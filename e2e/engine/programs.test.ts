@@ -36,6 +36,13 @@ describe("an ordinary program", () => {
     expect(execution.usage.peakMemoryBytes).toBeGreaterThan(MIB);
   });
 
+  it.skipIf(lacks("lab"))("is read from the host, however late the engine learns its PID", async () => {
+    const executions = await Promise.all(Array.from({ length: 4 }, () => run({ command: ["true"] })));
+    const evidence = executions.flatMap(({ verdicts }) => verdicts.flatMap((verdict) => verdict.evidence));
+    expect(evidence.filter(({ inside }) => inside)).toEqual([]);
+    expect(evidence.filter(({ key }) => key === "proc/mountinfo")).not.toEqual([]);
+  });
+
   it("counts the CPU time that the program itself counts", async () => {
     const { stdout, usage } = await run({
       code: "import time\nwhile time.process_time() < 0.3: pass\nprint(time.process_time())",

@@ -1,6 +1,7 @@
 import { tamperedEngine, type TamperedEngine } from "./tampered-engine";
 
-const LIMITS = /^(NanoCpus|Memory|PidsLimit|Cpuset|Blkio|NetworkMode|ReadonlyRootfs|Cap(Add|Drop)|SecurityOpt)/;
+const LIMITS =
+  /^(NanoCpus|Memory|PidsLimit|Cpuset|Blkio|Network(Mode|Disabled)|ReadonlyRootfs|Cap(Add|Drop)|SecurityOpt)/;
 
 function withoutLimits(body: Buffer): string {
   return JSON.stringify(JSON.parse(body.toString()), (key, value: unknown) => {

@@ -12,6 +12,7 @@ import { sha256 } from "../util/sha256";
 import { within } from "../util/within";
 import { findImage } from "./find-image";
 import { Job } from "./job";
+import { NetworkShortcut } from "./network-shortcut";
 import { makeOrder } from "./order";
 import { Pool } from "./pool";
 import { Slots } from "./slots";
@@ -25,6 +26,7 @@ export interface RunnerDeps {
   store: Store;
   policy: Policy;
   owner: string;
+  dataDir: string;
   openWorkspace: OpenWorkspace;
   log: Logger;
 }
@@ -181,8 +183,9 @@ export class Runner {
   private poolOf(link: EngineLink, session: Session): Pool {
     const known = this.pools.get(session);
     if (known) return known;
-    const { owner, log, policy } = this.deps;
-    const pool = new Pool({ session, owner, log }, policy.pool, (idle) => link.setIdleSandboxes(idle));
+    const { owner, dataDir, log, policy } = this.deps;
+    const shortcut = new NetworkShortcut(session, dataDir);
+    const pool = new Pool({ session, owner, shortcut, log }, policy.pool, (idle) => link.setIdleSandboxes(idle));
     this.pools.set(session, pool);
     session.signal.addEventListener("abort", () => this.pools.delete(session));
     return pool;

@@ -6,6 +6,7 @@ import { OWNER_LABEL, SESSION_LABEL, type Session } from "../monitor/session";
 import { WORKING_FOLDER } from "./holder";
 
 const HOLDER_GID = SANDBOX_UID - 1;
+export const HOSTS_PATH = "/etc/hosts";
 
 /** What a sandbox is made from. Two with the same plan can stand in for each other. */
 export interface SandboxPlan {
@@ -31,6 +32,7 @@ export function sandboxSpec(
   plan: SandboxPlan,
   owner: string,
   rejected: readonly LimitName[],
+  hostsFile: string | null,
 ): ContainerSpec {
   const { facts, host } = session;
   // Swap can be set only together with memory.
@@ -54,6 +56,7 @@ export function sandboxSpec(
     AttachStderr: true,
     // The holder ignores SIGTERM, so an engine that is stopping should not wait for it.
     StopSignal: "SIGKILL",
+    ...(hostsFile !== null && { NetworkDisabled: true }),
     HostConfig: {
       ...HostConfig,
       AutoRemove: true,
@@ -63,6 +66,7 @@ export function sandboxSpec(
       // System V segments would stay charged to the sandbox after the program has gone.
       Sysctls: { "kernel.shm_rmid_forced": "1" },
       ...(facts.cgroupVersion === 2 && { CgroupnsMode: "private" }),
+      ...(hostsFile !== null && { Mounts: [{ Type: "bind", Source: hostsFile, Target: HOSTS_PATH, ReadOnly: true }] }),
       ...(plan.runtime !== null && { Runtime: plan.runtime }),
     },
   };

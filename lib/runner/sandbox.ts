@@ -9,9 +9,10 @@ import { within } from "../util/within";
 import { Holder } from "./holder";
 import { ChannelClosed, HolderChannel } from "./holder-channel";
 import { Launcher } from "./launcher";
+import { HOSTS, type NetworkShortcut } from "./network-shortcut";
 import { RunFailure } from "./run-failure";
 import { SandboxSource } from "./sandbox-source";
-import { programUser, sandboxSpec, type SandboxPlan } from "./sandbox-spec";
+import { HOSTS_PATH, programUser, sandboxSpec, type SandboxPlan } from "./sandbox-spec";
 
 /** Long enough for an emulated host under load. */
 const GREETING_MS = 120_000;
@@ -20,6 +21,7 @@ const RETIRE_MS = 1000;
 export interface SandboxDeps {
   session: Session;
   owner: string;
+  shortcut: NetworkShortcut;
   log: Logger;
 }
 
@@ -38,12 +40,26 @@ export interface Sandbox {
   retire: () => Promise<void>;
 }
 
-/** A limit that the engine rejects is left out and noted, so that the other limits can still be judged. */
 export async function makeSandbox(deps: SandboxDeps, plan: SandboxPlan): Promise<Sandbox> {
+  const hostsFile = deps.shortcut.hostsFileFor(plan);
+  try {
+    return await withWhatIsAccepted(deps, plan, hostsFile);
+  } catch (err) {
+    if (hostsFile === null || !(err instanceof RunFailure)) throw err;
+    // The shortcut was to blame only if the long way works.
+    const sandbox = await withWhatIsAccepted(deps, plan, null);
+    deps.log.info({ err, engine: deps.session.name }, "cannot mount a hosts file, so sandboxes will start more slowly");
+    deps.shortcut.giveUp();
+    return sandbox;
+  }
+}
+
+/** A limit that the engine rejects is left out and noted, so that the other limits can still be judged. */
+async function withWhatIsAccepted(deps: SandboxDeps, plan: SandboxPlan, hostsFile: string | null): Promise<Sandbox> {
   const rejected = new Map<LimitName, string>();
   for (;;) {
     try {
-      return await attempt(deps, plan, rejected);
+      return await attempt(deps, plan, rejected, hostsFile);
     } catch (error) {
       if (!(error instanceof EngineError) || error.statusCode === null) throw error;
       const names = limitsRefusedBy(error.message).filter((name) => plan.limits[name] !== null && !rejected.has(name));
@@ -59,17 +75,24 @@ function explain(error: EngineError): RunFailure {
     : new RunFailure("engine-error", `The engine would not start the sandbox: ${error.message}`);
 }
 
+/** SELinux can allow the mount and forbid the read, and the path may name another file on the engine's side. */
+async function checkHosts(holder: Holder): Promise<void> {
+  if ((await holder.show([HOSTS_PATH])).get(HOSTS_PATH) === HOSTS) return;
+  throw new RunFailure("sandbox-failed", "The sandbox cannot read its hosts file.");
+}
+
 async function attempt(
   deps: SandboxDeps,
   plan: SandboxPlan,
   rejected: ReadonlyMap<LimitName, string>,
+  hostsFile: string | null,
 ): Promise<Sandbox> {
   const { session, owner, log } = deps;
   const { engine } = session;
   const name = `limitproof-${randomBytes(6).toString("hex")}`;
   const { id: containerId, warnings } = await engine.create(
     name,
-    sandboxSpec(session, plan, owner, [...rejected.keys()]),
+    sandboxSpec(session, plan, owner, [...rejected.keys()], hostsFile),
   );
 
   const opened: { close: () => void }[] = [];
@@ -88,7 +111,7 @@ async function attempt(
     const [launcher, record] = await Promise.all([
       Launcher.start(engine, containerId, programUser(plan)),
       engine.inspect(containerId),
-      holder.greet(),
+      holder.greet().then(() => (hostsFile === null ? undefined : checkHosts(holder))),
     ]);
     opened.push({ close: () => launcher.exec.stream.destroy() });
     if (!record) throw new ChannelClosed();

@@ -73,7 +73,8 @@ export async function createApp(options: AppOptions): Promise<App> {
     const databaseBytes = async (): Promise<number> => (await pruner.size()).fileBytes;
     const metrics = new Metrics({ ...watching, alerts, databaseBytes, viewers: () => liveFeed.viewerCount });
     const workspaces = new Workspaces(new WorkspaceStore(store.db), policy.workspaces, log);
-    const runner = new Runner({ fleet, store, policy, owner, openWorkspace: workspaces.open.bind(workspaces), log });
+    const openWorkspace = workspaces.open.bind(workspaces);
+    const runner = new Runner({ fleet, store, policy, owner, dataDir, openWorkspace, log });
     const prover = new Prover({ fleet, store, policy, runner, proofStore: new ProofStore(store.db), log });
     started.push(workspaces, prover, runner);
     return {
