@@ -75,7 +75,7 @@ export function SandboxesScreen(): ReactNode {
   const actions = sandboxes.length > 0 && (
     <>
       <SearchInput
-        placeholder="Filter by name or image"
+        placeholder="Name or image"
         value={search}
         onChange={(event) => setSearch(event.target.value)}
         className="w-52 sm:w-60"
