@@ -51,7 +51,7 @@ it("backs up a busy server, and the copy serves the same history", async () => {
   server = await startServer({ engines: { ok } });
   const answered = [await shell("echo first; echo kept >file")];
   const { id: midRun } = await startSleeper(server);
-  const file = join(newFolder(), "copy.db");
+  const file = join(newFolder(), "not there yet", "copy.db");
   let busy = true;
   const load = (async () => {
     while (busy) expect((await shell("seq 20000")).outcome).toBe("exited");

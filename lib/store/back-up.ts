@@ -1,5 +1,5 @@
-import { closeSync, existsSync, fsyncSync, openSync, renameSync, rmSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import type { Client } from "@libsql/client";
 import { LimitproofError, messageOf } from "../contract";
 import { DATABASE_FILE } from "./database";
@@ -34,6 +34,7 @@ export async function backUp(dataDir: string, file: string): Promise<{ execution
   const partial = `${resolve(file)}.${process.pid}.partial`;
   let descriptor: number | undefined;
   try {
+    mkdirSync(dirname(partial), { recursive: true });
     descriptor = openSync(partial, "wx", 0o600);
     await withClient(source, (client) => client.execute("VACUUM INTO ?", [partial]));
     const executions = await withClient(partial, checkedCount);

@@ -53,6 +53,15 @@ describe("the one connection", () => {
     expect([await db.source.count(), (await history.count({ q: "kept" })).total]).toEqual([1, 1]);
   });
 
+  it("writes more rows at once than one statement can hold", async () => {
+    const { recorder, executions } = await aStore();
+    const recording = await recorder.begin(newExecution("", { id: "run" }));
+    const lines = Array.from({ length: 7001 }, (_, index) => `${index}'?\0\n`);
+    for (const text of lines) recording.addEvent({ type: "output", data: { stream: "stdout", text } });
+    await recorder.flush([recording]);
+    expect((await executions.get("run"))?.stdout).toBe(lines.join(""));
+  });
+
   it("names a full disk, and writes what it held once there is room", async () => {
     const { db, recorder, executions } = await aStore();
     const recording = await recorder.begin(newExecution("", { id: "run" }));
@@ -67,6 +76,17 @@ describe("the one connection", () => {
 });
 
 describe("a data folder", () => {
+  it("has everything in the database's own file once its server has stopped", async () => {
+    const [folder, other] = [aFolder(), aFolder()];
+    const store = await openStore(folder, quiet);
+    await store.recorder.begin(newExecution("kept"));
+    await store.close();
+    cpSync(join(folder, DATABASE_FILE), join(other, DATABASE_FILE));
+    const copy = await openStore(other, quiet);
+    expect((await copy.history.count({ q: "kept" })).total).toBe(1);
+    await copy.close();
+  });
+
   it("refuses a second server until the first has left", async () => {
     const folder = aFolder();
     const first = await openStore(folder, quiet);

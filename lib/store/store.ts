@@ -35,6 +35,10 @@ export async function openStore(dataDir: string, log: Logger): Promise<Store> {
     coverage: new Coverage(db),
     close: async () => {
       await recorder.close();
+      // The driver would leave the newest commits in the log, and someone may copy the database's file alone.
+      await db.$queryRaw`PRAGMA wal_checkpoint(TRUNCATE)`.catch((err: unknown) =>
+        log.warn({ err }, "cannot empty the database's log"),
+      );
       await db.$disconnect();
       await unlock();
     },
