@@ -1,6 +1,8 @@
 /** @type {import("next").NextConfig} */
 const config = {
   poweredByHeader: false,
+  // Installed in a project, Next would otherwise guess at a root from that project's lockfile, and warn.
+  outputFileTracingRoot: import.meta.dirname,
   // Nearly every page is prerendered, so loading their server code ahead would only cost memory.
   experimental: { preloadEntriesOnStart: false },
   // `npm run check` runs tsc over the whole tree, so the build need not repeat it.
