@@ -77,7 +77,7 @@ function Engines({ engines }: { engines: EngineView[] }): ReactNode {
         </div>
       )}
       <EngineSection key={shown.name} engine={shown} />
-      {alsoTried && <p className="px-1 text-xs text-muted">{alsoTried}</p>}
+      {alsoTried && <p className="text-xs text-muted">{alsoTried}</p>}
     </>
   );
 }
