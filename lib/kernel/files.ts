@@ -47,7 +47,9 @@ export class OpenFiles {
         this.descriptors.set(path, (fd = openSync(path, "r")));
         spareDescriptors--;
       }
-      return buffer.toString("utf8", 0, readSync(fd, buffer, 0, buffer.length, 0));
+      const length = readSync(fd, buffer, 0, buffer.length, 0);
+      // A process can lengthen its own status, by joining thousands of groups.
+      return length < buffer.length ? buffer.toString("utf8", 0, length) : readWhole(fd);
     } catch (error) {
       this.release(path);
       if (!isAbsent(error)) throw error;
