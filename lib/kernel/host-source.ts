@@ -4,7 +4,7 @@ import { cgroupPlaces, type CgroupPlaces } from "./cgroup-place";
 import { parseCounters, type Counters } from "./counters";
 import { excerpt } from "./excerpt";
 import { OpenFiles, readKernelFile } from "./files";
-import { parseProcessState, readProcessState, seesContainerFiles, type ProcessState } from "./process";
+import { readProcessState, seesContainerFiles, type ProcessState } from "./process";
 import { kernelFile, type Found, type KernelSource } from "./source";
 
 /** Parent cgroups and this process's mounts are the same for many containers, so one read serves them all. */
@@ -94,7 +94,7 @@ export class HostSource implements KernelSource {
   }
 
   private state(): ProcessState | null {
-    return parseProcessState(this.files.read(`/proc/${this.pid}/stat`) ?? "");
+    return readProcessState(this.pid, (path) => this.files.read(path));
   }
 
   /** The check comes after the read, so that a read which raced the exit is thrown away. */

@@ -25,8 +25,8 @@ export function parseProcessState(stat: string): ProcessState | null {
   return { startTime, exiting, starting: (Number(flags) & PF_FORKNOEXEC) !== 0 };
 }
 
-export function readProcessState(pid: number): ProcessState | null {
-  return parseProcessState(readKernelFile(`/proc/${pid}/stat`) ?? "");
+export function readProcessState(pid: number, read = readKernelFile): ProcessState | null {
+  return parseProcessState(read(`/proc/${pid}/stat`) ?? "");
 }
 
 /** Whether these are a container's mounts. Under gVisor or a VM runtime, the PID is the runtime's own process. */
