@@ -1,7 +1,8 @@
+import { spawnSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { HostSource } from "./host-source";
-import { parseProcessState, seesContainerFiles } from "./process";
+import { hasEnded, parseProcessState, seesContainerFiles } from "./process";
 
 const stat = (name: string, state = "S", flags = 0x400100): string =>
   `28060 (${name}) ${state} 28037 28060 28060 0 -1 ${flags} 1080 0 6 0 1 1 0 0 20 0 1 0 66167 2322432 326\n`;
@@ -21,6 +22,10 @@ it("knows a process that is exiting, or is still the runtime", () => {
   expect(parseProcessState(stat("sleep", "R", 0x400104))?.exiting).toBe(true);
   expect(parseProcessState(stat("crun", "S", 0x400140))?.starting).toBe(true);
   for (const cut of ["", "28060 (sleep", "28060 (sleep) S 1 2"]) expect(parseProcessState(cut)).toBeNull();
+});
+
+it("tells a process that has ended from one that lives", () => {
+  expect([spawnSync("true").pid, 0, process.pid].map(hasEnded)).toEqual([true, true, false]);
 });
 
 it("knows a container's mounts by the files that the engine binds", () => {

@@ -29,6 +29,19 @@ export function readProcessState(pid: number, read = readKernelFile): ProcessSta
   return parseProcessState(read(`/proc/${pid}/stat`) ?? "");
 }
 
+/** Whether the process is exiting or gone. One that /proc hides from this user still answers a null signal. */
+export function hasEnded(pid: number): boolean {
+  // An engine gives 0 for a container between restarts, and to kill() that means this process's own group.
+  if (pid <= 0) return true;
+  try {
+    if (readProcessState(pid)?.exiting) return true;
+    process.kill(pid, 0);
+    return false;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "ESRCH";
+  }
+}
+
 /** Whether these are a container's mounts. Under gVisor or a VM runtime, the PID is the runtime's own process. */
 export function seesContainerFiles(mountinfo: string, containerId = ""): boolean {
   return parseMountinfo(mountinfo).some(

@@ -1,21 +1,18 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { assuranceOf, NO_LIMITS, type ExecutionSummary } from "../contract";
 import type { ContainerEvent, ContainerRecord } from "../engine/engine";
 import { frameReader } from "../engine/frames";
-import { HostSource } from "../kernel/host-source";
 import type { ContainerIdentity, Policy } from "../policy/policy";
 import { blankExecution } from "../store/blank-execution";
 import type { Recorder } from "../store/recorder";
 import type { Recording } from "../store/recording";
 import { within } from "../util/within";
 import { finish, KILLED_EXIT_CODE } from "./ending";
+import { firstReading, type FirstReading } from "./first-reading";
 import { OutputLog } from "./output-log";
 import type { Session } from "./session";
 import { limitsIn, Verifier } from "./verifier";
-import { CONFIRM_MS, WatchedSandbox } from "./watched-sandbox";
+import { EVIDENCE_LOST_MS, WatchedSandbox } from "./watched-sandbox";
 
-/** The runtime may still be setting the process up when the engine says that it has started. */
-const SETTLE = { tries: 10, everyMs: 20 };
 const LOG_TAIL_MS = 1000;
 const START_STAMP_MS = 2000;
 const MAX_LABELS = 64;
@@ -81,43 +78,20 @@ function observedRequest(
   };
 }
 
-async function firstReading(
-  verifier: Verifier,
-  session: Session,
-  { record, containerId }: Sighting,
-): Promise<HostSource | null> {
-  const host = record?.State.Running ? HostSource.open(record.State.Pid, containerId) : null;
-  let found = await host?.evidence();
-  for (let tries = 1; host && !found && tries < SETTLE.tries; tries++) {
-    await sleep(SETTLE.everyMs);
-    found = await host.evidence();
-  }
-  if (found) verifier.set("kernel", found);
-  if (verifier.verdicts().some(({ cause }) => cause?.code === "kernel-differs")) {
-    await sleep(CONFIRM_MS);
-    const again = await session.engine.inspect(containerId);
-    if (again?.State.Running) verifier.setRecord(again);
-    verifier.set("kernel", (await host?.evidence()) ?? found ?? []);
-  }
-  const running = found || (record?.State.Running && (await session.engine.inspect(containerId))?.State.Running);
-  if (!running) verifier.setUnavailable("ended-early");
-  else verifier.setUnavailable(!host?.seesCgroups ? "other-host" : host.seesProgram ? "unreadable" : "other-runtime");
-  return host;
-}
-
 /** Someone else's container, from its start to its exit, as an execution. */
 export class Observed {
   readonly watched: WatchedSandbox;
   /** Set when someone signalled it to end: an admin by name, or null through the engine. */
   killedBy: string | null | undefined;
   private readonly logs = new AbortController();
+  private readonly correction?: NodeJS.Timeout;
   private logsEnded: Promise<void> = Promise.resolve();
 
   private constructor(
     private readonly session: Session,
     private readonly recording: Recording,
     verifier: Verifier,
-    kernel: HostSource | null,
+    { kernel, ifItLivesOn }: FirstReading,
   ) {
     const stop = async (by: string): Promise<void> => {
       this.killedBy = by;
@@ -125,6 +99,10 @@ export class Observed {
       await session.engine.stop(this.watched.containerId);
     };
     this.watched = new WatchedSandbox({ session, recording, verifier, kernel, baseline: null, stop });
+    if (ifItLivesOn) {
+      const correct = (): Promise<void> => this.watched.verify(() => verifier.setUnavailable(ifItLivesOn));
+      this.correction = setTimeout(() => void correct(), EVIDENCE_LOST_MS);
+    }
   }
 
   /** `resumed` is the same run of the container, as an earlier connection or server left it. */
@@ -138,7 +116,7 @@ export class Observed {
     const expected = policy.expectedLimits(identity);
     const verifier = new Verifier(session, expected && { by: "expectation", limits: expected });
     if (record) verifier.setRecord(record);
-    const kernel = await firstReading(verifier, session, sighting);
+    const reading = await firstReading(verifier, session, record);
 
     const verdicts = verifier.verdicts();
     const limits = limitsIn(verdicts, "recorded");
@@ -162,7 +140,7 @@ export class Observed {
     const recording = resumed ?? recorder.beginLater({ execution, code: null, stdin: "", stdinEncoding: "utf8" });
     resumed?.addUnwatched(new Date());
 
-    const observed = new Observed(session, recording, verifier, kernel);
+    const observed = new Observed(session, recording, verifier, reading);
     observed.watched.noteLimits(limits, null);
     if (maxOutputBytes && record && !recording.execution.truncated) {
       const since = resumed ? new Date() : outputSince(record);
@@ -181,6 +159,7 @@ export class Observed {
 
   /** Stops watching, and leaves the execution unfinished. */
   close(): void {
+    clearTimeout(this.correction);
     this.watched.close();
     this.logs.abort();
   }

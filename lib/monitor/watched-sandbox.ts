@@ -95,7 +95,7 @@ export class WatchedSandbox {
   }
 
   /** Runs `change` with no check in between, and then takes the verdicts again. */
-  verify(change?: () => Promise<void>): Promise<void> {
+  verify(change?: () => Promise<void> | void): Promise<void> {
     return this.checks.run(async () => {
       await change?.();
       await this.readKernel();
