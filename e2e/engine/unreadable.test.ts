@@ -14,7 +14,7 @@ async function container(...command: string[]) {
 async function firstSeenExiting({ engine, id, pid }: Awaited<ReturnType<typeof container>>) {
   await expect.poll(() => readProcessState(pid)?.exiting).toBe(true);
   const server = await startServer({ engines: { engine } });
-  onTestFinished(() => server.stop());
+  onTestFinished(async () => void (await server.stop()));
   return { server, sandbox: await sandboxOf(server, id) };
 }
 

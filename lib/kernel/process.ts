@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { parseMountinfo } from "../limits/parse/mountinfo";
 import { readKernelFile } from "./files";
 
@@ -40,6 +41,17 @@ export function hasEnded(pid: number): boolean {
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === "ESRCH";
   }
+}
+
+/** False in a PID namespace of its own, where every container's process looks gone. */
+export function seesAnEngineProcess(): boolean {
+  return readdirSync("/proc").some((name) => {
+    try {
+      return /^\d+$/.test(name) && /^(dockerd|podman)\n/.test(readKernelFile(`/proc/${name}/comm`) ?? "");
+    } catch {
+      return false;
+    }
+  });
 }
 
 /** Whether these are a container's mounts. Under gVisor or a VM runtime, the PID is the runtime's own process. */

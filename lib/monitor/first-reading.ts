@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ContainerRecord } from "../engine/engine";
 import { HostSource } from "../kernel/host-source";
-import { hasEnded } from "../kernel/process";
+import { hasEnded, seesAnEngineProcess } from "../kernel/process";
 import type { Unavailable } from "../limits/unavailable";
 import type { Session } from "./session";
 import type { Verifier } from "./verifier";
@@ -15,6 +15,9 @@ export interface FirstReading {
   /** Set when the process has ended and the engine does not say so yet: the reason to give if it never does. */
   ifItLivesOn: Unavailable | null;
 }
+
+const endedHere = ({ host }: Session, pid: number): boolean =>
+  host.readFrom === "host" && hasEnded(pid) && seesAnEngineProcess();
 
 /** Gives the verifier an observed container's kernel evidence, and the reason for any that is lacking. */
 export async function firstReading(
@@ -42,8 +45,8 @@ export async function firstReading(
 
   const reason = !kernel?.seesCgroups ? "other-host" : kernel.seesProgram ? "unreadable" : "other-runtime";
   const running = Boolean(found ?? (await session.engine.inspect(record.Id))?.State.Running);
-  // An engine hears of an exit late. Only on its own host does the PID mean anything.
-  const unheard = running && !found && session.host.readFrom === "host" && hasEnded(record.State.Pid);
+  // An engine hears of an exit late.
+  const unheard = running && !found && endedHere(session, record.State.Pid);
   verifier.setUnavailable(running && !unheard ? reason : "ended-early");
   return { kernel, ifItLivesOn: unheard ? reason : null };
 }
