@@ -1,8 +1,9 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { startCommand } from "../lab/commands";
 import { lacks, sharedEngine, TEST_IMAGE, type LabEngine } from "../lab/engines";
 import { runFolder } from "../lab/lab-run";
 import { CLI } from "../lab/server";
+import { tamperedEngine } from "../lab/tampered-engine";
 
 const limitproof = ({ url }: Pick<LabEngine, "url">, ...args: string[]) =>
   startCommand([process.execPath, CLI, ...args], { env: { DOCKER_HOST: url } }).ended;
@@ -37,6 +38,22 @@ describe("limitproof demo", () => {
     expect(code).toBe(1);
     expect(stdout).toContain("64 PIDs asked, not enforced");
     expect(stdout).toMatch(/✗ Not enforced: pids\n.*Fix: Start the daemon where \/sys\/fs\/cgroup\/pids/s);
+  });
+
+  it.skipIf(lacks("lab"))("exits 1 when the limit can be read neither from the host nor from inside", async () => {
+    const masked = await tamperedEngine(await sharedEngine("ok"), {
+      rewrite: (path, body) => {
+        if (!path.includes("/containers/create")) return null;
+        const { HostConfig, ...rest } = JSON.parse(body.toString());
+        return JSON.stringify({ ...rest, HostConfig: { ...HostConfig, MaskedPaths: ["/sys/fs/cgroup"] } });
+      },
+    });
+    onTestFinished(masked.close);
+    const ownPids = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"];
+    const demo = [process.execPath, CLI, "demo", "--image", TEST_IMAGE];
+    const { code, stdout } = await startCommand([...ownPids, ...demo], { env: { DOCKER_HOST: masked.url } }).ended;
+    expect(stdout).toMatch(/\? Not verified\n +cpu: /);
+    expect(code).toBe(1);
   });
 
   it("sets what a default container may do against strict", async () => {
