@@ -185,6 +185,37 @@ describe("every route", () => {
   });
 });
 
+describe("a stream", () => {
+  const check = (name: string, messages: { type: string }[]) => ({
+    types: [...new Set(messages.map(({ type }) => type))].sort(),
+    faults: messages.flatMap((message) => document.faultsOfMessage(name, message)),
+  });
+
+  it("of everything sends each kind of message as documented", async () => {
+    const types = ["engines", "execution", "heartbeat", "samples", "sandbox", "sandbox-removed", "snapshot"];
+    const stream = server.client.watch();
+    const messages = [(await stream.next()).value!];
+    await server.client.recheckEngine("engine");
+    await server.client.run({ command: "sleep 2" });
+    for await (const message of stream) {
+      messages.push(message);
+      if (types.every((wanted) => messages.some(({ type }) => type === wanted))) break;
+    }
+    expect(check("watch", messages)).toEqual({ types, faults: [] });
+  });
+
+  it("of one execution does too", async () => {
+    const messages = [];
+    for await (const message of server.client.watchExecution(ended.id)) messages.push(message);
+    expect(check("watchExecution", messages)).toEqual({ types: ["events", "execution", "samples"], faults: [] });
+  });
+
+  it("would fail the check with a field that is not listed", () => {
+    const message = { type: "sandbox-removed", data: { id: "a", more: 1 } };
+    expect(check("watch", [message]).faults).toContainEqual(expect.stringContaining("more"));
+  });
+});
+
 describe("beside the API", () => {
   const statuses = (path: string, init: RequestInit = {}) =>
     Promise.all(

@@ -30,22 +30,29 @@ export class ApiDocument {
     return this.operations.find(({ operationId }) => operationId === name)!;
   }
 
-  /** How the response departs from what is said of its operation. It uses up the body. */
+  /** How the response departs from what is said of its operation. It uses up the body, or closes a stream. */
   async faultsOf(name: string, response: Response): Promise<string[]> {
     const { responses } = this.operation(name);
     const listed = responses[response.status] ?? responses[`${String(response.status)[0]}XX`];
     const said = listed?.$ref ? this.document.components.responses[listed.$ref.split("/").at(-1)!] : listed;
     const type = response.headers.get("content-type")?.split(";")[0];
-    const schema = type && said?.content?.[type]?.schema;
+    const schema = type === "application/json" && said?.content?.[type]?.schema;
     if (!schema) await response.body?.cancel();
     if (!said) return [`status ${response.status} is not listed`];
     if (type ? !said.content?.[type] : said.content) return [`type ${type} is not listed`];
-    if (!schema) return [];
+    return schema ? this.faultsIn(await response.json(), schema) : [];
+  }
 
+  /** How a message departs from what is said of its operation's stream. */
+  faultsOfMessage(name: string, message: unknown): string[] {
+    return this.faultsIn(message, this.operation(name).responses[200]!.content!["text/event-stream"]!.schema!);
+  }
+
+  private faultsIn(value: unknown, schema: object): string[] {
     const validate =
       this.validators.get(schema) ?? this.ajv.compile(JSON.parse(JSON.stringify(schema).replaceAll('"#/', '"api#/')));
     this.validators.set(schema, validate);
-    if (validate(await response.json())) return [];
+    if (validate(value)) return [];
     return validate.errors!.map(
       ({ instancePath, message, params }) => `${instancePath} ${message} ${JSON.stringify(params)}`,
     );

@@ -78,9 +78,10 @@ function parameters({ path, query, headers = {} }: Route, schemas: Schemas): Ope
 const ERRORS = { "4XX": { $ref: "#/components/responses/Refusal" }, "5XX": { $ref: "#/components/responses/Failure" } };
 
 function operation(route: Route, schemas: Schemas): Operation {
-  const { name, summary, scope, path, body, response, statuses = { 200: "OK" } } = route;
+  const { name, summary, scope, path, body, response, messages, statuses = { 200: "OK" } } = route;
+  const media = messages ? { schema: schemas.convert(messages) } : {};
   const content = Array.isArray(response)
-    ? response.length > 0 && { content: Object.fromEntries(response.map((type) => [type, {}])) }
+    ? response.length > 0 && { content: Object.fromEntries(response.map((type) => [type, media])) }
     : schemas.json(response);
   const successes = Object.entries(statuses).map(([status, description]) => [status, { description, ...content }]);
   return {

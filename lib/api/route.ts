@@ -36,6 +36,8 @@ export interface Route<Query = unknown, Body = unknown, Result = unknown> {
   body?: z.ZodType<Body>;
   /** The schema of its JSON, or the media types of a Response that it makes itself. */
   response: z.ZodType<Result> | string[];
+  /** The schema of each message, when it answers with a stream. */
+  messages?: z.ZodType;
   /** What each status of success means, when that is not just 200. */
   statuses?: Record<number, string>;
   handle(call: RouteCall<Query, Body>): NoInfer<Result> | Response | Promise<NoInfer<Result> | Response>;

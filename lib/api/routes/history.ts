@@ -2,6 +2,7 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import {
   eventsQuerySchema,
   executionEventSchema,
+  executionMessageSchema,
   executionSchema,
   executionSummarySchema,
   historyFilterSchema,
@@ -85,6 +86,7 @@ export const historyRoutes: Route[] = [
     scope: "read",
     summary: "Server-sent events: all that is stored of an execution, then what follows, until it has finished",
     response: ["text/event-stream"],
+    messages: executionMessageSchema,
     async handle({ store, param, caller, http, log }) {
       const { id } = visible(await store.executions.summary(param("id")), caller);
       followExecution(store, id, new EventStream(http)).catch((err: unknown) => log.warn({ err }, "a stream failed"));

@@ -1,5 +1,13 @@
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
-import { canSee, LimitproofError, listOf, sandboxSchema, throttleRequestSchema, type Sandbox } from "../../contract";
+import {
+  canSee,
+  LimitproofError,
+  listOf,
+  liveMessageSchema,
+  sandboxSchema,
+  throttleRequestSchema,
+  type Sandbox,
+} from "../../contract";
 import { throttle } from "../../monitor/throttle";
 import { verifyInside } from "../../monitor/verify-inside";
 import type { WatchedSandbox } from "../../monitor/watched-sandbox";
@@ -81,6 +89,7 @@ export const sandboxRoutes: Route[] = [
     scope: "read",
     summary: "Server-sent events: a snapshot of every engine and sandbox, then changes",
     response: ["text/event-stream"],
+    messages: liveMessageSchema,
     handle({ liveFeed, http, caller }) {
       liveFeed.add(new EventStream(http), caller);
       return RESPONSE_ALREADY_SENT;
