@@ -24,6 +24,8 @@ export const PROGRAMS = {
   sshd: { packages: ["openssh-server"], holdServices: ["ssh.service", "ssh.socket"] },
   nginx: { packages: ["nginx"], holdServices: ["nginx.service"] },
   promtool: { packages: ["promtool", "prometheus"], holdServices: ["prometheus.service"] },
+  busybox: { packages: ["busybox"] },
+  "docker-registry": { packages: ["docker-registry"], holdServices: ["docker-registry.service"] },
   // For `npm run test:vm` alone.
   "qemu-system-x86_64": { packages: ["qemu-system-x86"] },
   "qemu-img": { packages: ["qemu-utils"] },

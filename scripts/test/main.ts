@@ -27,7 +27,9 @@ const wanted = values.check ? ["check", ...suites] : suites;
 const tally = new Tally();
 const closeRun = ownRun();
 const [release, built] = await Promise.all([
-  suites.join() === "unit" ? undefined : prepareMachine(suites.some(inBrowser)),
+  suites.join() === "unit"
+    ? undefined
+    : prepareMachine({ browser: suites.some(inBrowser), long: suites.includes("long") }),
   step("build", ["run", "--silent", "prepare"], false),
 ]);
 try {

@@ -10,15 +10,17 @@ import type { Program } from "../setup/programs";
 
 const ALWAYS: Program[] = ["docker", "python3", "curl", "script", "openssl", "ssh", "sshd", "nginx", "promtool"];
 const FOR_THE_LAB: Program[] = ["dockerd", "ip", "rootlesskit", "newuidmap"];
+const FOR_THE_LONG_SUITE: Program[] = ["busybox", "docker-registry"];
 
 /** Installs what the tests need, and makes sure of an engine. Returns what stops one that it started. */
-export async function prepareMachine(withBrowser: boolean): Promise<() => Promise<void>> {
+export async function prepareMachine(needs: { browser: boolean; long: boolean }): Promise<() => Promise<void>> {
   const noLab = whyNoLab();
-  const needsBrowser = withBrowser && !process.env.CHROMIUM_PATH && isMissing("chromium");
+  const needsBrowser = needs.browser && !process.env.CHROMIUM_PATH && isMissing("chromium");
   // Ubuntu's package of that name only installs a snap.
   const isDebian = existsSync("/etc/os-release") && /^ID=debian$/m.test(readFileSync("/etc/os-release", "utf8"));
   const browser: Program[] = needsBrowser && isDebian ? ["chromium"] : [];
-  await installPrograms([...ALWAYS, ...(noLab ? [] : FOR_THE_LAB), ...browser]);
+  const lab = noLab ? [] : [...FOR_THE_LAB, ...(needs.long ? FOR_THE_LONG_SUITE : [])];
+  await installPrograms([...ALWAYS, ...lab, ...browser]);
   if (needsBrowser && isMissing("chromium")) {
     await npm(["exec", "--", "playwright", "install", "--no-shell", "chromium"]);
     process.env.CHROMIUM_PATH = chromium.executablePath();
