@@ -13,7 +13,7 @@ services:
     tmpfs: ["/tmp:size=64m"]
 
     # Host evidence needs these two and the /sys/fs/cgroup mount. Without them, limitproof's own sandboxes are still
-    # verified, from inside, but other containers' limits read "unverified".
+    # verified, from inside, but most limits of other containers read "unverified".
     pid: host
     cgroup: host
     volumes:
