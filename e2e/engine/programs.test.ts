@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { LIMIT_NAMES, MIB, type ExecutionRequest } from "../../lib/contract";
 import { sha256 } from "../../lib/util/sha256";
 import { derivedImage } from "../lab/derived-image";
-import { lacks, sharedEngine, TEST_IMAGE, type LabEngine } from "../lab/engines";
+import { lacks, privateEngine, sharedEngine, TEST_IMAGE, type LabEngine } from "../lab/engines";
 import { limitsThatAre, verdictOf } from "../lab/looking";
 import { startServer, type LabServer } from "../lab/server";
 
@@ -184,6 +184,19 @@ describe("an image", () => {
     expect(await run({ image: bare, code: "1" })).toMatchObject({
       outcome: "error",
       cause: { code: "image-unusable" },
+    });
+  });
+
+  it.skipIf(lacks("lab"))("is not blamed for a program that the engine lacks", async () => {
+    const broken = await privateEngine({
+      flags: ["--add-runtime", "ghost=absent-runtime", "--default-runtime", "ghost"],
+    });
+    onTestFinished(() => broken.down());
+    const other = await startServer({ engines: { broken } });
+    onTestFinished(async () => void (await other.stop()));
+    expect(await other.client.run({ image: TEST_IMAGE, code: "1" })).toMatchObject({
+      outcome: "error",
+      cause: { code: "engine-error", message: expect.stringContaining('"absent-runtime": executable file not found') },
     });
   });
 

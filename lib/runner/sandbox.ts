@@ -69,8 +69,11 @@ async function withWhatIsAccepted(deps: SandboxDeps, plan: SandboxPlan, hostsFil
   }
 }
 
+/** In the words of runc, crun and gVisor. An engine says much the same of a missing runtime or network helper. */
+const NO_SHELL = /"sh": executable file not found|executable file `sh` not found|error finding executable "sh"/;
+
 function explain(error: EngineError): RunFailure {
-  return /executable file.* not found/.test(error.message)
+  return NO_SHELL.test(error.message)
     ? new RunFailure("image-unusable", "The image has no sh.", fix("Use an image that has sh, head and chmod."))
     : new RunFailure("engine-error", `The engine would not start the sandbox: ${error.message}`);
 }
