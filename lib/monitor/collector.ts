@@ -113,6 +113,7 @@ export class Collector {
     const { ID: id, Attributes: attributes = {} } = event.Actor;
     const watched = this.sandboxes.get(id);
     if (event.Action === "oom" && watched) watched.sawOom = true;
+    if (event.Action === "kill" || event.Action === "die") watched?.end.resolve(event.Action);
     if (event.Action === "update" || event.Action === "rename") {
       void this.inOrder(id, async () => {
         const sandbox = this.sandboxes.get(id);

@@ -5,6 +5,7 @@ import type { Counters } from "../kernel/counters";
 import { isPlainRuntime } from "../kernel/inside";
 import type { KernelSource } from "../kernel/source";
 import type { Recording } from "../store/recording";
+import { deferred, type Deferred } from "../util/deferred";
 import { Serial } from "../util/serial";
 import { Signal } from "../util/signal";
 import { Behaviour } from "./behaviour";
@@ -39,6 +40,8 @@ export class WatchedSandbox {
   readonly gauges: Gauges;
   /** The engine reported an OOM kill. That outlives the counters, which go with the cgroup. */
   sawOom = false;
+  /** Which the engine reported first: that someone signalled the container, or that it died unasked. */
+  readonly end: Deferred<"kill" | "die"> = deferred();
   private readonly tally: Tally;
   private readonly checks = new Serial();
   private behaviour: Behaviour;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { EventBody, OutputData } from "../contract";
+import { fix, type EventBody, type OutputData } from "../contract";
 import { KILLED_EXIT_CODE, type Ending } from "../monitor/ending";
 import type { Connected } from "../monitor/engine-link";
 import { OutputLog } from "../monitor/output-log";
@@ -21,7 +21,7 @@ const SWEEP_MS = 10_000;
 const EXIT_POLL_MS = 20;
 /** For the engine's word on why a sandbox vanished. */
 const NEWS_MS = 300;
-/** What gVisor gives for a program when its own kernel has been killed under it. */
+/** What gVisor gives for a program when its own kernel has died under it. */
 const RUNTIME_LOST_EXIT_CODE = 128;
 
 export interface Attendance extends Connected {
@@ -121,6 +121,13 @@ export async function attend(attendance: Attendance): Promise<Ending> {
     if (exitCode !== null && (holderLives || !signal)) return { outcome: "exited" };
     await session.engine.ping(BACKSTOP_MS.inside);
     if (holderLives) throw new RunFailure("engine-error", "The engine did not say how the program ended.");
+    if (runtimeLost && (await within(BACKSTOP_MS.inside, watched.end.promise)) !== "kill") {
+      throw new RunFailure(
+        "runtime-failed",
+        "The sandbox's runtime died under the program. gVisor does so at the PID limit, which counts its own threads.",
+        fix("Start fewer processes, or raise limits.pids."),
+      );
+    }
     return {
       outcome: "killed",
       signal,
