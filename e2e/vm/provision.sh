@@ -17,6 +17,10 @@ echo '{"runtimes":{"runsc":{"path":"/usr/bin/runsc","runtimeArgs":["--network=no
 # What systemd delegated before version 252, and so what Ubuntu 22.04 and Debian 11 do.
 sed -i 's/^Delegate=.*/Delegate=pids memory/' "$root/usr/lib/systemd/system/user@.service"
 
+# Linux rewrites its scheduler's code when the first CPU quota comes or the last one goes. QEMU's other CPUs can run
+# the half-written code, and the guest panics. One quota that stays, and is too large to bind, stops the rewriting.
+printf '[Service]\nCPUQuota=300%%\n' | put /etc/systemd/system/systemd-journald.service.d/quota.conf
+
 put /home/ops/.config/systemd/user/docker.service <<'UNIT'
 [Service]
 Environment=PATH=/usr/bin:/usr/sbin

@@ -56,7 +56,9 @@ export class Vm {
     const flags = [
       ["-accel", "tcg,thread=multi", "-cpu", "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt", "-smp", "3", "-m", "3072"],
       ["-kernel", `${image}/vmlinuz`, "-initrd", `${image}/initrd`],
-      ["-append", `root=/dev/vda rw console=ttyS0 quiet mitigations=off ${PATIENCE} ${kernelArgs}`],
+      ["-append", `root=/dev/vda rw console=ttyS0 quiet mitigations=off panic=-1 ${PATIENCE} ${kernelArgs}`],
+      // A panic then ends QEMU, so that tests fail at once and do not wait for a dead guest.
+      ["-no-reboot"],
       ["-drive", `file=${disk},if=virtio`],
       readOnlyDisk ? ["-drive", `file=${readOnlyDisk},format=raw,if=virtio,readonly=on`] : [],
       ["-nic", `user,model=virtio-net-pci,restrict=on,hostfwd=tcp:127.0.0.1:${port}-:22`],
@@ -67,6 +69,10 @@ export class Vm {
       stdio: ["ignore", "ignore", "inherit"],
     });
     const exited = once(qemu, "exit");
+    const lastWords = (): string => readFileSync(join(folder, "console.log"), "utf8").slice(-4000);
+    qemu.once("exit", () => {
+      if (!qemu.killed) console.error(`The guest died. The console's last words:\n${lastWords()}`);
+    });
     const vm = new Vm(folder, async () => {
       qemu.kill();
       await exited;
@@ -87,7 +93,7 @@ export class Vm {
       }
     };
     await until("the guest's engines", ready, 600_000, 2000).catch(async (error: Error) => {
-      const log = readFileSync(join(folder, "console.log"), "utf8").slice(-2000);
+      const log = lastWords();
       await vm.down();
       throw new Error(`${error.message} ${lastFailure}\nThe console's last words:\n${log}`);
     });
