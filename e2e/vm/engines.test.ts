@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import type { Client } from "../../lib/client";
-import type { ExecutionRequest, ProvableLimit } from "../../lib/contract";
+import { PROVABLE_LIMITS, type ExecutionRequest } from "../../lib/contract";
 import { startServer } from "../lab/server";
 import { bootGuest } from "./boot-guest";
 import { NO_POOL, startGuestServer } from "./guest-app";
@@ -109,8 +109,8 @@ describe.for([
 });
 
 describe.for(["rootless", "podman"] as const)("proofs on %s", (engine) => {
-  // The others depend on the clock, or on a bridge that the guest lacks.
-  const limits: ProvableLimit[] = ["memory", "pids", "tmpfs", "readOnlyRoot", "capabilities", "noNewPrivileges"];
+  // Emulated, the CPU load's start takes so long that its share lands at the edge of what the proof allows.
+  const limits = PROVABLE_LIMITS.filter((limit) => limit !== "cpu");
 
   it("hold under load, each against its control", async () => {
     const { proofs } = await clients.local.prove({ engine, limits });
@@ -140,6 +140,27 @@ describe("gVisor", () => {
     const limits = { cpu: 2, memory: "128m" };
     const execution = await run("local", "system", { profile: "gvisor", limits, code: MEMORY_HOG });
     expect(execution, execution.summary).toMatchObject({ outcome: "oom-killed", flagged: false });
+  });
+
+  it("dies at the PID limit, which is nobody's kill, and runs the same forks under a higher one", async () => {
+    const code = `import os, time
+for _ in range(40):
+    if os.fork() == 0: time.sleep(100); os._exit(0)
+print("forked")`;
+    const fork = (pids: number) =>
+      run("local", "system", { profile: "gvisor", limits: { cpu: 2, memory: "512m", pids }, code });
+    expect(await fork(64)).toMatchObject({ outcome: "error", cause: { code: "runtime-failed" }, flagged: false });
+    expect(await fork(256)).toMatchObject({ outcome: "exited", stdout: "forked\n" });
+  });
+
+  it("was killed when the engine is told to kill it", async () => {
+    const request = { profile: "gvisor", limits: { cpu: 2 }, command: "echo started; sleep 100", wait: false };
+    const { id } = await run("local", "system", request);
+    const execution = () => clients.local.getExecution(id);
+    await expect.poll(async () => (await execution()).stdout).toBe("started\n");
+    await vm.docker("system", `kill ${(await execution()).containerId}`);
+    await expect.poll(async () => (await execution()).outcome).not.toBeNull();
+    expect(await execution()).toMatchObject({ outcome: "killed", cause: { code: "sandbox-removed" } });
   });
 });
 

@@ -18,7 +18,8 @@ import { SOCKETS, Vm, type GuestEngine, type Machine } from "./vm";
 const CACHE = "/var/tmp/limitproof-vm";
 const PROVISION = packagePath("e2e/vm/provision.sh");
 const PACKAGES = `systemd-sysv udev dbus dbus-user-session libpam-systemd linux-image-cloud-amd64 openssh-server sudo
-  procps iproute2 iptables curl nodejs docker.io docker-cli rootlesskit slirp4netns uidmap podman crun runsc`;
+  procps iproute2 iptables curl nodejs docker.io docker-cli rootlesskit slirp4netns uidmap
+  podman passt nftables crun runsc`;
 
 /** The folder of a guest's kernel, key and disk, and a disk over that one in which each engine has an image. */
 export async function guestImage(): Promise<Machine> {
