@@ -102,13 +102,9 @@ describe("gauges", () => {
   });
 
   it("show file cache apart from memory (case 13)", async () => {
-    const { containerId } = await observe(
-      "--memory 256m",
-      TEST_IMAGE,
-      "sh",
-      "-c",
-      "head -c 100000000 /dev/zero >/big; sleep 120",
-    );
+    // A host may evict file cache at any time, so the load keeps writing the file.
+    const load = "i=0; while [ $((i += 1)) -le 20 ]; do head -c 100000000 /dev/zero >/big; sleep 2; done";
+    const { containerId } = await observe("--memory 256m", TEST_IMAGE, "sh", "-c", load);
     const { sample, flagged } = await sandboxOf(
       server,
       containerId,
