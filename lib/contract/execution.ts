@@ -26,6 +26,7 @@ export type Outcome = z.infer<typeof outcomeSchema>;
 export const executionSummarySchema = z
   .object({
     id: z.string(),
+    formatVersion: z.int().min(1).describe("The format that it was first stored in, and so the rules that judged it"),
     kind: kindSchema,
     engine: z.string(),
     sandboxId: z.string().nullable(),

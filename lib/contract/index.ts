@@ -23,6 +23,7 @@ export * from "./sample";
 export * from "./sandbox";
 export * from "./shell-quote";
 export * from "./size";
+export * from "./stored-execution";
 export * from "./story";
 export * from "./stream";
 export * from "./tell-story";

@@ -1,13 +1,11 @@
 import { readFileSync } from "node:fs";
-import type { Story, Trace } from "../contract";
-import { blankExecution } from "../store/blank-execution";
+import { upgrade, upgradeEvent, type Story, type Trace } from "../contract";
 import { packagePath } from "../util/package-path";
 
 export const STORY_FILE = packagePath("recordings", "missing-controller.json");
 
-/** A field that executions have gained since the capture is blank, so the file itself never needs an edit. */
-function current({ execution, ...rest }: Trace): Trace {
-  return { ...rest, execution: { ...blankExecution(execution.kind, execution.request), ...execution } };
+function current({ execution, events, samples }: Trace): Trace {
+  return { execution: upgrade(execution), events: events.map(upgradeEvent), samples };
 }
 
 /** The recording that ships in the package. `scripts/capture-story.ts` makes it. */

@@ -1,10 +1,11 @@
-import { NO_USAGE, type ExecutionSummary } from "../contract";
+import { FORMAT_VERSION, NO_USAGE, type ExecutionSummary } from "../contract";
 import { newId } from "../util/new-id";
 
 /** A new execution, with nothing known of it but its request. */
 export function blankExecution(kind: ExecutionSummary["kind"], request: ExecutionSummary["request"]): ExecutionSummary {
   return {
     id: newId(),
+    formatVersion: FORMAT_VERSION,
     kind,
     engine: request.engine,
     sandboxId: null,

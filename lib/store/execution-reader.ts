@@ -1,11 +1,12 @@
-import type {
-  Execution,
-  ExecutionEvent,
-  ExecutionSummary,
-  OutputData,
-  Page,
-  ResolvedRequest,
-  Sample,
+import {
+  upgradeEvent,
+  type Execution,
+  type ExecutionEvent,
+  type ExecutionSummary,
+  type OutputData,
+  type Page,
+  type ResolvedRequest,
+  type Sample,
 } from "../contract";
 import type { Database } from "./database";
 import type { Recorder } from "./recorder";
@@ -70,10 +71,7 @@ export class ExecutionReader {
     const rows = await this.db.event.findMany({ where, orderBy: { seq: "asc" }, take: limit + 1 });
     const items = rows
       .slice(0, limit)
-      .map(
-        ({ seq, offsetMs, type, json }) =>
-          ({ seq, offsetMs, type, data: JSON.parse(json) as unknown }) as ExecutionEvent,
-      );
+      .map(({ seq, offsetMs, type, json }) => upgradeEvent({ seq, offsetMs, type, data: JSON.parse(json) as unknown }));
     return { items, nextCursor: rows.length > limit ? String(items.at(-1)?.seq) : null };
   }
 

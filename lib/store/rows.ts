@@ -1,5 +1,5 @@
 import { deflateSync, inflateSync } from "node:zlib";
-import type { ExecutionSummary, LimitName, Verdict } from "../contract";
+import { upgrade, type ExecutionSummary, type LimitName, type Verdict } from "../contract";
 import type { Prisma } from "./generated/client";
 
 /** Stored, so a limit keeps its bit for ever. */
@@ -41,11 +41,11 @@ export function changingColumns(
   };
 }
 
-/** Fourteen verdicts repeat their field names and much of their evidence, so a document deflates to a fraction. */
+/** Verdicts repeat their field names and much of their evidence, so a document deflates to a fraction. */
 export function packDocument(execution: ExecutionSummary): Uint8Array<ArrayBuffer> {
   return new Uint8Array(deflateSync(JSON.stringify(execution)));
 }
 
 export function parseDocument(packed: Uint8Array): ExecutionSummary {
-  return JSON.parse(inflateSync(packed).toString()) as ExecutionSummary;
+  return upgrade(JSON.parse(inflateSync(packed).toString()));
 }
