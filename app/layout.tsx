@@ -2,6 +2,7 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { Shell } from "@/components/shell/shell";
 import { THEME_SCRIPT } from "@/components/shell/theme";
+import { KEEP_KEYS_SCRIPT } from "@/lib/contract";
 import "./globals.css";
 
 export const metadata: Metadata = { title: { default: "limitproof", template: "%s · limitproof" } };
@@ -10,7 +11,7 @@ export default function RootLayout({ children }: { children: ReactNode }): React
   return (
     <html lang="en" suppressHydrationWarning>
       <head>
-        <script dangerouslySetInnerHTML={{ __html: THEME_SCRIPT }} />
+        <script dangerouslySetInnerHTML={{ __html: `${THEME_SCRIPT};${KEEP_KEYS_SCRIPT}` }} />
       </head>
       <body>
         <Shell>{children}</Shell>

@@ -12,6 +12,7 @@ FROM $BASE
 COPY --from=build /out /usr/local
 RUN mkdir /data && chown 1000:1000 /data
 USER 1000:1000
+# The policy is /data/limitproof.yaml, or the file that LIMITPROOF_CONFIG names.
 ENV LIMITPROOF_DATA=/data
 VOLUME /data
 EXPOSE 4780

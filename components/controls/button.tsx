@@ -2,6 +2,7 @@ import clsx from "clsx";
 import { LoaderCircle, type LucideIcon } from "lucide-react";
 import Link from "next/link";
 import type { ComponentProps, ReactNode } from "react";
+import { fileLink } from "@/components/data/sign-in";
 
 const VARIANTS = {
   primary: "border-transparent bg-ink text-card hover:bg-ink/85",
@@ -46,10 +47,15 @@ export function Button({ variant, small, icon: Icon, busy, className, children, 
 type ButtonLinkProps = Look & ComponentProps<"a"> & { href: string };
 
 export function ButtonLink({ variant, small, icon: Icon, className, children, ...rest }: ButtonLinkProps): ReactNode {
-  // The router would prefetch an API address as if it were a page.
-  const Anchor = rest.href.startsWith("/api/") ? "a" : Link;
+  const isFile = rest.href.startsWith("/api/");
+  // The router would prefetch a file's address as if it were a page.
+  const Anchor = isFile ? "a" : Link;
   return (
-    <Anchor {...rest} className={clsx(buttonClass({ variant, small }, !children), className)}>
+    <Anchor
+      {...rest}
+      href={isFile ? fileLink(rest.href) : rest.href}
+      className={clsx(buttonClass({ variant, small }, !children), className)}
+    >
       {Icon && <Icon />}
       {children}
     </Anchor>

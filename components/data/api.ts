@@ -1,7 +1,8 @@
 import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
 import { ApiError, Client } from "@/lib/client";
+import { fetchWithKey } from "./sign-in";
 
-export const api = new Client();
+export const api = new Client({ fetch: fetchWithKey });
 
 export type Connection = { state: "ok" } | { state: "lost"; since: number } | { state: "signed-out" };
 export const CONNECTION_KEY = ["connection"];

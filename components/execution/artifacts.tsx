@@ -3,6 +3,7 @@ import Image from "next/image";
 import { memo, useState, type ReactNode } from "react";
 import { Card } from "@/components/controls/card";
 import { api } from "@/components/data/api";
+import { fileLink } from "@/components/data/sign-in";
 import { formatBytes, type ExecutionSummary } from "@/lib/contract";
 
 /** The formats that the server lets a browser draw. */
@@ -35,14 +36,14 @@ export const Artifacts = memo(function Artifacts({ execution }: { execution: Exe
         {artifacts
           .filter(({ path }) => IMAGE.test(path))
           .map(({ path }) => (
-            <Picture key={path} href={api.artifactUrl(id, path)} path={path} />
+            <Picture key={path} href={fileLink(api.artifactUrl(id, path))} path={path} />
           ))}
       </div>
       <ul className="max-h-72 divide-y overflow-y-auto">
         {artifacts.map(({ path, sizeBytes, sha256 }) => (
           <li key={path} className="flex items-center gap-3 px-4 py-2">
             <File className="size-4 shrink-0 text-muted" />
-            <a href={api.artifactUrl(id, path)} download className="link truncate">
+            <a href={fileLink(api.artifactUrl(id, path))} download className="link truncate">
               {path}
             </a>
             <span className="ml-auto font-mono text-xs text-muted max-sm:hidden" title={`SHA-256 ${sha256}`}>

@@ -8,7 +8,8 @@ import { api } from "@/components/data/api";
 import { scopeSchema, type IssuedToken, type Scope } from "@/lib/contract";
 
 const MEANINGS: Record<Scope, string> = {
-  read: "Sees everything, and changes nothing. For reviewers and Prometheus.",
+  metrics: "Reads /metrics, and nothing else. For Prometheus.",
+  read: "Sees everything, and changes nothing. For reviewers.",
   run: "Runs code, and sees only its own executions. For agents.",
   admin: "Does everything: lifts limits, stops any container and manages tokens.",
 };

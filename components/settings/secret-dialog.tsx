@@ -5,11 +5,13 @@ import { Dialog } from "@/components/controls/dialog";
 import type { IssuedToken } from "@/lib/contract";
 
 export function SecretDialog({ token, onClose }: { token: IssuedToken; onClose: () => void }): ReactNode {
-  const { name, secret } = token;
+  const { name, scope, secret } = token;
   const forms = {
     Secret: [secret],
-    "For a browser": [`${location.origin}/?token=${secret}`],
-    "For a shell": [`export LIMITPROOF_URL=${location.origin}`, `export LIMITPROOF_TOKEN=${secret}`],
+    ...(scope !== "metrics" && {
+      "For a browser": [`${location.origin}/?token=${secret}`],
+      "For a shell": [`export LIMITPROOF_URL=${location.origin}`, `export LIMITPROOF_TOKEN=${secret}`],
+    }),
   };
   return (
     <Dialog title={`The secret of ${name}`} onClose={onClose}>

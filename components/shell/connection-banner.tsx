@@ -2,6 +2,7 @@ import { Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "@/components/controls/button";
 import { CONNECTION_KEY, type Connection } from "@/components/data/api";
+import { goToSignIn } from "@/components/data/sign-in";
 import { useStreamed } from "@/components/data/use-streamed";
 import { formatTime } from "@/components/format/time";
 
@@ -17,7 +18,7 @@ export function ConnectionBanner(): ReactNode {
         ) : (
           <>
             <p>You are signed out, so this page no longer updates.</p>
-            <Button small onClick={() => location.reload()}>
+            <Button small onClick={goToSignIn}>
               Reload to sign in
             </Button>
           </>

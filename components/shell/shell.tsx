@@ -1,10 +1,12 @@
 "use client";
 
 import { QueryClientProvider, useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { useEffect, type ReactNode } from "react";
 import { ErrorNotice } from "@/components/controls/notice";
 import { api, queryClient } from "@/components/data/api";
 import { SessionContext } from "@/components/data/session";
+import { goToSignIn, reloadWithOtherTabs } from "@/components/data/sign-in";
+import { ApiError } from "@/lib/client";
 import { ConnectionBanner } from "./connection-banner";
 import { TopBar } from "./top-bar";
 
@@ -18,6 +20,8 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
     },
     queryClient,
   );
+  const lacksKey = !session && error instanceof ApiError && error.status === 401;
+  useEffect(() => (lacksKey ? goToSignIn() : reloadWithOtherTabs()), [lacksKey]);
   return (
     <QueryClientProvider client={queryClient}>
       <div className="flex min-h-dvh flex-col">

@@ -7,6 +7,7 @@ import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
 import { Button } from "@/components/controls/button";
 import { api } from "@/components/data/api";
+import { forgetKeys } from "@/components/data/sign-in";
 import type { Session } from "@/lib/client";
 import { hasScope, type Scope } from "@/lib/contract";
 import { toggleTheme } from "./theme";
@@ -22,7 +23,13 @@ const SCREENS: { href: string; name: string; scope: Scope }[] = [
 
 export function TopBar({ session }: { session: Session | undefined }): ReactNode {
   const path = usePathname();
-  const signOut = useMutation({ mutationFn: () => api.signOut(), onSettled: () => location.reload() });
+  const signOut = useMutation({
+    mutationFn: () => api.signOut(),
+    onSettled: () => {
+      forgetKeys();
+      location.reload();
+    },
+  });
   const screens = SCREENS.filter(({ scope }) => session && hasScope(session.caller, scope));
   return (
     <header className="border-b bg-card">

@@ -25,7 +25,6 @@ test(
       await expect(verify.or(page.getByRole("button", { name: /^(Throttle|Stop)/ }))).toHaveCount(0);
 
       await signIn(page, server);
-      await page.reload();
       await verify.click();
       await expect(verdictRow(page, "CPU")).toContainText("Enforced0.5 cores0.5 cores0.5 cores");
     } finally {

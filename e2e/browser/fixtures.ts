@@ -9,8 +9,11 @@ export { expect };
 const KINDS = ["ok", "no-cpu", "no-memory-pids", "rootless"] as const;
 type Engines = Record<(typeof KINDS)[number], LabEngine>;
 
+/** Opens the sign-in link in another tab, so that `page` stays where it is. */
 export async function signIn(page: Page, { url }: LabServer, token = ADMIN_TOKEN): Promise<void> {
-  await page.request.get(`${url}/?token=${token}`, { maxRedirects: 0 });
+  const tab = await page.context().newPage();
+  await tab.goto(`${url}/?token=${token}`, { waitUntil: "domcontentloaded" });
+  await tab.close();
 }
 
 /** One server for all of the files, and a page that is signed in to it. */

@@ -28,11 +28,9 @@ test("an admin makes a token, tests a webhook and revokes the token", async ({ p
     expect(receiver.requests).toHaveLength(1);
 
     await signIn(page, server, secret);
-    await page.reload();
     await expect(page.getByText("Settings are for admins")).toBeVisible();
 
     await signIn(page, server);
-    await page.reload();
     await press("Revoke reviewer");
     await press("Revoke");
     await expect(page.getByText("Revoked by admin")).toBeVisible();

@@ -159,12 +159,52 @@ describe("a model", () => {
   });
 });
 
+it("a client that tries OAuth after a wrong token is told about the token", async () => {
+  for (const [method, path] of [
+    ["GET", "/.well-known/oauth-protected-resource/mcp"],
+    ["GET", "/.well-known/oauth-authorization-server"],
+    ["GET", "/.well-known/openid-configuration"],
+    ["POST", "/register"],
+  ]) {
+    const response = await fetch(server.url + path, { method });
+    expect([response.status, (await response.json()).error.message]).toEqual([404, expect.stringContaining("token")]);
+  }
+});
+
 describe("limitproof mcp", () => {
   it("kills what it is running when its client goes", async () => {
     const client = await connect("stdio");
     const { id } = await startCall(client);
     await client.close();
     expect((await finished(server, id)).outcome).toBe("killed");
+  });
+
+  it("acts as a run token of its own where it would have the admin's, until that is revoked", async () => {
+    const own = await startServer({ engines: { engine }, token: null });
+    onTestFinished(() => own.stop().then(() => {}));
+    const env = { LIMITPROOF_DATA: own.dataDir };
+    const clients = await Promise.all(
+      [1, 2].map(async () => {
+        const client = new Client({ name: "test", version: "1" });
+        await client.connect(new StdioClientTransport({ command: process.execPath, args: [CLI, "mcp"], env }));
+        onTestFinished(() => client.close());
+        return client;
+      }),
+    );
+    for (const client of clients) {
+      expect((await call(client, "run_code", { code: "print(1)" })).isError).toBe(false);
+      for (const more of [{ limits: { memory: "8g" } }, { image: "example.invalid/other" }]) {
+        const { texts } = await call(client, "run_code", { code: "1", ...more });
+        expect(texts).toEqual([expect.stringMatching(/[Aa]n admin can/)]);
+      }
+    }
+    expect((await own.client.listExecutions()).items.map(({ caller }) => caller)).toEqual(
+      Array(2).fill("limitproof-mcp"),
+    );
+
+    await own.client.revokeToken("limitproof-mcp");
+    const { code, stderr } = await startCommand([process.execPath, CLI, "mcp"], { env }).ended;
+    expect([code, stderr]).toEqual([1, expect.stringContaining("token create NAME --scope run")]);
   });
 
   it("does not start with a token that cannot run code", async () => {

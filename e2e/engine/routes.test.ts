@@ -12,7 +12,7 @@ import { namedToken, type NamedToken } from "../lab/named-token";
 import { startServer, type LabServer } from "../lab/server";
 import { webhookReceiver } from "../lab/webhook-receiver";
 
-const SCOPES: Scope[] = ["read", "run", "admin"];
+const SCOPES: Scope[] = ["metrics", "read", "run", "admin"];
 
 let engine: LabEngine;
 let server: LabServer;
@@ -68,6 +68,7 @@ const WALK: Record<string, [least: Scope | "none", call?: (scope: Scope) => Call
   createToken: ["admin", () => ({ body: { name: "walked", scope: "read" } })],
   rotateToken: ["admin", () => ({ name: "walked" })],
   revokeToken: ["admin", () => ({ name: "walked" })],
+  getMcpToken: ["admin"],
   listTokens: ["admin"],
   testWebhook: ["admin", () => ({ name: "pager" })],
   listWebhooks: ["admin"],
@@ -91,6 +92,7 @@ beforeAll(async () => {
   server = await startServer({ engines: { engine }, config });
   document = new ApiDocument(await (await server.fetch("/api/v1/openapi.json")).json());
   tokens = {
+    metrics: await namedToken(server, "prometheus", "metrics"),
     read: await namedToken(server, "reviewer", "read"),
     run: await namedToken(server, "agent", "run"),
     admin: await namedToken(server, "operator", "admin"),
@@ -155,7 +157,6 @@ describe("every route", () => {
       const rank = SCOPES.indexOf(least as Scope);
       const tries = [
         { scope: "run" as const, secret: undefined, wanted: rank < 0 ? "ok" : 401 },
-        { scope: "run" as const, secret: `limitproof_${newId()}`, wanted: rank < 0 ? "ok" : 401 },
         ...SCOPES.map((scope, at) => ({ scope, secret: tokens[scope].secret, wanted: at >= rank ? "ok" : 403 })),
       ];
       for (const { scope, secret, wanted } of tries) {
@@ -165,6 +166,13 @@ describe("every route", () => {
       }
     },
   );
+
+  // All at once, since each answer to a wrong token is held for a moment.
+  it("refuses a token that was never given out", async () => {
+    const guarded = Object.entries(WALK).filter(([, [least]]) => least !== "none");
+    const answers = guarded.map(([name, [, call]]) => send(name, call?.("run") ?? {}, `limitproof_${newId()}`));
+    expect(new Set((await Promise.all(answers)).map(({ status }) => status))).toEqual(new Set([401]));
+  });
 
   it("has recorded who killed, throttled and stopped what", async () => {
     const actsOn = async (id: string) =>
@@ -230,20 +238,24 @@ describe("beside the API", () => {
     .filter((file) => file.endsWith("page.tsx"))
     .map((file) => dirname(`/${file}`));
 
-  it.each([...pages, "/icon.svg", "/metrics"])("%s needs a token of any scope", async (path) => {
-    expect(await statuses(path.replace("[id]", ended.id))).toEqual([401, 200, 200, 200]);
+  it.each([...pages, "/icon.svg"])("%s needs the read scope", async (path) => {
+    expect(await statuses(path.replace("[id]", ended.id))).toEqual([401, 403, 200, 200, 200]);
   });
 
   it("a page holds no data, so it shows a token nothing that the API would not", async () => {
     const page = await fetch(`${server.url}/executions/${ended.id}`, { headers: bearer(tokens.stranger.secret) });
     const html = await page.text();
     expect(html).not.toMatch(new RegExp(`${ended.containerId}|2\\*\\*27`));
-    expect(await statuses(/src="(\/_next\/[^"]+)"/.exec(html)![1]!)).toEqual([401, 200, 200, 200]);
+    expect(await statuses(/src="(\/_next\/[^"]+)"/.exec(html)![1]!)).toEqual([401, 403, 200, 200, 200]);
+  });
+
+  it("/metrics needs a token of any scope", async () => {
+    expect(await statuses("/metrics")).toEqual([401, 200, 200, 200, 200]);
   });
 
   it("/mcp needs the run scope", async () => {
     const headers = { accept: "application/json, text/event-stream", "content-type": "application/json" };
     const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/list" });
-    expect(await statuses("/mcp", { method: "POST", headers, body })).toEqual([401, 403, 200, 200]);
+    expect(await statuses("/mcp", { method: "POST", headers, body })).toEqual([401, 403, 403, 200, 200]);
   });
 });

@@ -14,6 +14,7 @@ import { firstOutput } from "../lab/first-output";
 import { eventually, finished } from "../lab/looking";
 import { startNginx } from "../lab/nginx";
 import { ADMIN_TOKEN, CLI, startServer, type LabServer } from "../lab/server";
+import { signInByLink } from "../lab/sign-in";
 import { makeSshHosts } from "../lab/ssh-host";
 
 async function serve(...flags: string[]) {
@@ -30,12 +31,9 @@ async function freePort() {
   return port;
 }
 
-/** Signs in, opens a page, watches a run live, kills it and moves a large file, all by cookie. Returns that cookie. */
+/** Signs in, opens a page, watches a run live, kills it and moves a large file, as the dashboard does. Returns its cookie. */
 async function actAsBrowser(site: string, reach: typeof fetch) {
-  const signedIn = await reach(`${site}/?token=${ADMIN_TOKEN}`, { redirect: "manual" });
-  expect([signedIn.status, signedIn.headers.get("location")]).toEqual([303, "/"]);
-  const setCookie = signedIn.headers.get("set-cookie")!;
-  const own = { cookie: setCookie.split(";")[0]!, origin: site };
+  const { setCookie, headers: own } = await signInByLink(site, ADMIN_TOKEN, reach);
   const browser: typeof fetch = (url, init) => reach(url, { ...init, headers: { ...init?.headers, ...own } });
   expect(await (await browser(`${site}/history`)).text()).toContain("/_next/static/");
 

@@ -10,7 +10,9 @@ import { untilReachable } from "./waits";
 const INSTALL = `set -e
   sudo ln -s ${APP_FOLDER}/dist/cli.js /usr/local/bin/limitproof
   printf '[Service]\\nCPUAffinity=2\\n' | sudo install -D -m 644 /dev/stdin /etc/systemd/system/limitproof.service.d/cpu.conf
-  sudo useradd --system --home-dir /var/lib/limitproof limitproof
+  sudo useradd --system --home-dir /var/lib/limitproof --groups docker limitproof
+  echo 'ceilings: { pids: 100 }' | sudo tee /etc/limitproof.yaml
+  echo LIMITPROOF_CONFIG=/etc/limitproof.yaml | sudo tee /etc/limitproof.env
   sudo cp ${APP_FOLDER}/deploy/limitproof.service /etc/systemd/system/
   sudo systemctl enable --now limitproof`;
 
@@ -19,13 +21,16 @@ it("serves under the shipped systemd unit with the host's evidence, and stops cl
   await vm.copy(packagePath(), ["deploy/limitproof.service"], APP_FOLDER);
   await vm.run(INSTALL);
   onTestFinished(async () => void (await vm.run("sudo systemctl disable --now limitproof")));
-  const token = async () => /\?token=(\S+)/.exec(await vm.run("sudo journalctl --unit limitproof"))?.[1];
-  await expect.poll(token).toBeDefined();
+  const journal = () => vm.run("sudo journalctl --unit limitproof");
+  await expect.poll(journal).toContain("limitproof is ready");
+  const token = await vm.run("sudo cat /var/lib/limitproof/admin-token");
+  expect(await journal()).not.toContain(token);
 
   const port = await freePort();
   await vm.forward(`127.0.0.1:${port}:127.0.0.1:4780`);
-  const client = new Client({ url: `http://127.0.0.1:${port}`, token: await token() });
+  const client = new Client({ url: `http://127.0.0.1:${port}`, token });
   await untilReachable(client, "default");
+  expect((await client.getAllowance()).ceilings).toEqual({ pids: 100 });
   const execution = await client.run({ code: "print(6*7)", timeoutMs: 120_000 });
   expect(execution.stdout).toBe("42\n");
   expect(exceptions(execution)).toEqual({ cpuset: "not-set", io: "not-set" });

@@ -1,10 +1,14 @@
 import { randomBytes } from "node:crypto";
-import { LimitproofError, type Caller, type IssuedToken, type Token, type TokenRequest } from "../contract";
+import { ADMIN_NAME, LimitproofError, type Caller, type IssuedToken, type Token, type TokenRequest } from "../contract";
 import type { StoredToken, TokenStore } from "../store/token-store";
 import { Serial } from "../util/serial";
 import { sha256 } from "../util/sha256";
+import { readKept, writeKept } from "./kept-secret";
 
-export const ADMIN: Caller = { name: "admin", scope: "admin" };
+export const ADMIN: Caller = { name: ADMIN_NAME, scope: "admin" };
+
+/** What history and the policy call the token of `limitproof mcp`. */
+const MCP_TOKEN = "limitproof-mcp";
 
 const NOTE_USE_MS = 60_000;
 
@@ -39,7 +43,15 @@ export class Access {
   }
 
   authenticate(secret: string): Caller | null {
-    const digest = sha256(secret);
+    return this.holderOf(sha256(secret));
+  }
+
+  /** The hash of the secret that a caller of this name has now. */
+  digestOf(name: string): string {
+    return this.byName.get(name)?.digest ?? this.adminDigest;
+  }
+
+  holderOf(digest: string): Caller | null {
     // A named token comes first, so that one left in the server's own environment is not promoted.
     const token = this.byDigest.get(digest);
     if (!token) return digest === this.adminDigest ? ADMIN : null;
@@ -52,11 +64,25 @@ export class Access {
     return [...this.byName.values()].map(view);
   }
 
-  create({ name, scope }: TokenRequest, by: string): Promise<IssuedToken> {
+  create(request: TokenRequest, by: string): Promise<IssuedToken> {
+    return this.changes.run(() => this.issueNew(request, by));
+  }
+
+  /** Every `limitproof mcp` gets the same secret, so it is kept in the data folder. It is made when first asked for. */
+  mcpToken(dataDir: string, by: string): Promise<IssuedToken> {
     return this.changes.run(async () => {
-      await this.checkFree(name);
-      const unused = { lastUsedAt: null, revokedAt: null, revokedBy: null };
-      return this.issue({ name, scope, createdAt: new Date().toISOString(), createdBy: by, ...unused });
+      const token = this.byName.get(MCP_TOKEN);
+      if (token && (token.revokedAt !== null || token.scope !== "run")) {
+        throw new LimitproofError(
+          "conflict",
+          `${MCP_TOKEN} is revoked, or has another scope than run. Set LIMITPROOF_TOKEN to the output of: limitproof token create NAME --scope run`,
+        );
+      }
+      const secret = readKept(dataDir, "mcp-token") ?? "";
+      if (token?.digest === sha256(secret)) return { ...view(token), secret };
+      const issued = await (token ? this.issue(view(token)) : this.issueNew({ name: MCP_TOKEN, scope: "run" }, by));
+      writeKept(dataDir, "mcp-token", issued.secret);
+      return issued;
     });
   }
 
@@ -103,6 +129,12 @@ export class Access {
     if (earlier?.revokedAt) throw taken(`${earlier.name} was revoked, and its executions and workspaces stay its own`);
     if (earlier) throw taken(`there is already a token ${earlier.name}`);
     if (alike(ADMIN.name) || (await this.store.hasRun(name))) throw taken(`the server itself goes by ${name}`);
+  }
+
+  private async issueNew({ name, scope }: TokenRequest, by: string): Promise<IssuedToken> {
+    await this.checkFree(name);
+    const unused = { lastUsedAt: null, revokedAt: null, revokedBy: null };
+    return this.issue({ name, scope, createdAt: new Date().toISOString(), createdBy: by, ...unused });
   }
 
   private async issue(token: Token): Promise<IssuedToken> {

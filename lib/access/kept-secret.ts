@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-export type KeptName = "admin-token" | "instance-id";
+export type KeptName = "admin-token" | "mcp-token" | "instance-id" | "signing-key";
 
 export function readKept(dataDir: string, name: KeptName): string | null {
   try {
@@ -18,6 +18,19 @@ export function keptSecret(dataDir: string, name: KeptName, bytes: number): stri
   const kept = readKept(dataDir, name);
   if (kept) return kept;
   const made = randomBytes(bytes).toString("hex");
-  writeFileSync(join(dataDir, name), `${made}\n`, { mode: 0o600, flush: true });
+  writeKept(dataDir, name, made);
   return made;
+}
+
+export function writeKept(dataDir: string, name: KeptName, value: string): void {
+  writeFileSync(join(dataDir, name), `${value}\n`, { mode: 0o600, flush: true });
+}
+
+/** A data folder may be inside a checkout, where `git add` would otherwise commit its tokens and history. */
+export function hideFromGit(dataDir: string): void {
+  try {
+    writeFileSync(join(dataDir, ".gitignore"), "*\n", { flag: "wx", mode: 0o600 });
+  } catch {
+    // One that is there already is the user's own, and a full disk must not stop the server.
+  }
 }

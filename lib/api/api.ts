@@ -1,6 +1,6 @@
 import { Hono, type Context } from "hono";
 import type { Site } from "../access/site";
-import { LimitproofError, parseInput } from "../contract";
+import { LimitproofError, parseInput, SIGN_IN } from "../contract";
 import { errorResponse } from "./error-response";
 import { API_ROOT, gate } from "./gate";
 import { mcpEndpoint } from "./mcp-endpoint";
@@ -15,7 +15,9 @@ async function answer(route: Route, services: Services, http: Context<ApiEnv>): 
   const { caller } = http.var;
   requireScope(caller, route.scope);
   // A form leaves an unused filter empty.
-  const given = Object.fromEntries(Object.entries(http.req.query()).filter(([, value]) => value !== ""));
+  const given = Object.fromEntries(
+    Object.entries(http.req.query()).filter(([name, value]) => value !== "" && name !== SIGN_IN.fileKeyParam),
+  );
   const query = route.query && parseInput(route.query, given);
   const body = route.body && parseInput(route.body, await readJson(http.env.incoming));
   const result = await route.handle({
@@ -47,7 +49,7 @@ export function createApi(
       throw new LimitproofError("method-not-allowed", `This path takes ${methods.join(" and ")}`);
     });
   }
-  // Every token has the read scope, which is all that this needs.
+  // Every token has the metrics scope, which is all that this needs.
   const { metrics } = services;
   app.get("/metrics", async (http) => http.body(await metrics.text(), 200, { "content-type": metrics.contentType }));
   app.all("/mcp", mcpEndpoint(services, site));

@@ -1,25 +1,26 @@
 import type { Context, MiddlewareHandler } from "hono";
-import { getCookie, setCookie } from "hono/cookie";
+import { GuessBrake } from "../access/guess-brake";
 import { RateLimit } from "../access/rate-limit";
 import type { Site } from "../access/site";
-import { KIB, LimitproofError, plural } from "../contract";
+import { hasScope, LimitproofError, plural, SIGN_IN, type Caller } from "../contract";
+import { sha256 } from "../util/sha256";
+import { cookieOf, offeredToken, signIn } from "./browser-sign-in";
+import { requireScope } from "./require-scope";
 import type { ApiEnv } from "./route";
 import type { Services } from "./services";
-import { signInPage } from "./sign-in-page";
+import { fileKeyPage, signInPage } from "./sign-in-page";
 
 export const API_ROOT = "/api/v1";
 const FOR_PROGRAMS = /^\/(api|mcp|metrics)(\/|$)/;
-const COOKIE_DAYS = 30;
+/** What a browser fetches by its address alone. */
+const FILES = /^\/api\/v1\/executions\/(export$|[^/]+\/(report$|artifacts\/))/;
+/** Where an MCP client looks for OAuth after a 401. */
+const OAUTH = /^(\/mcp)?\/\.well-known\/|^\/(register|authorize|token)$/;
 
 /** Next's own start-up is inline script, so that much has to be allowed. Nothing is fetched from elsewhere. */
 const PAGE_POLICY =
   "default-src 'self'; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; " +
   "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
-
-/** Cookies do not tell ports apart, so each instance on a machine has its own. */
-export function cookieName(owner: string): string {
-  return `limitproof-${owner.slice(0, 8)}`;
-}
 
 function checkSite(http: Context<ApiEnv>, site: Site): void {
   const host = http.req.header("host") ?? "";
@@ -31,32 +32,39 @@ function checkSite(http: Context<ApiEnv>, site: Site): void {
   }
 }
 
-/** The token of a sign-in link or of the sign-in form. */
-async function offeredToken(http: Context<ApiEnv>): Promise<string | undefined> {
-  const small = Number(http.req.header("content-length")) <= 4 * KIB;
-  if (http.req.method !== "POST") return http.req.query("token");
-  return (small && new URLSearchParams(await http.req.text()).get("token")) || "";
+function unauthorized(bearer: string | undefined, http: Context<ApiEnv>): LimitproofError {
+  const problem =
+    bearer !== undefined
+      ? "the token is not valid"
+      : /limitproof-/.test(http.req.header("cookie") ?? "")
+        ? "is required, as a cookie alone gives no access; send Bearer and a token, or sign in again"
+        : "is required; send Bearer and a token";
+  return new LimitproofError("unauthorized", `Authorization: ${problem}`);
 }
 
 /** Every request passes here first: pages, files, routes and streams. Only `/health` needs no token. */
-export function gate({ access, owner, policy }: Services, site: Site): MiddlewareHandler<ApiEnv> {
+export function gate(services: Services, site: Site): MiddlewareHandler<ApiEnv> {
+  const { access, signIns, owner, policy } = services;
   const rateLimit = new RateLimit(policy.rateLimit);
-  const signIn = (http: Context<ApiEnv>, token: string): Response => {
-    if (!access.authenticate(token)) return http.html(signInPage(true), 401);
-    const secure = site.isOverTls(http.req.header("host") ?? "", http.req.header("x-forwarded-proto"));
-    setCookie(http, cookieName(owner), token, {
-      httpOnly: true,
-      sameSite: "Lax",
-      secure,
-      maxAge: COOKIE_DAYS * 86_400,
-    });
-    const { pathname, searchParams } = new URL(http.req.url);
-    searchParams.delete("token");
-    // Two slashes would name another host.
-    return http.redirect(
-      pathname.replace(/^\/+/, "/") + (searchParams.size > 0 ? `?${searchParams.toString()}` : ""),
-      303,
-    );
+  const brake = new GuessBrake();
+  const byToken = async (token: string): Promise<Caller | null> => {
+    await brake.hold(token, access.authenticate(token) !== null);
+    return access.authenticate(token);
+  };
+
+  const byCookie = (http: Context<ApiEnv>, isPage: boolean, isFile: boolean): Caller | null => {
+    const found = signIns.find(cookieOf(http, owner));
+    if (!found) return null;
+    const key = http.req.header(SIGN_IN.keyHeader);
+    const shown = key !== undefined ? sha256(key) : isFile ? http.req.query(SIGN_IN.fileKeyParam) : "";
+    return isPage || sha256(shown ?? "") === sha256(found.fileKey) ? found.caller : null;
+  };
+
+  const answerSignIn = async (http: Context<ApiEnv>, token: string): Promise<Response> => {
+    if (token === "") return http.html(signInPage(), 401);
+    const caller = await byToken(token);
+    if (!caller || !hasScope(caller, "read")) return http.html(signInPage(caller ? "metrics" : "invalid"), 401);
+    return signIn(http, services, site, { token, caller });
   };
 
   return async (http, next) => {
@@ -65,24 +73,28 @@ export function gate({ access, owner, policy }: Services, site: Site): Middlewar
     const isPage = !FOR_PROGRAMS.test(path);
     outgoing.setHeader("x-content-type-options", "nosniff").setHeader("referrer-policy", "same-origin");
     outgoing.setHeader("cross-origin-resource-policy", "same-origin");
-    if (isPage) outgoing.setHeader("content-security-policy", PAGE_POLICY);
-    else outgoing.setHeader("cache-control", "no-store");
+    const isFile = FILES.test(path);
+    const opensFile = isFile && (http.req.header("accept")?.includes("text/html") ?? false);
+    if (isPage || opensFile) outgoing.setHeader("content-security-policy", PAGE_POLICY);
+    if (!isPage) outgoing.setHeader("cache-control", "no-store");
     checkSite(http, site);
     if (path === `${API_ROOT}/health` && (method === "GET" || method === "HEAD")) return http.json({ status: "ok" });
 
-    const offered = isPage ? await offeredToken(http) : undefined;
-    if (offered !== undefined) return signIn(http, offered.trim());
-
-    const bearer = /^Bearer +(\S+)$/i.exec(http.req.header("authorization") ?? "")?.[1];
-    const token = bearer ?? getCookie(http, cookieName(owner)) ?? "";
-    const caller = access.authenticate(token);
-    if (!caller && isPage) return http.html(signInPage(false), 401);
-    if (!caller) {
+    if (OAUTH.test(path)) {
       throw new LimitproofError(
-        "unauthorized",
-        token ? "Authorization: the token is not valid" : "Authorization: is required; send Bearer and a token",
+        "not-found",
+        "limitproof has no OAuth. The client's token is missing or not valid; have it send Authorization: Bearer and a token with the run scope",
       );
     }
+
+    const offered = isPage || opensFile ? await offeredToken(http) : undefined;
+    if (offered !== undefined) return answerSignIn(http, offered);
+
+    const bearer = /^Bearer +(\S+)$/i.exec(http.req.header("authorization") ?? "")?.[1];
+    const caller = bearer === undefined ? byCookie(http, isPage, isFile) : await byToken(bearer);
+    if (!caller && (isPage || opensFile)) return http.html(isPage ? signInPage() : fileKeyPage(), 401);
+    if (!caller) throw unauthorized(bearer, http);
+    if (path !== "/metrics") requireScope(caller, "read");
     // A browser adds its cookie by itself, so a change must also show which page asked for it.
     if (bearer === undefined && method !== "GET" && method !== "HEAD" && http.req.header("origin") === undefined) {
       throw new LimitproofError("forbidden", "Origin: is required with a cookie; programs send Authorization: Bearer");
@@ -96,7 +108,10 @@ export function gate({ access, owner, policy }: Services, site: Site): Middlewar
       );
     }
     http.set("caller", caller);
-    http.set("stillAllowed", () => access.authenticate(token) !== null);
+    http.set(
+      "stillAllowed",
+      () => (bearer === undefined ? signIns.find(cookieOf(http, owner)) : access.authenticate(bearer)) !== null,
+    );
     return next();
   };
 }

@@ -8,7 +8,7 @@ export interface ApiEnv {
   Bindings: HttpBindings;
   Variables: {
     caller: Caller;
-    /** False once the token has been revoked, which a long stream must notice. */
+    /** False once the token has been revoked or the browser has signed out, which a long stream must notice. */
     stillAllowed: () => boolean;
   };
 }

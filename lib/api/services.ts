@@ -1,4 +1,5 @@
 import type { Access } from "../access/access";
+import type { SignIns } from "../access/sign-ins";
 import type { Alerts } from "../alerts/alerts";
 import type { Metrics } from "../metrics/metrics";
 import type { Fleet } from "../monitor/fleet";
@@ -15,7 +16,9 @@ import type { LiveFeed } from "./live-feed";
 export interface Services {
   /** Names this data folder's instance, on its containers and its cookie. */
   owner: string;
+  dataDir: string;
   access: Access;
+  signIns: SignIns;
   policy: Policy;
   store: Store;
   fleet: Fleet;

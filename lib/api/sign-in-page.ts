@@ -1,3 +1,5 @@
+import { KEEP_KEYS_SCRIPT, SIGN_IN } from "../contract";
+
 const STYLE = `:root{color-scheme:light dark;font:15px/1.5 system-ui,sans-serif}
 body{margin:0;min-height:100vh;display:grid;place-items:center;background:light-dark(#f7f7f8,#0e1013)}
 main{box-sizing:border-box;width:min(26rem,100% - 2rem);padding:1.75rem;border-radius:.75rem;
@@ -8,13 +10,28 @@ input,button{box-sizing:border-box;width:100%;margin-top:.4rem;padding:.55rem .7
 input{border:1px solid light-dark(#8b909a,#6a707a);background:none}
 button{margin-top:1rem;border:0;font-weight:500;cursor:pointer;color:light-dark(#fff,#111);background:light-dark(#1a1d21,#eceef1)}`;
 
+const PROBLEMS = {
+  invalid: "That token is not valid. It may have been revoked.",
+  metrics: "That token can read metrics alone. Use one with the read scope, or a wider one.",
+};
+
 /** Stands alone, so that nothing of the dashboard is served before sign-in. It holds no text from the request. */
-export function signInPage(rejected: boolean): string {
+export function signInPage(problem?: keyof typeof PROBLEMS): string {
   return `<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">
 <title>Sign in · limitproof</title><link rel="icon" href="data:,"><style>${STYLE}</style>
 <main><h1>Sign in to limitproof</h1>
-<p>Open the link that the server printed, or paste a token. <code>limitproof link</code> prints the link again.</p>
-${rejected ? '<p role="alert">That token is not valid. It may have been revoked.</p>' : ""}
+<p>Open the link that <code>limitproof link</code> prints, or paste a token.</p>
+${problem ? `<p role="alert">${PROBLEMS[problem]}</p>` : ""}
 <form method="post"><label>Token<input name="token" type="password" autocomplete="current-password" required autofocus></label>
 <button>Sign in</button></form></main></html>`;
+}
+
+/** For a file's address that was typed or shared: asks again with this browser's own file key, or else signs in first. */
+export function fileKeyPage(): string {
+  return `<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">
+<title>Opening a file · limitproof</title><link rel="icon" href="data:,"><style>${STYLE}</style>
+<main><h1>Opening the file</h1><p>If it does not show here, look in your downloads.</p><a href="/">Go to the dashboard</a></main>
+<script>{${KEEP_KEYS_SCRIPT};const url=new URL(location.href),own=localStorage.getItem("${SIGN_IN.storage}")?.split(".")[1];
+if(own&&url.searchParams.get("${SIGN_IN.fileKeyParam}")!==own)url.searchParams.set("${SIGN_IN.fileKeyParam}",own);else url.searchParams.set("token","");
+location.replace(url)}</script></html>`;
 }

@@ -28,6 +28,7 @@ import type {
   WebhookView,
   Workspace,
 } from "../contract";
+import { ApiError } from "./api-error";
 import { follow, type FollowOptions } from "./follow";
 import { route, Transport, type CallOptions, type ClientOptions } from "./transport";
 
@@ -107,10 +108,23 @@ export class Client {
     return this.transport.stream("/events", options);
   }
 
-  /** Resolves whatever the outcome: a refusal or a non-zero exit is a result. Aborting does not stop the program. */
-  run(request: ExecutionRequest, { idempotencyKey, signal }: RunOptions = {}): Promise<Execution> {
-    const headers = idempotencyKey === undefined ? undefined : { "idempotency-key": idempotencyKey };
-    return this.transport.json("POST", "/executions", { body: request, headers, signal });
+  /**
+   * Resolves whatever the outcome: a refusal or a non-zero exit is a result. It waits however long the queue and the
+   * program take, and the program runs once. Aborting does not stop it.
+   */
+  async run(request: ExecutionRequest, { idempotencyKey, signal }: RunOptions = {}): Promise<Execution> {
+    // Not randomUUID, which a browser lacks on a page that is served without TLS.
+    const headers = { "idempotency-key": idempotencyKey || crypto.getRandomValues(new Uint32Array(4)).join("-") };
+    const send = (body: ExecutionRequest): Promise<Execution> =>
+      this.transport.json("POST", "/executions", { body, headers, signal });
+    try {
+      return await send(request);
+    } catch (error) {
+      if (!wentUnanswered(error)) throw error;
+      // Node's fetch gives up after five minutes, and a proxy often sooner. The key finds the execution that is under way.
+      const accepted = await send({ ...request, wait: false });
+      return request.wait === false ? accepted : this.follow(accepted.id, { signal });
+    }
   }
 
   listExecutions(query: HistoryQuery = {}, options?: CallOptions): Promise<Page<ExecutionSummary>> {
@@ -213,6 +227,11 @@ export class Client {
     return this.transport.json("POST", "/tokens", { ...options, body: request });
   }
 
+  /** The `run` token that `limitproof mcp` acts as. */
+  getMcpToken(options?: CallOptions): Promise<IssuedToken> {
+    return this.transport.json("POST", "/mcp-token", options);
+  }
+
   rotateToken(name: string, options?: CallOptions): Promise<IssuedToken> {
     return this.transport.json("POST", route`/tokens/${name}/rotate`, options);
   }
@@ -233,6 +252,11 @@ export class Client {
   private async items<T>(path: string, options?: CallOptions): Promise<T[]> {
     return (await this.transport.json<{ items: T[] }>("GET", path, options)).items;
   }
+}
+
+/** The connection broke, or a proxy answered in the server's place. */
+function wentUnanswered(error: unknown): boolean {
+  return error instanceof ApiError && (error.status === null || (error.code === "bad-response" && error.status >= 500));
 }
 
 function artifactRoute(id: string, path: string): string {

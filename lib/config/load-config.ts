@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { lstatSync, readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { checkInput, LimitproofError, messageOf } from "../contract";
 import { DEFAULT_POLICY } from "../policy/policy";
@@ -39,6 +39,18 @@ export function parseConfig(bytes: Buffer, file: string, env: Surroundings["env"
     "invalid-request",
     mistakes.map(({ line, message }) => `${file}:${line}: ${message}`).join("\n"),
   );
+}
+
+/** The file that was named, or else the data folder's own, if it has one. */
+export function findConfig(named: string | undefined, dataDir: string): string | undefined {
+  if (named) return named;
+  const own = resolve(dataDir, "limitproof.yaml");
+  try {
+    // A link that leads nowhere still counts, so that it is an error and not a server with no policy.
+    return lstatSync(own) && own;
+  } catch {
+    return undefined;
+  }
 }
 
 /** The defaults when there is no file. */

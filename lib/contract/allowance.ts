@@ -8,6 +8,7 @@ const ceiling = z.number().optional();
 export const allowanceSchema = z
   .object({
     profiles: z.array(profileSchema).describe("Those that it may run code under"),
+    images: z.array(z.string()).describe("Patterns for the images that it may name besides those of its profiles"),
     waive: z.array(limitNameSchema).describe("What it may name in `allowUnenforced`"),
     loosen: z
       .array(z.union([limitNameSchema, z.literal("timeout")]))

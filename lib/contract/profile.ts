@@ -15,3 +15,6 @@ export const profileSchema = z
   })
   .meta({ id: "Profile" });
 export type Profile = z.infer<typeof profileSchema>;
+
+/** Built from the host's own programs, and run in place of a profile's image that the engine lacks. */
+export const STARTER_IMAGE = "limitproof/starter";

@@ -1,4 +1,4 @@
-import { formatList, LimitproofError } from "../contract";
+import { formatList, LimitproofError, STARTER_IMAGE } from "../contract";
 import type { Engine } from "../engine/engine";
 import { addNode } from "./host-node";
 import { addPython } from "./host-python";
@@ -8,7 +8,7 @@ import { addSharedLibraries } from "./shared-libraries";
 import { addSystemFiles, CA_BUNDLE } from "./system-files";
 import { tarOf } from "./tar-of";
 
-export const STARTER_IMAGE = "limitproof/starter";
+export { STARTER_IMAGE };
 
 const SETTINGS = [
   "ENV PATH=/usr/local/bin:/usr/bin:/bin",

@@ -78,7 +78,10 @@ export function createMcpServer(backend: Backend): McpServer {
       title: "Run code in a sandbox",
       description: describeRun(allowance),
       inputSchema: runInput(allowance),
-      annotations: { openWorldHint: allowance.profiles.some(({ limits }) => limits.network === null) },
+      // The name of an image that the model makes up goes to a registry.
+      annotations: {
+        openWorldHint: allowance.images.length > 0 || allowance.profiles.some(({ limits }) => limits.network === null),
+      },
     },
     (request, context) => run(backend, request, context),
   );

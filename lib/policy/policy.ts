@@ -32,7 +32,7 @@ export interface Policy {
   /** The profiles that only admins and these named tokens may use. */
   profileTokens: ReadonlyMap<string, string[]>;
   ceilings: Ceilings;
-  /** Patterns for the images that a request may name besides its profile's own, or null for any image. */
+  /** Patterns for the images that a request may name besides its profiles' own. Null gives an admin any, and a run token none. */
   allowedImages: string[] | null;
   permissions: Permissions;
   /** Executions that may run at once, on each engine. */

@@ -4,6 +4,7 @@ import {
   LIMIT_NAMES,
   LimitproofError,
   LIMITS,
+  STARTER_IMAGE,
   type Caller,
   type LimitName,
   type Limits,
@@ -48,10 +49,11 @@ function checkPermission(policy: Policy, caller: Caller, request: ParsedRequest,
     const set = `limits.${name}: profile ${profile.name} sets ${formatLimit(name, profile.limits[name])}`;
     if (LIMITS[name].kind === "isolation")
       refuse(`${set}, and no request may loosen it; use a profile that allows this`);
-    if (!loosen.includes(name)) refuse(`${set}, and this token may only tighten it`);
+    if (!loosen.includes(name))
+      refuse(`${set}, and this token may only tighten it; an admin can grant more in permissions`);
   }
   if (terms.timeoutMs > profile.timeoutMs && !loosen.includes("timeout")) {
-    refuse(`timeoutMs: this token may ask for at most ${profile.timeoutMs}`);
+    refuse(`timeoutMs: this token may ask for at most ${profile.timeoutMs}; an admin can grant more in permissions`);
   }
   const denied = request.allowUnenforced.filter((name) => !waive.includes(name));
   if (denied.length > 0) {
@@ -59,18 +61,40 @@ function checkPermission(policy: Policy, caller: Caller, request: ParsedRequest,
   }
 }
 
-function checkBounds({ ceilings, allowedImages }: Policy, { image }: ParsedRequest, terms: Terms): void {
+function checkBounds({ ceilings }: Policy, terms: Terms): void {
   for (const [name, ceiling] of overCeiling(ceilings, terms.limits)) {
     refuse(`limits.${name}: this server's ceiling is ${formatLimit(name, ceiling)}; ask for that or less`);
   }
   if (terms.timeoutMs > (ceilings.timeoutMs ?? Infinity)) {
     refuse(`timeoutMs: this server's ceiling is ${ceilings.timeoutMs}; ask for that or less`);
   }
-  if (!image || !allowedImages) return;
-  const own = Object.values(terms.profile.images);
-  if (!own.includes(image) && !allowedImages.some((pattern) => imageMatches(pattern, image))) {
-    refuse(`image: ${image} is not allowed here; use one of: ${[...new Set([...allowedImages, ...own])].join(", ")}`);
-  }
+}
+
+/** Patterns for the images that a caller may name besides those of its profiles. */
+export function otherImagesFor({ allowedImages }: Policy, { scope }: Caller): string[] {
+  return allowedImages ?? (scope === "run" ? [] : ["*"]);
+}
+
+/** The starter is what runs in place of a profile's image that the engine lacks, so it counts as one of them. */
+function profileImagesFor(policy: Policy, caller: Caller): string[] {
+  const images = profilesFor(policy, caller).flatMap((profile) => Object.values(profile.images));
+  return policy.allowedImages ? images : [...images, STARTER_IMAGE];
+}
+
+/** An image's name goes to a registry, and its files are open to the code, so naming one is a permission. */
+export function mayNameImage(policy: Policy, caller: Caller, image: string): boolean {
+  return (
+    profileImagesFor(policy, caller).some((own) => own === image || `${own}:latest` === image) ||
+    otherImagesFor(policy, caller).some((pattern) => imageMatches(pattern, image))
+  );
+}
+
+function checkImage(policy: Policy, caller: Caller, { image }: ParsedRequest): void {
+  if (!image || mayNameImage(policy, caller, image)) return;
+  const allowed = [...new Set([...otherImagesFor(policy, caller), ...profileImagesFor(policy, caller)])].join(", ");
+  refuse(
+    `image: ${image} is not allowed here; use one of: ${allowed}. An admin can add it to allowedImages in the policy file`,
+  );
 }
 
 /** Applies a request to its profile. `caller` is null for limitproof's own loads, which may lift any limit. */
@@ -103,7 +127,8 @@ export function resolveTerms(policy: Policy, request: ParsedRequest, caller: Cal
   };
   if (caller) {
     checkPermission(policy, caller, request, terms);
-    checkBounds(policy, request, terms);
+    checkBounds(policy, terms);
+    checkImage(policy, caller, request);
   }
   return terms;
 }

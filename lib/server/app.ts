@@ -1,5 +1,6 @@
 import { Access } from "../access/access";
-import { keptSecret } from "../access/kept-secret";
+import { hideFromGit, keptSecret } from "../access/kept-secret";
+import { SignIns } from "../access/sign-ins";
 import { Alerts } from "../alerts/alerts";
 import { LiveFeed } from "../api/live-feed";
 import type { Services } from "../api/services";
@@ -14,6 +15,7 @@ import { Runner } from "../runner/runner";
 import { AlertStore } from "../store/alert-store";
 import { ProofStore } from "../store/proof-store";
 import { Pruner } from "../store/pruner";
+import { SignInStore } from "../store/sign-in-store";
 import { openStore } from "../store/store";
 import { TokenStore } from "../store/token-store";
 import { WorkspaceStore } from "../store/workspace-store";
@@ -49,10 +51,12 @@ export async function createApp(options: AppOptions): Promise<App> {
   };
 
   try {
+    hideFromGit(dataDir);
     const owner = keptSecret(dataDir, "instance-id", 12);
     const adminToken = options.adminToken ?? keptSecret(dataDir, "admin-token", 24);
     const access = await Access.load(adminToken, new TokenStore(store.db));
     started.push(access);
+    const signIns = await SignIns.load(access, new SignInStore(store.db), owner);
     const roster = new Roster();
     const fleet = new Fleet(engines, {
       recorder: store.recorder,
@@ -80,7 +84,9 @@ export async function createApp(options: AppOptions): Promise<App> {
     return {
       owner,
       adminToken,
+      dataDir,
       access,
+      signIns,
       policy,
       store,
       fleet,

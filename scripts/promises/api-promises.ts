@@ -31,7 +31,7 @@ class Walk {
 
   operation({ operationId, security, parameters = [], requestBody, responses }: Operation, at: string): void {
     const scope = security[0]?.token?.[0] ?? "none";
-    const scopes = ["none", "read", "run", "admin"];
+    const scopes = ["none", "metrics", "read", "run", "admin"];
     for (const each of scopes.slice(scopes.indexOf(scope))) this.offers.add(`${at} is open to scope ${each}`);
     this.offers.add(at).add(`${at} is named ${operationId}`);
     for (const { name, in: place, required, schema } of parameters) {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { engineSchema, listOf } from "../../contract";
+import { mayNameImage } from "../../policy/resolve-terms";
 import { defineRoute, type Route } from "../route";
 
 export const engineRoutes: Route[] = [
@@ -30,10 +31,11 @@ export const engineRoutes: Route[] = [
     method: "GET",
     path: "/engines/:name/images",
     scope: "read",
-    summary: "The images that an engine has",
+    summary: "The images that an engine has. A run token sees those that it may name",
     response: listOf(z.string()),
-    handle: async ({ fleet, param }) => ({
-      items: (await fleet.get(param("name")).require().session.engine.listImageTags()).sort(),
-    }),
+    async handle({ fleet, policy, caller, param }) {
+      const images = await fleet.get(param("name")).require().session.engine.listImageTags();
+      return { items: images.filter((image) => caller.scope !== "run" || mayNameImage(policy, caller, image)).sort() };
+    },
   }),
 ];

@@ -1,9 +1,8 @@
-import { deleteCookie } from "hono/cookie";
 import { z } from "zod";
 import { callerSchema, listOf, profileSchema } from "../../contract";
 import { profilesFor } from "../../policy/resolve-terms";
 import { VERSION } from "../../util/version";
-import { cookieName } from "../gate";
+import { signOut } from "../browser-sign-in";
 import { defineRoute, type Route } from "../route";
 
 export const sessionRoutes: Route[] = [
@@ -23,10 +22,10 @@ export const sessionRoutes: Route[] = [
     scope: "read",
     summary: "Sign this browser out",
     response: [],
-    statuses: { 204: "The cookie is cleared" },
-    handle({ http, owner }) {
-      deleteCookie(http, cookieName(owner));
-      return http.body(null, 204);
+    statuses: { 204: "The sign-in has ended on the server, and the cookie is cleared" },
+    async handle(call) {
+      await signOut(call.http, call);
+      return call.http.body(null, 204);
     },
   }),
   defineRoute({

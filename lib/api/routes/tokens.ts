@@ -38,6 +38,15 @@ export const tokenRoutes: Route[] = [
     },
   }),
   defineRoute({
+    name: "getMcpToken",
+    method: "POST",
+    path: "/mcp-token",
+    scope: "admin",
+    summary: "The run token that `limitproof mcp` acts as, made if need be",
+    response: issuedTokenSchema,
+    handle: ({ access, dataDir, caller }) => access.mcpToken(dataDir, caller.name),
+  }),
+  defineRoute({
     name: "rotateToken",
     method: "POST",
     path: "/tokens/:name/rotate",

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
-import { Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { shellQuote } from "../../contract";
 import { collect, dataOption } from "../options";
 
 interface ServeFlags {
@@ -35,9 +36,23 @@ export function serveCommand(): Command {
       "watch this engine instead of discovering them; may be repeated, and the first is the default",
       collect,
     )
-    .option("--config <FILE>", "a YAML file of engines, profiles, expectations, retention and webhooks")
+    .addOption(
+      new Option(
+        "--config <FILE>",
+        "the policy file; by default limitproof.yaml in the data folder, if it is there",
+      ).env("LIMITPROOF_CONFIG"),
+    )
     .option("--public-url <URL>", "where browsers reach it through a proxy", publicUrl)
     .action(serve);
+}
+
+/** Only a terminal gets the token: any other output may be a journal. One that the operator chose is theirs already. */
+function readyLine(url: string, madeToken: string | null, dataDir: string): string {
+  if (madeToken === null) return `limitproof is ready at ${url}`;
+  if (process.stdout.isTTY) return `limitproof is ready. Sign in at ${url}/?token=${madeToken}`;
+  const script = process.argv[1] ?? "";
+  const program = script.endsWith(".js") ? `node ${shellQuote(script)}` : "limitproof";
+  return `limitproof is ready at ${url} (for the sign-in link, run: ${program} link --data ${shellQuote(dataDir)})`;
 }
 
 async function serve(flags: ServeFlags): Promise<void> {
@@ -45,7 +60,7 @@ async function serve(flags: ServeFlags): Promise<void> {
   setFlagsFromString("--no-wasm-tier-up --no-wasm-dynamic-tiering");
   // On a large machine V8 lets the heap grow fourfold between collections.
   setFlagsFromString("--heap-growing-percent=30");
-  const [{ startServer }, { parseEngineFlag }, { loadConfig }, { createLogger }] = await Promise.all([
+  const [{ startServer }, { parseEngineFlag }, { findConfig, loadConfig }, { createLogger }] = await Promise.all([
     import("../../server/server"),
     import("../../engine/discovery"),
     import("../../config/load-config"),
@@ -59,7 +74,9 @@ async function serve(flags: ServeFlags): Promise<void> {
   // One request's or container's oversight must not end every other execution.
   process.on("unhandledRejection", (err) => log.error({ err }, "unhandled rejection"));
 
-  const config = loadConfig(flags.config);
+  const configFile = findConfig(flags.config, flags.data);
+  if (configFile) log.info({ file: configFile }, "reading the policy");
+  const config = loadConfig(configFile);
   const engines = flags.engine?.map(parseEngineFlag) ?? config.engines;
   const server = await startServer({
     ...flags,
@@ -70,12 +87,7 @@ async function serve(flags: ServeFlags): Promise<void> {
     log,
   });
   const url = flags.publicUrl ?? server.url;
-  // A token that the operator chose is theirs already, and stays out of logs.
-  console.log(
-    adminToken
-      ? `limitproof is ready at ${url}`
-      : `limitproof is ready. Sign in at ${url}/?token=${server.app.adminToken}`,
-  );
+  console.log(readyLine(url, adminToken ? null : server.app.adminToken, resolve(flags.data)));
 
   log.info({ signal: await stopAsked }, "stopping");
   await server.close();

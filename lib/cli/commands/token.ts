@@ -18,7 +18,10 @@ function row({ name, scope, createdAt, lastUsedAt, revokedAt, revokedBy }: Token
 }
 
 export function tokenCommand(): Command {
-  const scope = new Option("--scope <SCOPE>", "read sees everything; run runs code and sees its own; admin does all");
+  const scope = new Option(
+    "--scope <SCOPE>",
+    "metrics reads /metrics alone; read sees everything; run runs code and sees its own; admin does all",
+  );
   const create = remoteCommand("create", "make a token, and print its secret once", "the token")
     .argument("<name>", "what history and the policy call it")
     .addOption(scope.choices(scopeSchema.options).makeOptionMandatory())

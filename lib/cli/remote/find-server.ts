@@ -5,6 +5,7 @@ import { LimitproofError, messageOf } from "../../contract";
 
 export interface Server {
   client: Client;
+  url: string;
   token: string;
   /** Where browsers reach it. */
   siteUrl: string;
@@ -43,5 +44,5 @@ export function findServer(dataDir: string, env = process.env): Server {
   if (!token || !/^[\x21-\x7e]+$/.test(token)) {
     throw new LimitproofError("unauthorized", `LIMITPROOF_TOKEN: must be set to a token of the server at ${url}`);
   }
-  return { client: new Client({ url, token }), token, siteUrl: (isLocal && address?.publicUrl) || url };
+  return { client: new Client({ url, token }), url, token, siteUrl: (isLocal && address?.publicUrl) || url };
 }
