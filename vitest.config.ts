@@ -24,7 +24,7 @@ export default defineConfig({
         extends: true,
         test: {
           name: "unit",
-          include: ["{lib,components,scripts}/**/*.test.ts"],
+          include: ["{lib,components,scripts}/**/*.test.{ts,tsx}"],
           exclude: MOCKING,
           testTimeout: 30_000,
         },

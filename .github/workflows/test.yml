@@ -25,4 +25,4 @@ jobs:
       # These runners use cgroup v2, where the broken engines cannot be made. So CI is unset: the rest runs against
       # the runner's Docker, and the log ends with the name of each test left out. .ci/run has the broken engines.
       - name: Test, without the broken engines
-        run: env -u CI npm test -- --check unit engine long package browser browser-long
+        run: env -u CI npm test -- --check

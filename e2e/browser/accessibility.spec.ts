@@ -38,14 +38,14 @@ test.describe("axe passes in light and dark, and a phone has room", () => {
     await expectAccessible(page);
   });
 
-  test("on Compare", { tag: "@long" }, async ({ page, server }) => {
+  test("on Compare", async ({ page, server }) => {
     test.skip(lacks("lab"));
     const [a, b] = await Promise.all([server.client.run({ code: "print(1)" }), runFlagged(server)]);
     await check(page, "/compare", "Exited 0");
     await check(page, `/compare?a=${a.id}&b=${b.id}`, "Output of B");
   });
 
-  test("on Settings, its dialog, a missing page and sign-in", { tag: "@long" }, async ({ page, server }) => {
+  test("on Settings, its dialog, a missing page and sign-in", async ({ page, server }) => {
     await server.client.createToken({ name: "screen-reader", scope: "read" });
     await check(page, "/settings", "screen-reader");
     await page.getByRole("button", { name: "New token" }).click();

@@ -17,9 +17,13 @@ test("Host marks the level that loses a controller, and gives the cause and the 
   await expect(controller("CPU cpu")).toContainText(/Missing.*Lost here/);
   await expect(controller("Memory memory")).toContainText("Available");
 
+  // The server also checks by itself every few seconds, so only this answer shows that the button did anything.
   const before = (await hostOf("no-cpu")).checkedAt;
-  await page.getByRole("button", { name: "Check again" }).click();
-  await expect.poll(async () => (await hostOf("no-cpu")).checkedAt).not.toBe(before);
+  const [rechecked] = await Promise.all([
+    page.waitForResponse((response) => response.url().endsWith("/engines/no-cpu/recheck")),
+    page.getByRole("button", { name: "Check again" }).click(),
+  ]);
+  expect(Date.parse((await rechecked.json()).hosts[0].checkedAt)).toBeGreaterThan(Date.parse(before));
 
   await choose("rootless");
   const { cause, fix } = (await hostOf("rootless")).controllers[0]!;

@@ -21,37 +21,33 @@ function relayTo(url: string) {
   return { url: `unix://${path}`, cut, mend: () => relay.listen(path) };
 }
 
-test(
-  "a page says when it is stale, and history is there after a restart",
-  { tag: "@long" },
-  async ({ page, engines: { ok } }) => {
-    const first = await startServer({ engines: { ok } });
-    const { id } = await first.client.run({ code: 'print("before the restart")' });
-    await signIn(page, first);
-    await page.goto(`${first.url}/history?kind=managed`);
-    await expect(page.getByRole("status", { name: "Totals" })).toHaveText("1 execution: 1 held");
+test("a page says when it is stale, and history is there after a restart", async ({ page, engines: { ok } }) => {
+  const first = await startServer({ engines: { ok } });
+  const { id } = await first.client.run({ code: 'print("before the restart")' });
+  await signIn(page, first);
+  await page.goto(`${first.url}/history?kind=managed`);
+  await expect(page.getByRole("status", { name: "Totals" })).toHaveText("1 execution: 1 held");
 
-    await first.stop();
-    const stale = page.getByRole("alert").filter({ hasText: "Stale" });
-    await expect(stale).toBeVisible();
-    await expect(page.getByRole("link", { name: /^Exited 0/ })).toBeVisible();
+  await first.stop();
+  const stale = page.getByRole("alert").filter({ hasText: "Stale" });
+  await expect(stale).toBeVisible();
+  await expect(page.getByRole("link", { name: /^Exited 0/ })).toBeVisible();
 
-    const second = await startServer({
-      engines: { ok },
-      dataDir: first.dataDir,
-      flags: ["--port", new URL(first.url).port],
-    });
-    try {
-      await expect(stale).toBeHidden();
-      await expect(page.getByRole("status", { name: "Totals" })).toContainText(/Not watching from .* to .* on ok/);
-      await page.getByRole("link", { name: /^Exited 0/ }).click();
-      await expect(page).toHaveURL(new RegExp(id));
-      await expect(page.getByRole("log", { name: "Output" })).toHaveText("before the restart");
-    } finally {
-      await second.stop();
-    }
-  },
-);
+  const second = await startServer({
+    engines: { ok },
+    dataDir: first.dataDir,
+    flags: ["--port", new URL(first.url).port],
+  });
+  try {
+    await expect(stale).toBeHidden();
+    await expect(page.getByRole("status", { name: "Totals" })).toContainText(/Not watching from .* to .* on ok/);
+    await page.getByRole("link", { name: /^Exited 0/ }).click();
+    await expect(page).toHaveURL(new RegExp(id));
+    await expect(page.getByRole("log", { name: "Output" })).toHaveText("before the restart");
+  } finally {
+    await second.stop();
+  }
+});
 
 test("with no engine the dashboard says what it tried, and picks the engine up when it starts", async ({ page }) => {
   test.skip(lacks("lab"));
@@ -76,30 +72,26 @@ test("with no engine the dashboard says what it tried, and picks the engine up w
   }
 });
 
-test(
-  "a running container's page says that it is stale while its engine is away",
-  { tag: "@long" },
-  async ({ page, engines: { ok } }) => {
-    test.skip(lacks("lab"));
-    const relay = relayTo(ok.url);
-    const [server] = await Promise.all([
-      startServer({ engines: { relay } }),
-      ok.run("--name", "cut-off", "--cpus", "0.5", TEST_IMAGE, "sleep", "120"),
-    ]);
-    const stale = page.getByRole("alert").filter({ hasText: "Stale: engine “relay” has not answered" });
-    try {
-      await signIn(page, server);
-      await page.goto(server.url);
-      await sandboxRow(page, "cut-off").getByRole("link").click();
-      await expect(page.getByRole("heading", { level: 1 })).toHaveText("cut-off is running");
-      await expect(stale).toBeHidden();
-      relay.cut();
-      await expect(stale).toBeVisible();
-      relay.mend();
-      await expect(stale).toBeHidden();
-    } finally {
-      await server.stop();
-      relay.cut();
-    }
-  },
-);
+test("a running container's page says that it is stale while its engine is away", async ({ page, engines: { ok } }) => {
+  test.skip(lacks("lab"));
+  const relay = relayTo(ok.url);
+  const [server] = await Promise.all([
+    startServer({ engines: { relay } }),
+    ok.run("--name", "cut-off", "--cpus", "0.5", TEST_IMAGE, "sleep", "120"),
+  ]);
+  const stale = page.getByRole("alert").filter({ hasText: "Stale: engine “relay” has not answered" });
+  try {
+    await signIn(page, server);
+    await page.goto(server.url);
+    await sandboxRow(page, "cut-off").getByRole("link").click();
+    await expect(page.getByRole("heading", { level: 1 })).toHaveText("cut-off is running");
+    await expect(stale).toBeHidden();
+    relay.cut();
+    await expect(stale).toBeVisible();
+    relay.mend();
+    await expect(stale).toBeHidden();
+  } finally {
+    await server.stop();
+    relay.cut();
+  }
+});

@@ -130,49 +130,44 @@ test("a replay opens where a limit was lost, and one playhead moves the output a
   await expect(verdictRow(page, "CPU")).toContainText("Not enforced");
 });
 
-test(
-  "a memory kill opens at its peak, and the replay pauses, scrubs and keeps its time in the address",
-  { tag: "@long" },
-  async ({ page, server }) => {
-    const code = 'import time\nheld = []\nfor step in range(32):\n held.append(b"x" * 2**22)\n time.sleep(0.15)';
-    const { id } = await server.client.run({ code, limits: { memory: "48m" } });
-    const memory = page.getByRole("region", { name: "Memory chart" });
-    await page.goto(`/executions/${id}`);
-    const [, sampled] = /^Peak .* by the kernel, (.*) sampled$/.exec(await memory.getByText(/^Peak/).innerText())!;
-    await expect(memory).toContainText(`used ${sampled}`);
-    await expect(page.getByRole("button", { name: /^Marker: The kernel killed/ })).toBeVisible();
+test("a memory kill opens at its peak, and the replay pauses, scrubs and keeps its time in the address", async ({
+  page,
+  server,
+}) => {
+  const code = 'import time\nheld = []\nfor step in range(32):\n held.append(b"x" * 2**22)\n time.sleep(0.15)';
+  const { id } = await server.client.run({ code, limits: { memory: "48m" } });
+  const memory = page.getByRole("region", { name: "Memory chart" });
+  await page.goto(`/executions/${id}`);
+  const [, sampled] = /^Peak .* by the kernel, (.*) sampled$/.exec(await memory.getByText(/^Peak/).innerText())!;
+  await expect(memory).toContainText(`used ${sampled}`);
+  await expect(page.getByRole("button", { name: /^Marker: The kernel killed/ })).toBeVisible();
 
-    await playhead(page).fill("200");
-    await expect(page).toHaveURL(/\?t=0\.2$/);
-    await expect(memory).not.toContainText(`used ${sampled}`);
+  await playhead(page).fill("200");
+  await expect(page).toHaveURL(/\?t=0\.2$/);
+  await expect(memory).not.toContainText(`used ${sampled}`);
 
-    // A clock that moves only when told makes the distance exact on a busy machine too.
-    await page.clock.install();
-    await page.reload();
-    await page.getByLabel("Speed").selectOption("0.5");
-    await page.clock.pauseAt(Date.now() + 600_000);
-    await playhead(page).press("Space");
-    await page.clock.runFor(1000);
-    await page.getByRole("button", { name: "Pause" }).click();
-    await page.clock.runFor(1000);
-    const pausedAt = Number(await playhead(page).inputValue());
-    expect(pausedAt).toBeGreaterThan(600);
-    expect(pausedAt).toBeLessThanOrEqual(700);
-    await expect(page).toHaveURL(new RegExp(`\\?t=${pausedAt / 1000}$`));
-  },
-);
+  // A clock that moves only when told makes the distance exact on a busy machine too.
+  await page.clock.install();
+  await page.reload();
+  await page.getByLabel("Speed").selectOption("0.5");
+  await page.clock.pauseAt(Date.now() + 600_000);
+  await playhead(page).press("Space");
+  await page.clock.runFor(1000);
+  await page.getByRole("button", { name: "Pause" }).click();
+  await page.clock.runFor(1000);
+  const pausedAt = Number(await playhead(page).inputValue());
+  expect(pausedAt).toBeGreaterThan(600);
+  expect(pausedAt).toBeLessThanOrEqual(700);
+  await expect(page).toHaveURL(new RegExp(`\\?t=${pausedAt / 1000}$`));
+});
 
-test(
-  "a mebibyte of output draws only what is in view, and all of it can be reached",
-  { tag: "@long" },
-  async ({ page, server }) => {
-    const { id, stdout } = await server.client.run({ code: 'print("\\n".join(map(str, range(200_000))))' });
-    await page.goto(`/executions/${id}`);
-    await expect(page.getByText("Cut off at 1 MiB.")).toBeVisible();
-    await expect(output(page)).toContainText(stdout.slice(-20));
-    expect((await output(page).innerText()).length).toBeLessThan(10_000);
+test("a mebibyte of output draws only what is in view, and all of it can be reached", async ({ page, server }) => {
+  const { id, stdout } = await server.client.run({ code: 'print("\\n".join(map(str, range(200_000))))' });
+  await page.goto(`/executions/${id}`);
+  await expect(page.getByText("Cut off at 1 MiB.")).toBeVisible();
+  await expect(output(page)).toContainText(stdout.slice(-20));
+  expect((await output(page).innerText()).length).toBeLessThan(10_000);
 
-    await output(page).press("Home");
-    await expect(output(page)).toContainText(/^0\n1\n2\n/);
-  },
-);
+  await output(page).press("Home");
+  await expect(output(page)).toContainText(/^0\n1\n2\n/);
+});

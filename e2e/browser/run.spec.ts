@@ -1,4 +1,5 @@
 import type { Page } from "@playwright/test";
+import { TONE_TEXT } from "../../components/controls/tone";
 import { lacks } from "../lab/engines";
 import { expect, test, verdictRow } from "./fixtures";
 
@@ -6,6 +7,8 @@ const editor = (page: Page) => page.getByRole("textbox", { name: "Code" });
 const result = (page: Page) => page.getByRole("region", { name: "Result" });
 const headline = (page: Page) => result(page).getByRole("heading").first();
 const output = (page: Page) => page.getByRole("log", { name: "Output" });
+/** What is drawn as a limit that failed. The broken engines' tests show that this finds it. */
+const alarms = (page: Page) => result(page).locator(`.${TONE_TEXT.bad}`);
 const pressRun = (page: Page) => page.getByRole("button", { name: "Run", exact: true }).click();
 
 test.beforeEach(({ page }) => page.goto("/run"));
@@ -35,7 +38,7 @@ test("a memory hog is stopped by its limit, which reads as a limit that worked",
   await expect(headline(page)).toHaveText(/^Killed after .* at its 64 MiB memory limit$/);
   await expect(result(page)).toContainText("The memory limit worked");
   await expect(result(page)).toContainText("Limits held");
-  await expect(result(page).locator(".text-bad")).toHaveCount(0);
+  await expect(alarms(page)).toHaveCount(0);
   await expect(output(page)).toContainText("holding 16 MiB");
 });
 
@@ -113,6 +116,7 @@ for (const { engine, refused, waived, first } of BROKEN) {
     await page.getByRole("button", { name: `Run anyway, without the ${waived}` }).click();
     await expect(output(page)).toHaveText("42");
     await expect(result(page)).toContainText("Flagged, waived");
+    await expect(alarms(page).first()).toBeVisible();
     await page.getByRole("link", { name: "Replay and evidence" }).click();
     await expect(page.getByRole("table", { name: "Verdicts" }).getByRole("row").nth(1)).toContainText(first);
   });

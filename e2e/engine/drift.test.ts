@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { MIB } from "../../lib/contract";
+import { OWNER_LABEL } from "../../lib/monitor/session";
 import { cgroupFile } from "../lab/cgroup-file";
 import { derivedImage } from "../lab/derived-image";
 import { lacks, sharedEngine, TEST_IMAGE, type LabEngine } from "../lab/engines";
@@ -140,9 +141,19 @@ describe("the warm pool", () => {
   });
 
   it("lets go when idle", async () => {
-    const brief = await startServer({ engines: { engine }, config: "pool:\n  idle: 1s\n" });
-    await brief.client.run({ image: TEST_IMAGE, command: ["sleep", "0.5"] });
+    const brief = await startServer({ engines: { engine }, config: "pool:\n  idle: 3s\n" });
+    onTestFinished(async () => void (await brief.stop()));
+    const since = new Date().toISOString();
+    const { containerId: used } = await brief.client.run({ image: TEST_IMAGE, command: ["true"] });
+    // The engine's log of events keeps the warm sandbox, however soon it went.
+    const made = async () => {
+      const filters = ["--filter", `label=${OWNER_LABEL}=${brief.owner}`, "--filter", "event=create"];
+      const until = new Date().toISOString();
+      return (
+        await engine.docker("events", "--since", since, "--until", until, ...filters, "--format", "{{.Actor.ID}}")
+      ).split("\n");
+    };
+    await expect.poll(made).toEqual([used, expect.any(String)]);
     await expect.poll(() => containersOf(brief, engine)).toEqual([]);
-    await brief.stop();
   });
 });

@@ -37,24 +37,30 @@ async function runWithHostsAt(source: (asked: string) => string): Promise<string
   return ways;
 }
 
-describe.skipIf(lacks("lab"))("a sandbox with no network, on a Docker before 28", () => {
-  /** A later one must always go the long way. */
-  async function before28(...ways: string[]) {
-    const version = await (await sharedEngine("ok")).docker("version", "--format", "{{.Server.Version}}");
-    return parseInt(version) < 28 ? ways : ["long", "long"];
+const version = lacks("lab")
+  ? "0"
+  : await (await sharedEngine("ok")).docker("version", "--format", "{{.Server.Version}}");
+
+// Each version has only the tests of what it does, so that none passes without having tried its subject.
+describe.skipIf(lacks("lab"))(`a sandbox with no network, on Docker ${version}`, () => {
+  if (parseInt(version) >= 28) {
+    it("has the engine's usual network set-up, which is quick from 28 on", async () => {
+      expect(await runWithHostsAt((asked) => asked)).toEqual(["long", "long"]);
+    });
+    return;
   }
 
   it("skips the engine's network set-up, and still has localhost", async () => {
-    expect(await runWithHostsAt((asked) => asked)).toEqual(await before28("short", "short"));
+    expect(await runWithHostsAt((asked) => asked)).toEqual(["short", "short"]);
   });
 
   it("goes the long way from then on, if the engine has no such file", async () => {
-    expect(await runWithHostsAt((asked) => `${asked}.absent`)).toEqual(await before28("short", "long", "long"));
+    expect(await runWithHostsAt((asked) => `${asked}.absent`)).toEqual(["short", "long", "long"]);
   });
 
   it("does the same if the engine has another file there", async () => {
     const other = join(runFolder(), "other-hosts");
     writeFileSync(other, "not for a sandbox\n");
-    expect(await runWithHostsAt(() => other)).toEqual(await before28("short", "long", "long"));
+    expect(await runWithHostsAt(() => other)).toEqual(["short", "long", "long"]);
   });
 });

@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vites
 import { LIMIT_NAMES, MIB, type Sandbox } from "../../lib/contract";
 import { derivedImage } from "../lab/derived-image";
 import { sharedEngine, TEST_IMAGE, type LabEngine } from "../lab/engines";
+import { favour } from "../lab/favour";
 import { finished, limitsThatAre, sandboxOf, verdictOf } from "../lab/looking";
 import { startServer, type LabServer } from "../lab/server";
 
@@ -82,6 +83,7 @@ describe("verdicts on someone else's container", () => {
 
 describe("gauges", () => {
   it("read about 50% for eight loops at half a core, unflagged, and from stats", async () => {
+    onTestFinished(await favour(engine));
     const loops = "for i in 1 2 3 4 5 6 7 8; do timeout 40 sh -c 'while :; do :; done' & done; wait";
     const { containerId, activeExecutionIds } = await observe("--cpus 0.5", TEST_IMAGE, "sh", "-c", loops);
     onTestFinished(() => engine.docker("rm", "-f", containerId).then(() => {}));

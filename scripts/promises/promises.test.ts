@@ -19,6 +19,11 @@ it("keeps all that docs/cli-flags.txt promises", () => {
   expect(brokenCliPromises(promisedCli(), cliPromises(createProgram()))).toEqual([]);
 });
 
+it("has all that there is in those two files; if not, run `npm run promises`", () => {
+  expect(promisedApi()).toEqual(JSON.parse(JSON.stringify(openApiDocument(ROUTES))));
+  expect(promisedCli()).toEqual(cliPromises(createProgram()));
+});
+
 describe("a change to a route", () => {
   const tagged = (type: string, fields: z.ZodRawShape) => z.object({ type: z.literal(type), ...fields });
   const [state, count] = [z.enum(["on", "off"]), z.number()];
