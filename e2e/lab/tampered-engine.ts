@@ -4,8 +4,11 @@ import { createServer, request, type IncomingMessage } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
-import { buffer } from "node:stream/consumers";
+import { buffer, json } from "node:stream/consumers";
 import { runFolder } from "./lab-run";
+
+const JSON_TYPE = { "content-type": "application/json" };
+const PIPE_SILENCE_MS = 50;
 
 export interface TamperedEngine {
   url: string;
@@ -17,6 +20,12 @@ interface Tampering {
   rewrite?: (path: string, body: Buffer) => string | null;
   /** Whether an answer's body never comes, though its connection stays open. */
   withholds?: (path: string) => boolean;
+  /** An error that the proxy gives in the engine's place, or null to pass the request on. */
+  refuses?: (path: string, body: Buffer) => string | null;
+  /** Changes to the engine's account of itself. */
+  info?: object;
+  /** Acts as libuv does on a Windows named pipe: once the client has ended its half, 50 ms of silence ends both. */
+  namedPipe?: boolean;
 }
 
 function headOf({ method, url, headers }: IncomingMessage): string {
@@ -27,14 +36,21 @@ function headOf({ method, url, headers }: IncomingMessage): string {
 /** A real engine behind a socket that changes what passes, for faults that no daemon has on demand. */
 export async function tamperedEngine(
   engine: { url: string },
-  { rewrite, withholds }: Tampering,
+  { rewrite, withholds, refuses, info, namedPipe }: Tampering,
 ): Promise<TamperedEngine> {
   const socketPath = engine.url.replace("unix://", "");
   const server = createServer(async (incoming, answer) => {
     const { method, url: path = "" } = incoming;
     const { "transfer-encoding": chunked, "content-length": length, ...headers } = incoming.headers;
     const body = await buffer(incoming);
-    request({ socketPath, method, path, headers, agent: false }, (response) => {
+    const message = refuses?.(path, body);
+    if (message) return answer.writeHead(500, JSON_TYPE).end(JSON.stringify({ message }));
+    request({ socketPath, method, path, headers, agent: false }, async (response) => {
+      if (info && path.endsWith("/info")) {
+        return void answer
+          .writeHead(200, JSON_TYPE)
+          .end(JSON.stringify({ ...((await json(response)) as object), ...info }));
+      }
       answer.writeHead(response.statusCode!, response.headers).flushHeaders();
       if (withholds?.(path)) answer.once("close", () => response.destroy());
       else pipeline(response, answer, () => {});
@@ -48,6 +64,10 @@ export async function tamperedEngine(
     daemon.write(rest);
     client.on("error", () => daemon.destroy()).pipe(daemon);
     daemon.on("error", () => client.destroy()).pipe(client);
+    if (!namedPipe) return;
+    client.once("end", () =>
+      daemon.setTimeout(PIPE_SILENCE_MS, () => [client, daemon].forEach((end) => end.destroy())),
+    );
   });
   const path = join(mkdtempSync(join(runFolder(), "tampered-")), "docker.sock");
   await once(server.listen(path), "listening");

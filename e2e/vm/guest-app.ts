@@ -22,7 +22,7 @@ const LIMITPROOF = `taskset -c 2 node ${APP_FOLDER}/dist/cli.js`;
 
 /** Copies this checkout's build of the command into the guest. */
 export function installApp(vm: Vm): Promise<void> {
-  return vm.copy(packagePath(), ["dist", "package.json", "prisma/migrations"], APP_FOLDER);
+  return vm.copy(packagePath(), ["dist", "package.json", "prisma/migrations", "shell"], APP_FOLDER);
 }
 
 export async function guestDoctor(vm: Vm, flags = ""): Promise<{ exitCode: number; stdout: string }> {

@@ -3,6 +3,7 @@ import type { Duplex } from "node:stream";
 import { shellQuote, type EngineFacts } from "../contract";
 import type { ContainerSpec, Engine } from "../engine/engine";
 import { frameReader } from "../engine/frames";
+import { shellScript } from "../util/shell-script";
 import { within } from "../util/within";
 import { findBaseImage } from "./base-image";
 import { CGROUP_ROOT, type FileSource } from "./reading";
@@ -16,16 +17,6 @@ export interface ProbeTarget {
 const READ_TIMEOUT_MS = 30_000;
 const MAX_REPLY_CHARS = 1 << 20;
 
-/** Shell builtins only: no tool is needed, and nothing forks. */
-const READER = `r() {
-  case $1 in
-    */) [ -d "$1" ] && { printf +; for f in "$1"*; do [ -e "$f" ] && printf '%s\\n' "\${f##*/}"; done; } ;;
-    *) [ -r "$1" ] && { printf +; while IFS= read -r l || [ -n "$l" ]; do printf '%s\\n' "$l"; done <"$1"; } ;;
-  esac
-  printf '\\0'
-}
-`;
-
 /** Lends `use` the files of a short-lived container on the engine's host. Null when there is no image to use. */
 export async function withProbe<T>(target: ProbeTarget, use: (source: FileSource) => Promise<T>): Promise<T | null> {
   const { engine } = target;
@@ -37,7 +28,7 @@ export async function withProbe<T>(target: ProbeTarget, use: (source: FileSource
     stream = await engine.attach(id);
     const source = shellSource(stream);
     await engine.start(id);
-    stream.write(READER);
+    stream.write(`${shellScript("probe")}\n`);
     return (await within(READ_TIMEOUT_MS, use(source))) ?? null;
   } finally {
     stream?.destroy();
@@ -93,6 +84,6 @@ function shellSource(stream: Duplex): FileSource {
     new Promise((resolve, reject) => {
       if (stream.destroyed) return reject(ended);
       waiting.push({ resolve, reject });
-      stream.write(`r ${shellQuote(path)}\n`);
+      stream.write(`reply ${shellQuote(path)}\n`);
     });
 }

@@ -1,17 +1,12 @@
 import { statusField } from "../limits/parse/status";
 import { READS } from "../limits/registry";
+import { shellScript } from "../util/shell-script";
 import { COUNTER_FILES, parseCounters, type CgroupVersion, type Counters } from "./counters";
 import { excerpt } from "./excerpt";
 import { kernelFile, type Found } from "./source";
 
-/**
- * A shell function that prints files, with builtins only, so that it works at the PID limit and in any image.
- * Each file is a line "@PATH" ("!PATH" if it is absent) and then its lines behind "|"; a lone "." ends the answer.
- */
-export const SHOW_FUNCTION =
-  `show() { for f; do if [ -e "$f" ]; then printf '@%s\\n' "$f"; ` +
-  `while IFS= read -r l || [ -n "$l" ]; do printf '|%s\\n' "$l"; l=; done <"$f" || echo '?'; ` +
-  `else printf '!%s\\n' "$f"; fi; done 2>/dev/null; echo .; }`;
+/** Defines the shell function `show`, whose answer `parseShown` reads. */
+export const SHOW_FUNCTION = shellScript("show");
 
 /** A path's content, null if it is absent. A file that could not be read is left out. */
 export type Shown = Map<string, string | null>;

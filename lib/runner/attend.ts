@@ -49,7 +49,7 @@ export async function attend(attendance: Attendance): Promise<Ending> {
   const { holder, launcher, source, verifier } = sandbox;
   const { request } = recording.execution;
   const baseline = await source.counters();
-  const { swept } = await holder.watch(launcher.pid);
+  const { swept } = await holder.watch(launcher.pid, request.timeoutMs ?? 0);
   stopper.signal.throwIfAborted();
 
   const addEvent = (event: EventBody, at?: number): void => {

@@ -7,49 +7,68 @@ import type { HolderChannel } from "./holder-channel";
 import type { SandboxFile } from "./sandbox-file";
 
 const COLLECT_MS = 30_000;
-const MAX_PATH_CHARS = 1024;
 /** Room for the names of as many files as a tmpfs usually holds. */
 const NAMES_BYTES = 1 << 20;
+/** `head` cuts the boundary at the same length as a file, so that length must hold it. */
+const MIN_READ_BYTES = 64;
 
 export interface Collected {
   files: SandboxFile[];
   /** What is not a regular file, cannot be read or named, or is larger than the cap. */
   skipped: { path: string; why: "not-regular" | "unreadable" | "too-large" }[];
+  /** The scratch folders that have no room for one more file, however small. */
+  atFileCap: string[];
   /** False when the walk was cut short. */
   complete: boolean;
 }
 
-/** Each record is the boundary, a letter, a path, a NUL, and for a file its bytes. X takes back the file before it. */
-function script(boundary: string, maxBytes: number): string {
-  return `r() { printf '%s%s%s\\0' ${boundary} "$1" "$p"; }
-w() { { [ -r "$1" ] && [ -x "$1" ]; } || chmod u+rx "$1" || r U; for p in "$1"/* "$1"/.[!.]* "$1"/..?*; do
-if [ -L "$p" ]; then r L; elif [ ! -e "$p" ]; then :; elif [ \${#p} -gt ${MAX_PATH_CHARS} ]; then r U
-elif [ -d "$p" ]; then w "$p"; elif [ -f "$p" ]; then [ -r "$p" ] || chmod u+r "$p"; r F; head -c ${maxBytes + 1} "$p" || r X
-else r L; fi; done; }
-{ n=0; while [ $((n+=1)) -lt 100000 ] && kill -9 -1; do jobs; done
-p=${WORKING_FOLDER}; [ -L "$p" ] || w "$p"; p=; r E; } 2>/dev/null
-`;
+/** The letters of the records that `collect` in holder.sh writes. */
+const RECORD = {
+  /** Files come in batches: all the names, then the contents in the same order, then `keep` or `discard`. */
+  name: "N",
+  content: "=",
+  keep: "K",
+  discard: "X",
+  notRegular: "L",
+  unreadable: "U",
+  atFileCap: "C",
+  end: "E",
+} as const;
+
+const relative = (path: Buffer): Buffer => path.subarray(`${WORKING_FOLDER}/`.length);
+
+function addFile(collected: Collected, name: Buffer, content: Buffer | undefined, maxBytes: number): void {
+  const path = name.toString();
+  const named = isUtf8(name) && path.split("/").every((part) => !["", ".", ".."].includes(part));
+  if (!named || !content) collected.skipped.push({ path, why: "unreadable" });
+  else if (content.length > maxBytes) collected.skipped.push({ path, why: "too-large" });
+  else collected.files.push({ path, content });
 }
 
 export function parseCollected(bytes: Buffer, boundary: string, maxBytes: number): Collected {
-  const collected: Collected = { files: [], skipped: [], complete: false };
-  // A record counts only once the next boundary shows that it is whole.
+  const collected: Collected = { files: [], skipped: [], atFileCap: [], complete: false };
+  let names: Buffer[] = [];
+  let contents: Buffer[] = [];
+  const keep = (whole: Buffer[]): void =>
+    whole.forEach((name, index) => addFile(collected, name, contents[index], maxBytes));
   for (let start = bytes.indexOf(boundary), end; start !== -1; start = end) {
     end = bytes.indexOf(boundary, start + boundary.length);
     const record = bytes.subarray(start + boundary.length, end === -1 ? undefined : end);
     const [kind, nul] = [record.toString("latin1", 0, 1), record.indexOf(0)];
-    if (kind === "E") collected.complete = true;
-    if (end === -1 || nul === -1) continue;
-    const name = record.subarray(`F${WORKING_FOLDER}/`.length, nul);
-    const [path, content] = [name.toString(), record.subarray(nul + 1)];
-    const named = isUtf8(name) && path.split("/").every((part) => !["", ".", ".."].includes(part));
+    if (nul === -1) continue;
+    const path = record.subarray(1, nul);
 
-    if (kind === "X" && collected.files.at(-1)?.path === path) collected.files.pop();
-    if (kind === "L") collected.skipped.push({ path, why: "not-regular" });
-    else if (kind !== "F" || !named) collected.skipped.push({ path, why: "unreadable" });
-    else if (content.length > maxBytes) collected.skipped.push({ path, why: "too-large" });
-    else collected.files.push({ path, content });
+    if (kind === RECORD.name) names.push(relative(path));
+    if (kind === RECORD.content) contents.push(record.subarray(nul + 1));
+    if (kind === RECORD.keep) keep(names);
+    if (kind === RECORD.keep || kind === RECORD.discard) [names, contents] = [[], []];
+    if (kind === RECORD.notRegular) collected.skipped.push({ path: relative(path).toString(), why: "not-regular" });
+    if (kind === RECORD.unreadable) collected.skipped.push({ path: relative(path).toString(), why: "unreadable" });
+    if (kind === RECORD.atFileCap) collected.atFileCap.push(path.toString());
+    if (kind === RECORD.end) collected.complete = true;
   }
+  // Of a batch that was cut short, each content but the last is whole, since another boundary followed it.
+  keep(names.slice(0, Math.max(contents.length - 1, 0)));
   return collected;
 }
 
@@ -58,8 +77,9 @@ export function parseCollected(bytes: Buffer, boundary: string, maxBytes: number
  * sparse file can be larger than the tmpfs, so each file and the whole are capped. The channel is of no use afterwards.
  */
 export async function collect(channel: HolderChannel, maxFileBytes: number, maxTotalBytes: number): Promise<Collected> {
-  const boundary = randomBytes(16).toString("hex");
-  const last = Buffer.from(`${boundary}E\0`);
+  // It starts with a letter, since the holder uses it as the name of a variable.
+  const boundary = `b${randomBytes(16).toString("hex")}`;
+  const last = Buffer.from(`${boundary}${RECORD.end}\0`);
   const chunks: Buffer[] = [];
   const done = deferred();
   let [total, tail] = [0, Buffer.alloc(0)];
@@ -70,7 +90,7 @@ export async function collect(channel: HolderChannel, maxFileBytes: number, maxT
     tail = Buffer.concat([tail, bytes.subarray(-last.length)]).subarray(-last.length);
     if (tail.equals(last)) done.resolve();
   });
-  channel.write(script(boundary, maxFileBytes));
+  channel.write(`collect ${boundary} ${Math.max(maxFileBytes + 1, MIN_READ_BYTES)} ${WORKING_FOLDER} /dev/shm\n`);
   await within(COLLECT_MS, Promise.race([done.promise, channel.closed]));
   channel.switchToBytes(() => {});
   return parseCollected(Buffer.concat(chunks), boundary, maxFileBytes);

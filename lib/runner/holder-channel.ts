@@ -59,11 +59,6 @@ export class HolderChannel {
     this.raw = onBytes;
   }
 
-  /** The shell reads end of file. */
-  end(): void {
-    this.stream.end();
-  }
-
   close(): void {
     this.stream.destroy();
   }

@@ -103,7 +103,7 @@ export class Job {
     [this.used, this.refill] = [sandbox, refill];
     this.noteWaivers();
 
-    const payload = payloadFor(order, recording, this.turn, sandbox.launcher);
+    const payload = await stopper.unlessStopped(payloadFor(order, recording, this.turn, sandbox));
     await stopper.unlessStopped(sandbox.holder.deliver(payload.files));
     setTimeout(() => this.refillOnce(), REFILL_AFTER_MS);
     const onOutput = ({ stream, text }: OutputData): void => void (this.output[stream] += text);

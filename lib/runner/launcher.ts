@@ -1,19 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { shellQuote } from "../contract";
 import type { Engine, Exec } from "../engine/engine";
 import { frameReader } from "../engine/frames";
 import { deferred } from "../util/deferred";
+import { shellScript } from "../util/shell-script";
 import { WORKING_FOLDER } from "./holder";
+import { oneLineWord } from "./one-line-word";
 import { RunFailure } from "./run-failure";
 
-const INTERPRETERS = ["python3", "python", "node", "nodejs", "bash", "sh"] as const;
-export type Interpreter = (typeof INTERPRETERS)[number];
+const PROGRAMS = ["python3", "python", "node", "nodejs", "sh"] as const;
+/** What the launcher looks for as it starts, so that the usual run need not ask. */
+export type KnownProgram = (typeof PROGRAMS)[number];
 
-/** The kernel should pick the program, not the holder, when memory runs out. */
-const SCRIPT = `{ echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null; cd ${WORKING_FOLDER} || exit
-for _i in ${INTERPRETERS.join(" ")}; do command -v $_i; done; echo "=$$"
-_nl='
-'; IFS= read -r _go || exit; eval "$_go"`;
+const COMMAND = ["sh", "-c", shellScript("launcher"), "sh", WORKING_FOLDER, ...PROGRAMS];
 const MAX_GREETING_CHARS = 4096;
 const PID_WAIT = { everyMs: 4, forMs: 2000 };
 
@@ -23,17 +21,14 @@ export interface Launch {
   stdin: Buffer;
 }
 
-/** One word on one line. */
-const word = (text: string): string => shellQuote(text).replaceAll("\n", `'"$_nl"'`);
-
-/** A shell that waits in the sandbox to become the program, so the process that was verified is the one that runs. */
+/** The server's side of shell/launcher.sh, which waits in the sandbox to become the program. */
 export class Launcher {
   /** Resolves when its output has ended. */
   readonly ended: Promise<void>;
   hasEnded = false;
   /** Its number inside the sandbox. */
   pid = 0;
-  private interpreters: string[] = [];
+  private programs: string[] = [];
   private onOutput: (stream: "stdout" | "stderr", bytes: Buffer) => void = () => {};
 
   private constructor(readonly exec: Exec) {
@@ -49,7 +44,7 @@ export class Launcher {
   }
 
   static async start(engine: Engine, containerId: string, user: string): Promise<Launcher> {
-    const launcher = new Launcher(await engine.exec(containerId, ["sh", "-c", SCRIPT], user));
+    const launcher = new Launcher(await engine.exec(containerId, COMMAND, user));
     const greeted = deferred<RegExpExecArray>();
     let greeting = "";
     launcher.onOutput = (_stream, bytes) => {
@@ -61,7 +56,7 @@ export class Launcher {
     if (!match)
       throw new RunFailure("sandbox-failed", `No process could be started in the sandbox. ${greeting}`.trim());
     launcher.pid = Number(match[1]);
-    launcher.interpreters = greeting.split("\n");
+    launcher.programs = greeting.split("\n");
     return launcher;
   }
 
@@ -76,14 +71,14 @@ export class Launcher {
   }
 
   /** The path of the first of these that the image has. A standalone BusyBox gives its own sh by name alone. */
-  find(names: readonly Interpreter[]): string | undefined {
-    return names.flatMap((name) => this.interpreters.filter((path) => `/${path}`.endsWith(`/${name}`)))[0];
+  find(names: readonly KnownProgram[]): string | undefined {
+    return names.flatMap((name) => this.programs.filter((path) => `/${path}`.endsWith(`/${name}`)))[0];
   }
 
   release({ argv, env, stdin }: Launch, onOutput: Launcher["onOutput"]): void {
     this.onOutput = onOutput;
-    const variables = Object.entries(env).map(([name, value]) => `${name}=${word(value)}`);
-    const line = `export ${variables.join(" ")}; exec ${argv.map(word).join(" ")}\n`;
-    this.exec.stream.end(Buffer.concat([Buffer.from(line), stdin]));
+    const variables = Object.entries(env).map(([name, value]) => `${name}=${oneLineWord(value)}`);
+    const line = `_take_input ${stdin.length}; export ${variables.join(" ")}; exec ${argv.map(oneLineWord).join(" ")}\n`;
+    this.exec.stream.write(Buffer.concat([Buffer.from(line), stdin]));
   }
 }

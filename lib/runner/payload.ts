@@ -1,5 +1,6 @@
 import type { Recording } from "../store/recording";
-import type { Launch, Launcher } from "./launcher";
+import { checkCommand, type Finder } from "./interpreter";
+import type { Launch } from "./launcher";
 import { pathsClash, scratchShortage, type Order } from "./order";
 import { environmentFor, programFor } from "./program";
 import { RunFailure } from "./run-failure";
@@ -15,19 +16,21 @@ export interface Payload {
 }
 
 /** The request's files go over those of its workspace, and the record then lists them all. */
-export function payloadFor(
+export async function payloadFor(
   order: Order,
   recording: Recording,
   turn: WorkspaceTurn | null,
-  launcher: Launcher,
-): Payload {
+  finder: Finder,
+): Promise<Payload> {
   const { request } = recording.execution;
+  const { image } = request;
   const { code, language, env, stdin, stdinEncoding } = order.request;
   const carried = turn?.files.filter(({ path }) => !order.files.some((file) => pathsClash(path, file.path))) ?? [];
   const inputs = [...carried, ...order.files];
   if (turn) recording.update({ request: { ...request, files: inputs.map(fileInfo) } });
 
-  const program = code === undefined ? null : programFor({ language, code, image: request.image }, inputs, launcher);
+  const program = code === undefined ? null : await programFor({ language, code, image }, inputs, finder);
+  if (!program) await checkCommand({ command: request.command ?? [], image }, inputs, finder);
   const files = program ? [program.file, ...inputs] : inputs;
   const sizes = files.map(({ content }) => content.length);
   const shortage = scratchShortage(sizes, request.limits.tmpfs);

@@ -1,12 +1,10 @@
-import { fix, type Language, type Limits } from "../contract";
+import { type Language, type Limits } from "../contract";
 import { WORKING_FOLDER } from "./holder";
-import type { Interpreter, Launcher } from "./launcher";
-import { RunFailure } from "./run-failure";
+import { interpreterFor, type Finder } from "./interpreter";
 import type { SandboxFile } from "./sandbox-file";
 
 interface Dialect {
   extension: string;
-  interpreters: (code: string) => Interpreter[];
   /** Mends what comes from how the text was saved. It reaches the sandbox as UTF-8 whatever it says of itself. */
   mend: (code: string) => string;
 }
@@ -14,13 +12,11 @@ interface Dialect {
 const DIALECTS: Record<Language, Dialect> = {
   python: {
     extension: "py",
-    interpreters: () => ["python3", "python"],
     mend: (code) => code.replace(/^((?:[ \t]*(?:#.*)?\r?\n)??[ \t\f]*#.{0,200}?coding[:=][ \t]*)[-\w.]+/, "$1utf-8"),
   },
-  node: { extension: "js", interpreters: () => ["node", "nodejs"], mend: (code) => code },
+  node: { extension: "js", mend: (code) => code },
   shell: {
     extension: "sh",
-    interpreters: (code) => (/^#!.*\bbash\b/.test(code) ? ["bash", "sh"] : ["sh"]),
     // Among line feeds a lone return is data. With none, it ends lines, and sh would take them all for one comment.
     mend: (code) => code.replaceAll(code.includes("\n") ? "\r\n" : "\r", "\n"),
   },
@@ -38,22 +34,18 @@ const THREAD_VARIABLES = [
 ];
 
 /** The code as a file, under a name that none of the other files has, and the arguments that run it. */
-export function programFor(
+export async function programFor(
   { language, code, image }: { language: Language; code: string; image: string },
   files: readonly SandboxFile[],
-  launcher: Pick<Launcher, "find">,
-): { file: SandboxFile; argv: string[] } {
-  const { extension, interpreters, mend } = DIALECTS[language];
+  finder: Finder,
+): Promise<{ file: SandboxFile; argv: string[] }> {
+  const { extension, mend } = DIALECTS[language];
   const text = mend(code.replace(/^\uFEFF/, ""));
-  const interpreter = launcher.find(interpreters(text));
-  if (!interpreter) {
-    const remedy = fix("Name an image that has it, or choose another language.");
-    throw new RunFailure("no-interpreter", `The image ${image} has no ${interpreters(text)[0]} on its PATH.`, remedy);
-  }
+  const interpreter = await interpreterFor({ language, code: text, image }, finder);
   let path = `main.${extension}`;
   const taken = new Set(files.map((file) => file.path.split("/")[0]));
   for (let count = 1; taken.has(path); count++) path = `main_${count}.${extension}`;
-  return { file: { path, content: Buffer.from(text) }, argv: [interpreter, path] };
+  return { file: { path, content: Buffer.from(text) }, argv: [...interpreter, path] };
 }
 
 /** The caller's variables, over those that make ordinary programs behave in a sandbox. */

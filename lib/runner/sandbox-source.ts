@@ -19,7 +19,7 @@ export interface SourceParts {
   holder: Holder;
   /** The launcher's number on the engine's host, and inside the sandbox. */
   pids: { host: number; inside: number };
-  /** False when the program keeps capabilities with which it could take the holder's gid and speak for it. */
+  /** False when the program has the rights with which it could speak for the holder. */
   holderIsSafe: boolean;
 }
 
@@ -46,8 +46,10 @@ export class SandboxSource implements KernelSource {
     const files = (pid: number): InsideFiles => new InsideFiles(cgroupVersion, pid, trustCgroups);
     this.inside =
       this.from === "host" && this.programOnHost ? null : { atRelease: files(pids.inside), running: files(1) };
-    if (this.inside) this.showEvidence = holder.prepareShow("e", this.inside.running.evidencePaths);
-    if (this.inside && trustCgroups) this.showCounters = holder.prepareShow("c", this.inside.running.counterPaths);
+    if (!this.inside) return;
+    holder.prepareShows({ evidence: this.inside.running.evidencePaths, counters: this.inside.running.counterPaths });
+    this.showEvidence = () => holder.showPrepared("evidence");
+    if (trustCgroups) this.showCounters = () => holder.showPrepared("counters");
   }
 
   /** Reads the process that is about to become the program. */

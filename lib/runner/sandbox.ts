@@ -84,6 +84,11 @@ async function checkHosts(holder: Holder): Promise<void> {
   throw new RunFailure("sandbox-failed", "The sandbox cannot read its hosts file.");
 }
 
+/** With a capability, a program could take the holder's gid. As root on a writable root, it could replace its shell. */
+function isHolderSafe({ limits }: SandboxPlan): boolean {
+  return limits.capabilities?.length === 0 && (limits.user !== null || limits.readOnlyRoot !== null);
+}
+
 async function attempt(
   deps: SandboxDeps,
   plan: SandboxPlan,
@@ -125,7 +130,7 @@ async function attempt(
       record,
       holder,
       pids,
-      holderIsSafe: plan.limits.capabilities?.length === 0,
+      holderIsSafe: isHolderSafe(plan),
     });
     opened.push(source);
     const verifier = new Verifier(session, { by: "request", limits: plan.limits });
@@ -133,7 +138,7 @@ async function attempt(
     verifier.setRecord(record);
     verifier.setRefusals(new Map([...dropped, ...rejected]));
     const retire = async (): Promise<void> => {
-      if (!removed) holder.channel.end();
+      if (!removed) holder.quit();
       await within(RETIRE_MS, holder.channel.closed);
       await remove();
     };

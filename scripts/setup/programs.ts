@@ -24,6 +24,7 @@ export const PROGRAMS = {
   sshd: { packages: ["openssh-server"], holdServices: ["ssh.service", "ssh.socket"] },
   nginx: { packages: ["nginx"], holdServices: ["nginx.service"] },
   promtool: { packages: ["promtool", "prometheus"], holdServices: ["prometheus.service"] },
+  shellcheck: { packages: ["shellcheck"] },
   busybox: { packages: ["busybox"] },
   "docker-registry": { packages: ["docker-registry"], holdServices: ["docker-registry.service"] },
   // For `npm run test:vm` alone.

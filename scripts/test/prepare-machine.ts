@@ -8,7 +8,18 @@ import { ensureEngine } from "../setup/ensure-engine";
 import { installPrograms, isMissing } from "../setup/install-programs";
 import type { Program } from "../setup/programs";
 
-const ALWAYS: Program[] = ["docker", "python3", "curl", "script", "openssl", "ssh", "sshd", "nginx", "promtool"];
+const ALWAYS: Program[] = [
+  "docker",
+  "python3",
+  "curl",
+  "script",
+  "openssl",
+  "ssh",
+  "sshd",
+  "nginx",
+  "promtool",
+  "shellcheck",
+];
 const FOR_THE_LAB: Program[] = ["dockerd", "ip", "rootlesskit", "newuidmap"];
 const FOR_THE_LONG_SUITE: Program[] = ["busybox", "docker-registry"];
 
