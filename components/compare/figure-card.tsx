@@ -2,7 +2,16 @@ import clsx from "clsx";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { executionHref } from "@/components/format/execution-name";
-import { captionOf, failuresOf, figureOf, heldIn, settingOf, type Focus, type Trace } from "@/lib/contract";
+import {
+  captionOf,
+  failuresOf,
+  figureOf,
+  heldIn,
+  settingOf,
+  tooShortToMeasure,
+  type Focus,
+  type Trace,
+} from "@/lib/contract";
 import { SIDE_LOOKS, type Side } from "./sides";
 
 interface FigureCardProps {
@@ -19,9 +28,10 @@ function toneOf(focus: Focus, { execution }: Trace): string | false {
   return heldIn(focus, execution) && "text-good";
 }
 
-function whyNoFigure(trace: Trace | null): string {
+function whyNoFigure(focus: Focus, trace: Trace | null): string {
   if (!trace || trace.execution.state === "queued") return "waiting";
   if (trace.execution.state === "running") return "measuring";
+  if (tooShortToMeasure(focus, trace.execution)) return "too short to measure";
   return trace.execution.startedAt === null ? "did not run" : "no data";
 }
 
@@ -54,7 +64,7 @@ export function FigureCard({ side, focus, trace, recorded }: FigureCardProps): R
               {unit && <span className="text-[0.5em] tracking-tight"> {unit}</span>}
             </data>
           ) : (
-            <span className="text-[max(1rem,7cqw)] text-muted">{whyNoFigure(trace)}</span>
+            <span className="text-[max(1rem,7cqw)] text-muted">{whyNoFigure(focus, trace)}</span>
           )}
         </p>
       </div>

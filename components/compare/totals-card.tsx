@@ -6,7 +6,7 @@ import { SIDE_LOOKS, SIDES, type Side } from "./sides";
 
 const count = (value: number): string => value.toLocaleString("en-US");
 
-const TOTALS: [field: keyof Usage, title: string, format: (value: number) => string][] = [
+const TOTALS: [field: Exclude<keyof Usage, "partial">, title: string, format: (value: number) => string][] = [
   ["wallMs", "Ran for", formatDuration],
   ["cpuMs", "CPU time", formatDuration],
   ["throttledMs", "Throttled, over all CPUs", formatDuration],
@@ -31,7 +31,10 @@ export function TotalsCard(usages: Record<Side, Usage>): ReactNode {
         <tbody className="whitespace-nowrap tabular-nums">
           {SIDES.map((side) => (
             <tr key={side}>
-              <th scope="row">{SIDE_LOOKS[side].name}</th>
+              <th scope="row">
+                {SIDE_LOOKS[side].name}
+                {usages[side].partial && <span className="font-normal text-muted"> (as last read)</span>}
+              </th>
               {TOTALS.map(([field, , format]) => {
                 const value = usages[side][field];
                 return <td key={field}>{value === null ? "–" : format(value)}</td>;

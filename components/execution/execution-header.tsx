@@ -80,7 +80,7 @@ export function ExecutionHeader({ execution }: { execution: ExecutionSummary }):
       <PageHeader title={titled ? `${name} is running` : splitSummary(summary).headline} actions={actions}>
         <div className="mt-2 flex flex-wrap items-center gap-x-2 gap-y-1">
           <OutcomeBadge execution={execution} />
-          <AssuranceBadge assurance={assurance} />
+          <AssuranceBadge execution={execution} />
           <span className="sm:ml-1 line-clamp-2 text-xs wrap-anywhere">
             {[...about, formatInstant(startedAt ?? execution.createdAt)].filter(Boolean).join(" · ")}
           </span>

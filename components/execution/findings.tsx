@@ -6,6 +6,7 @@ import { splitSummary } from "@/components/format/summary";
 import { hostHref } from "@/components/host/faults";
 import { FixBlock } from "@/components/verdicts/fix-block";
 import { flagHeadline } from "@/components/verdicts/flag-headline";
+import { Remarks } from "@/components/verdicts/remarks";
 import {
   describeUnwatched,
   everFailed,
@@ -89,6 +90,7 @@ export function Findings({ execution, action }: { execution: ExecutionSummary; a
     <>
       {failed.length > 0 && <Flags execution={execution} failed={failed} />}
       <Unverified verdicts={verdicts.filter(({ status }) => status === "unverified")} live={outcome === null} />
+      <Remarks verdicts={verdicts} />
       {execution.unwatchedMs > 0 && (
         <p className="flex gap-1.5 text-muted">
           <EyeOff className="mt-0.5 size-4 shrink-0" />

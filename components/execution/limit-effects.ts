@@ -10,7 +10,7 @@ export interface Effect {
 }
 
 /** What the limits that held did to a program, and what its author can do about it. */
-export function limitEffects({ usage, verdicts, engineFacts, outcome, request }: ExecutionSummary): Effect[] {
+export function limitEffects({ usage, verdicts, engineFacts, outcome, cause, request }: ExecutionSummary): Effect[] {
   const held = (metric: Metric): string | null => {
     const { status, value } = metricLimit(verdicts, metric);
     return status === "enforced" && value !== null ? METRICS[metric].formatLimit(value) : null;
@@ -24,7 +24,12 @@ export function limitEffects({ usage, verdicts, engineFacts, outcome, request }:
     : "";
 
   const effects: Effect[] = [];
-  if (memory && oomKills) {
+  if (outcome === "oom-killed" && cause?.code === "shared-memory-limit") {
+    effects.push({
+      title: "A shared memory limit worked.",
+      text: `${cause.message} Raise that limit, or run less under it.`,
+    });
+  } else if (memory && oomKills && cause?.code !== "out-of-memory") {
     const victim = outcome === "oom-killed" ? "it" : plural(oomKills, "of its processes", "of its processes");
     effects.push({
       title: "The memory limit worked.",

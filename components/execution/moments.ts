@@ -39,7 +39,8 @@ function describe({ type, data }: ExecutionEvent): Pick<Moment, "text" | "tone" 
       const { limit, before, after } = data;
       const [was, now] = [before, after].map(({ effective }) => formatReading(limit, effective));
       const change = was === now ? "" : ` The kernel's value went from ${was} to ${now}.`;
-      const text = `${LIMITS[limit].title}: ${STATUSES[after.status].label.toLowerCase()}.${change}`;
+      const why = ["frozen", "other-process"].includes(after.cause?.code ?? "") ? ` ${after.cause?.message}` : change;
+      const text = `${LIMITS[limit].title}: ${STATUSES[after.status].label.toLowerCase()}.${why}`;
       return { text, tone: after.flagged ? "bad" : STATUSES[after.status].tone, limits: [limit] };
     }
     case "oom-kill":

@@ -5,7 +5,7 @@ import { METRIC_NAMES, METRICS, type Metric } from "@/components/charts/metrics"
 import type { Series } from "@/components/charts/plot";
 import { limitSteps, peakOf, toPoints } from "@/components/charts/points";
 import type { Recording } from "@/components/data/use-recording";
-import { formatBytes, formatDuration, MIB, type Sample, type Usage } from "@/lib/contract";
+import { formatBytes, formatDuration, MIB, type Sample, PARTIAL_TOTALS, type ExecutionSummary } from "@/lib/contract";
 import { marksOf, type Moment } from "./moments";
 import type { Playhead } from "./use-playhead";
 
@@ -23,14 +23,16 @@ const CONTEXT: Partial<Record<Metric, Context>> = {
 };
 
 /** The kernel's own totals, which see what falls between samples. */
-function totals(metric: Metric, { cpuMs, peakMemoryBytes, peakPids }: Usage, sampledPeak: number | null): string {
+function totals(metric: Metric, { usage, state }: ExecutionSummary, sampledPeak: number | null): string {
+  const { cpuMs, peakMemoryBytes, peakPids, partial } = usage;
   const sampled = sampledPeak !== null && `${METRICS[metric].format(sampledPeak)} sampled`;
   const parts = {
     cpu: [cpuMs !== null && `${formatDuration(cpuMs)} of CPU time`],
     memory: peakMemoryBytes === null ? [] : [`Peak ${formatBytes(peakMemoryBytes)} by the kernel`, sampled],
     pids: [peakPids !== null && `Peak ${peakPids}, threads included`],
   };
-  return parts[metric].filter(Boolean).join(", ");
+  const text = parts[metric].filter(Boolean).join(", ");
+  return text && partial && state === "finished" ? `${text} (${PARTIAL_TOTALS})` : text;
 }
 
 interface RunChartsProps {
@@ -53,7 +55,7 @@ function RunChart({ metric, recording, moments, playhead }: RunChartsProps & { m
         secondary: true,
       });
     }
-    return { series, note: totals(metric, execution.usage, peakOf(points)) };
+    return { series, note: totals(metric, execution, peakOf(points)) };
   }, [execution, samples, metric]);
   const limits = useMemo(() => limitSteps(execution, events, metric), [execution, events, metric]);
   const marks = useMemo(() => marksOf(moments, metric), [moments, metric]);

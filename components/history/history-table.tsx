@@ -43,7 +43,7 @@ const Row = memo(function Row({ execution }: { execution: ExecutionSummary }): R
         </p>
       </th>
       <td className="max-lg:pr-4">
-        <AssuranceBadge inList assurance={assurance} />
+        <AssuranceBadge inList execution={execution} />
       </td>
       <td className="max-lg:hidden">
         <OutcomeBadge inList execution={execution} />

@@ -64,7 +64,7 @@ export function RunResult({ recording, waivable, onWaive }: RunResultProps): Rea
         </div>
         <div className="flex flex-wrap items-center gap-2">
           <OutcomeBadge execution={execution} />
-          <AssuranceBadge assurance={assurance} />
+          <AssuranceBadge execution={execution} />
           {startedAt && <span className="sm:ml-1 text-xs text-muted tabular-nums">{totals(execution)}</span>}
         </div>
         {state === "running" && (

@@ -8,6 +8,7 @@ import { Badge } from "@/components/controls/badge";
 import { executionHref } from "@/components/format/execution-name";
 import { splitSummary } from "@/components/format/summary";
 import { flagHeadline } from "@/components/verdicts/flag-headline";
+import { Remarks } from "@/components/verdicts/remarks";
 import { ASSURANCES } from "@/components/verdicts/status-badge";
 import { assuranceOf, type EngineFacts, type Sandbox, type VerdictStatus } from "@/lib/contract";
 
@@ -21,7 +22,7 @@ function LimitsBadge({ sandbox: { verdicts, flagged } }: { sandbox: Sandbox }): 
     `${verdicts.filter((verdict) => verdict.status === status).length} ${status}`;
   const labels: Partial<Record<typeof assurance, string>> = {
     held: count("enforced"),
-    unverified: count("unverified"),
+    unverified: verdicts.some(({ status }) => status === "unverified") ? count("unverified") : label,
     flagged: flagged ? label : "Flagged earlier",
   };
   return (
@@ -72,6 +73,7 @@ export const SandboxRow = memo(function SandboxRow({ sandbox, facts, showEngine 
           <Gauge metric={metric} sample={sample} limit={metricLimit(verdicts, metric)} capacity={capacity[metric]} />
         </div>
       ))}
+      <Remarks verdicts={verdicts} className="col-span-full text-[13px]" />
       {failed.length > 0 && (
         <p className="col-span-full flex gap-1.5 text-[13px]">
           <ShieldAlert className="mt-0.5 size-4 shrink-0 text-bad" />

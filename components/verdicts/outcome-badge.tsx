@@ -30,14 +30,15 @@ export const OUTCOMES: Record<Outcome, { label: string; tone: Tone; icon: Lucide
   unknown: { label: "End not seen", tone: "neutral", icon: CircleHelp },
 };
 
-function lookOf({ state, outcome, exitCode, verdicts }: ExecutionSummary): (typeof OUTCOMES)[Outcome] {
+function lookOf({ state, outcome, exitCode, cause, verdicts }: ExecutionSummary): (typeof OUTCOMES)[Outcome] {
   if (state === "queued") return { label: "Queued", tone: "neutral", icon: Clock };
   if (outcome === null) return { label: "Running", tone: "info", icon: Activity };
   if (outcome === "exited" && exitCode !== null) {
     return { label: `Exited ${exitCode}`, tone: "neutral", icon: exitCode === 0 ? Check : CircleAlert };
   }
   // With no memory limit in force it was the host that ran out, and no limit gets the credit.
-  if (outcome === "oom-killed" && !verdicts.some(({ limit, status }) => limit === "memory" && status === "enforced")) {
+  const ownLimit = verdicts.some(({ limit, status }) => limit === "memory" && status === "enforced");
+  if (outcome === "oom-killed" && (cause ? cause.code === "out-of-memory" : !ownLimit)) {
     return { label: "Out of memory", tone: "warn", icon: CircleAlert };
   }
   return OUTCOMES[outcome];

@@ -3,6 +3,7 @@ import {
   CircleHelp,
   CircleMinus,
   Clock,
+  EyeOff,
   ShieldAlert,
   ShieldCheck,
   ShieldOff,
@@ -11,7 +12,15 @@ import {
 import type { ReactNode } from "react";
 import { Badge } from "@/components/controls/badge";
 import type { Tone } from "@/components/controls/tone";
-import { ASSURANCE_WORDS, STATUS_WORDS, type Assurance, type Verdict, type VerdictStatus } from "@/lib/contract";
+import {
+  ASSURANCE_WORDS,
+  PARTLY_WATCHED,
+  STATUS_WORDS,
+  type Assurance,
+  type ExecutionSummary,
+  type Verdict,
+  type VerdictStatus,
+} from "@/lib/contract";
 
 interface Look {
   label: string;
@@ -37,6 +46,8 @@ export const ASSURANCES: Record<Assurance, Look> = {
   pending: { label: ASSURANCE_WORDS.pending, tone: "neutral", icon: Clock },
 };
 
+const HELD_IN_PART: Look = { label: `Held, ${PARTLY_WATCHED}`, tone: "warn", icon: EyeOff };
+
 function LookBadge({ look: { label, tone, icon }, inList }: { look: Look; inList?: boolean }): ReactNode {
   return (
     <Badge tone={tone} icon={icon} quiet={inList && tone !== "bad"}>
@@ -50,7 +61,13 @@ export function StatusBadge({ verdict }: { verdict: Pick<Verdict, "status" | "fl
   return <LookBadge inList look={verdict.flagged ? { ...look, tone: "bad", icon: ShieldAlert } : look} />;
 }
 
-/** In a list, only a flag gets a pill. */
-export function AssuranceBadge({ assurance, inList }: { assurance: Assurance; inList?: boolean }): ReactNode {
-  return <LookBadge look={ASSURANCES[assurance]} inList={inList} />;
+interface AssuranceBadgeProps {
+  execution: Pick<ExecutionSummary, "assurance" | "unwatchedMs">;
+  /** In a list, only a flag gets a pill. */
+  inList?: boolean;
+}
+
+export function AssuranceBadge({ execution: { assurance, unwatchedMs }, inList }: AssuranceBadgeProps): ReactNode {
+  const partly = assurance === "held" && unwatchedMs > 0;
+  return <LookBadge look={partly ? HELD_IN_PART : ASSURANCES[assurance]} inList={inList} />;
 }

@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { ChevronRight } from "lucide-react";
 import { memo, useState, type ReactNode } from "react";
 import { Table } from "@/components/controls/table";
-import { everFailed, formatReading, LIMITS, type Verdict } from "@/lib/contract";
+import { everFailed, formatAsks, formatReading, LIMITS, type Verdict } from "@/lib/contract";
 import { EvidenceList } from "./evidence-list";
 import { FixBlock } from "./fix-block";
 import { StatusBadge } from "./status-badge";
@@ -19,7 +19,7 @@ function rank(verdict: Verdict): number {
 }
 
 function readingText(verdict: Verdict, name: keyof typeof READINGS): string {
-  return name === "asked" && verdict.asked.kind !== "value" ? "–" : formatReading(verdict.limit, verdict[name]);
+  return name === "asked" ? (formatAsks(verdict) ?? "–") : formatReading(verdict.limit, verdict[name]);
 }
 
 function VerdictRow({ verdict }: { verdict: Verdict }): ReactNode {

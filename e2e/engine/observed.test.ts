@@ -1,22 +1,22 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { LIMIT_NAMES, MIB, type Sandbox } from "../../lib/contract";
+import { LIMIT_NAMES, MIB } from "../../lib/contract";
 import { derivedImage } from "../lab/derived-image";
 import { sharedEngine, TEST_IMAGE, type LabEngine } from "../lab/engines";
 import { favour } from "../lab/favour";
 import { finished, limitsThatAre, sandboxOf, verdictOf } from "../lab/looking";
+import { executionOf, IDLE } from "../lab/observing";
 import { startServer, type LabServer } from "../lab/server";
 
 let engine: LabEngine;
 let server: LabServer;
-const IDLE = [TEST_IMAGE, "sleep", "120"];
+const CONFIG = "keepLabels: brief\nkeepArguments: [{ match: { label: open } }]";
 const observe = async (flags: string, ...rest: string[]) =>
   sandboxOf(server, await engine.run(...flags.split(" ").filter(Boolean), ...(rest.length > 0 ? rest : IDLE)));
-const executionOf = (sandbox: Sandbox) => sandbox.activeExecutionIds[0]!;
 
 beforeAll(async () => {
   engine = await sharedEngine("ok");
-  server = await startServer({ engines: { engine } });
+  server = await startServer({ engines: { engine }, config: CONFIG });
 });
 afterAll(() => server.stop());
 
@@ -36,14 +36,14 @@ describe("verdicts on someone else's container", () => {
     expect([limitsThatAre(sandbox, "not-set"), sandbox.flagged]).toEqual([LIMIT_NAMES, false]);
   });
 
-  it("count the swap that a memory limit brings along (case 5)", async () => {
+  it("count the swap that a memory limit brings along", async () => {
     expect(verdictOf(await observe("--memory 256m"), "swap")).toMatchObject({
       status: "enforced",
       recorded: { value: 256 * MIB },
     });
   });
 
-  it("do not take a non-root user for dropped capabilities (case 8)", async () => {
+  it("do not take a non-root user for dropped capabilities", async () => {
     const sandbox = await observe("--user 1000");
     expect([verdictOf(sandbox, "user").status, verdictOf(sandbox, "capabilities").status]).toEqual([
       "enforced",
@@ -51,19 +51,19 @@ describe("verdicts on someone else's container", () => {
     ]);
   });
 
-  it("name the volume that a read-only root leaves writable (case 9)", async () => {
+  it("name the volume that a read-only root leaves writable", async () => {
     const image = await derivedImage(engine, "true", ["VOLUME /data"]);
     const sandbox = await observe("--read-only", image, "sleep", "120");
     await engine.docker("rm", "-fv", sandbox.containerId);
     expect(verdictOf(sandbox, "readOnlyRoot").summary).toContain("/data");
   });
 
-  it.each(["/tmp", "/tmp:size=1g"])("say what really bounds --tmpfs %s (case 10)", async (tmpfs) => {
+  it.each(["/tmp", "/tmp:size=1g"])("say what really bounds --tmpfs %s", async (tmpfs) => {
     const { summary } = verdictOf(await observe(`--memory 64m --tmpfs ${tmpfs}`), "tmpfs");
     expect(summary).toMatch(/Only its .* of memory .*bounds \/tmp, so filling it ends in an OOM kill/);
   });
 
-  it("do not take an internal network for none (case 11)", async () => {
+  it("do not take an internal network for none", async () => {
     const network = `limitproof-test-${randomUUID()}`;
     await engine.docker("network", "create", "--internal", network);
     const sandbox = await observe(`--network ${network}`);
@@ -72,7 +72,7 @@ describe("verdicts on someone else's container", () => {
     expect(verdictOf(sandbox, "network")).toMatchObject({ status: "not-set", effective: { kind: "unlimited" } });
   });
 
-  it("show a quota and a period in cores (case 12)", async () => {
+  it("show a quota and a period in cores", async () => {
     expect(verdictOf(await observe("--cpu-quota 10000 --cpu-period 40000"), "cpu")).toMatchObject({
       status: "enforced",
       asked: { value: 0.25 },
@@ -96,14 +96,14 @@ describe("gauges", () => {
     await expect.poll(meanOfLastFour).toBeGreaterThan(45);
     expect(await meanOfLastFour()).toBeLessThan(62);
     const samples = await allSamples();
-    // Case 15: a first sample is still measuring, which is not 0%.
+    // A first sample is still measuring, which is not 0%.
     expect(samples[0]).toMatchObject({ cpuPercent: null, sources: { cpu: expect.any(String) } });
     expect(samples.map(({ sources }) => sources.cpu)).toContain("stats");
     const sandbox = await sandboxOf(server, containerId);
     expect([sandbox.flagged, verdictOf(sandbox, "cpu").status, sandbox.sample?.pids]).toEqual([false, "enforced", 17]);
   });
 
-  it("show file cache apart from memory (case 13)", async () => {
+  it("show file cache apart from memory", async () => {
     // A host may evict file cache at any time, so the load keeps writing the file.
     const load = "i=0; while [ $((i += 1)) -le 20 ]; do head -c 100000000 /dev/zero >/big; sleep 2; done";
     const { containerId } = await observe("--memory 256m", TEST_IMAGE, "sh", "-c", load);
@@ -132,18 +132,33 @@ describe("the live stream", () => {
 });
 
 describe("history", () => {
-  it("keeps a container's command and ending, and neither its output nor its variables' values", async () => {
-    const sandbox = await observe("--rm --env SECRET=hunter2", TEST_IMAGE, "sh", "-c", "echo $SECRET; sleep 2; exit 3");
+  it("keeps a container's program and ending, and none of the places where it may have a secret", async () => {
+    const share = "type=volume,dst=/share,volume-label=key=hunter2";
+    const sandbox = await observe(
+      `--rm --env SECRET=hunter2 --label proxy.password=hunter2 --label com.docker.compose.service=cache --label brief=kept ` +
+        `--log-driver json-file --log-opt tag=hunter2 --mount ${share}`,
+      TEST_IMAGE,
+      "sh",
+      "-c",
+      "echo $SECRET; sleep 2; exit 3 # hunter2",
+    );
     const execution = await finished(server, executionOf(sandbox));
     expect(execution).toMatchObject({ kind: "observed", outcome: "exited", exitCode: 3, stdout: "", caller: null });
     expect(execution.request).toMatchObject({
-      command: ["sh", "-c", expect.any(String)],
+      command: ["sh", "(2 arguments not stored)"],
       env: expect.arrayContaining(["SECRET"]),
+      labels: { "proxy.password": "(not stored)", "com.docker.compose.service": "cache", brief: "kept" },
     });
     expect(JSON.stringify(execution)).not.toContain("hunter2");
+    expect((await server.client.getTotals({ q: "hunter2" })).total).toBe(0);
   });
 
-  it("keeps containers that live for a moment, and flags none of them (case 21)", async () => {
+  it("keeps the arguments of a container that a rule names", async () => {
+    const execution = await server.client.getExecution(executionOf(await observe("--label open=yes")));
+    expect(execution.request).toMatchObject({ command: ["sleep", "120"], labels: { open: "yes" } });
+  });
+
+  it("keeps containers that live for a moment, and flags none of them", async () => {
     const label = `brief=${randomUUID()}`;
     const commands = [["true"], ["true"], ["sleep", "0.1"], ["sleep", "0.1"]];
     await Promise.all(

@@ -36,7 +36,7 @@ function verify(content: string | Buffer, ...flags: string[]) {
 
 beforeAll(async () => {
   engines = { ok: await sharedEngine("ok"), ...(lacks("lab") ? {} : { rootless: await sharedEngine("rootless") }) };
-  server = await startServer({ engines });
+  server = await startServer({ engines, config: "keepLabels: audit\nkeepArguments: [{ match: {} }]" });
   const run = { image: TEST_IMAGE, labels: { audit } };
   hostile = await server.client.run({
     ...run,

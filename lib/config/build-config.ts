@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { formatDuration, MIB, NO_LIMITS, type Profile } from "../contract";
 import { engineProblem, type ExplicitEngine } from "../engine/discovery";
-import { containerMatches } from "../policy/container-match";
+import { containerMatches, labelsNamedBy } from "../policy/container-match";
 import { DEFAULT_PERMISSIONS } from "../policy/permissions";
 import { DEFAULT_POLICY, type Policy, type RetentionRules } from "../policy/policy";
 import { buildProfiles } from "./build-profiles";
@@ -57,7 +57,7 @@ function buildRetention(written: NonNullable<Settings["retention"]>): RetentionR
 
 /** The defaults, with what the file changes. Throws a SettingError for what its schema cannot see. */
 export function buildConfig(settings: Settings, surroundings: Surroundings): Config {
-  const { permissions, pool, artifacts, workspaces, rateLimit, alerts, keepOutput = [] } = settings;
+  const { permissions, pool, artifacts, workspaces, rateLimit, alerts, keepOutput = [], keepArguments = [] } = settings;
   const defaults = DEFAULT_POLICY;
   const { timeout: timeoutMs, ...limitCeilings } = settings.ceilings ?? {};
   const ceilings = { ...limitCeilings, ...(timeoutMs !== undefined && { timeoutMs }) };
@@ -94,6 +94,14 @@ export function buildConfig(settings: Settings, surroundings: Surroundings): Con
       const rule = keepOutput.find(({ match }) => containerMatches(match, container));
       return rule ? (rule.maxSize ?? MIB) : 0;
     },
+    keepsArguments: (container) => keepArguments.some(({ match }) => containerMatches(match, container)),
+    keptLabels: [
+      ...defaults.keptLabels,
+      ...(settings.keepLabels ?? []),
+      ...[...(settings.expectations ?? []), ...keepOutput, ...keepArguments].flatMap(({ match }) =>
+        labelsNamedBy(match),
+      ),
+    ],
     retention: buildRetention(settings.retention ?? {}),
     alerts: {
       engineDownMs: alerts?.engineDownAfter ?? defaults.alerts.engineDownMs,

@@ -138,6 +138,11 @@ export const configSchema = z
       .array(z.strictObject({ match, maxSize: size("1m", 0, 64 * MIB).optional() }))
       .optional()
       .describe("The observed containers whose output is stored; the first match wins"),
+    keepArguments: z
+      .array(z.strictObject({ match }))
+      .optional()
+      .describe("The observed containers whose arguments are stored, secrets and all"),
+    keepLabels: patterns.optional().describe("The names of more labels whose values are stored of observed containers"),
     retention: z
       .strictObject({
         maxAge: age.optional(),

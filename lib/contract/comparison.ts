@@ -4,7 +4,7 @@ import { plural } from "./format";
 import { formatLimit, LIMIT_NAMES, LIMITS, type LimitName } from "./limits";
 import type { Sample } from "./sample";
 import { formatBytes } from "./size";
-import { everFailed, formatReading, type Verdict } from "./verdict";
+import { DEFAULT_LIMITS, everFailed, formatReading, type Verdict } from "./verdict";
 import { formatLimitList } from "./verdict-words";
 
 interface Measured {
@@ -15,6 +15,7 @@ interface Measured {
 const GAUGED = ["cpu", "memory", "pids"] as const;
 /** With less than this to spare, half a core looks much like no limit. */
 const BUSY_BELOW_PERCENT = 75;
+const MEASURABLE_MS = 1000;
 
 const CAPTIONS: Record<Focus, string> = {
   cpu: "of a core, on average",
@@ -63,9 +64,16 @@ export function meanCpuPercent(samples: readonly Sample[]): number | null {
   return spanMs > 0 ? area / spanMs : null;
 }
 
-function cpuPercentOf({ execution: { state, usage }, samples }: Measured): number | null {
-  const { cpuMs, wallMs } = usage;
-  return state === "finished" && cpuMs !== null && wallMs ? (100 * cpuMs) / wallMs : meanCpuPercent(samples);
+/** A CPU limit is a share of each 100 ms, so a run of a few such periods can use many times its limit. */
+export function tooShortToMeasure(focus: Focus, { usage: { wallMs } }: ExecutionSummary): boolean {
+  return focus === "cpu" && wallMs !== null && wallMs < MEASURABLE_MS;
+}
+
+function cpuPercentOf({ execution, samples }: Measured): number | null {
+  if (tooShortToMeasure("cpu", execution)) return null;
+  const { cpuMs, wallMs, partial } = execution.usage;
+  const whole = execution.state === "finished" && !partial && cpuMs !== null && wallMs;
+  return whole ? (100 * cpuMs) / wallMs : meanCpuPercent(samples);
 }
 
 /** One side's large number, so far. Null when nothing has measured it. */
@@ -93,7 +101,7 @@ export function settingOf(focus: Focus, execution: ExecutionSummary): string {
   if (focus === "limits") {
     if (kind === "observed") return containerName ?? request.image;
     const set = LIMIT_NAMES.filter((name) => request.limits[name] !== null);
-    return set.every((name) => name === "seccomp")
+    return set.every((name) => DEFAULT_LIMITS.includes(name))
       ? "The engine's defaults"
       : `${plural(set.length, "limit")} asked for`;
   }

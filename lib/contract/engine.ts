@@ -13,6 +13,7 @@ export const engineFactsSchema = z
     cgroupVersion: cgroupVersionSchema,
     cgroupDriver: z.string(),
     seccomp: z.enum(["filtered", "unconfined", "unsupported"]).describe("What a container gets by default"),
+    noNewPrivileges: z.boolean().optional().describe("Whether a container gets that option by default"),
     hostName: z.string(),
     operatingSystem: z.string(),
     kernelVersion: z.string(),

@@ -9,9 +9,9 @@ export function limitsInShort({ assurance, verdicts }: Pick<ExecutionSummary, "a
   if (assurance === "held") {
     return [`${plural(verdicts.filter(({ status }) => status === "enforced").length, "limit")} held.`];
   }
-  return verdicts.flatMap(({ limit, status, flagged, everNotEnforced, summary }) => {
+  return verdicts.flatMap(({ limit, status, flagged, everNotEnforced, mayBeDropped, summary }) => {
     const { title } = LIMITS[limit];
-    if (flagged || status === "unverified") return `${title} ${status.replace("-", " ")}: ${summary}`;
+    if (flagged || mayBeDropped || status === "unverified") return `${title} ${status.replace("-", " ")}: ${summary}`;
     return everNotEnforced ? `${title} was not enforced for part of the run.` : [];
   });
 }

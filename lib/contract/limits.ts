@@ -66,6 +66,7 @@ function toggle(title: string, on: string, off: string): LimitEntry<true> {
 }
 
 const networkValue = z.strictObject({ mode: z.literal("none") }, 'must be {"mode": "none"}');
+const noAccess = z.literal("none", 'must be "none", or null to allow it');
 const cpuList = z.string().regex(/^\d{1,4}(-\d{1,4})?(,\d{1,4}(-\d{1,4})?)*$/, 'must list CPUs; try "0" or "0-1,3"');
 const capabilityName = z.string().regex(/^[A-Z_]+$/, 'must name a capability to keep; try "CHOWN"');
 
@@ -96,6 +97,7 @@ const catalogue = {
   seccomp: toggle("System call filter", "filtered", "unfiltered"),
   user: isolation("Non-root user", z.string(), z.literal("non-root"), (user) => user, "root"),
   logs: size("Engine log", "0", 0, "no log"),
+  hostAccess: isolation("Host access", noAccess, noAccess, () => "none", "reaches the host"),
 };
 
 export type LimitName = keyof typeof catalogue;

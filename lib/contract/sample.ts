@@ -26,6 +26,7 @@ export const usageSchema = z
     peakPids: z.number().nullable(),
     oomKills: z.number().nullable(),
     forksRefused: z.number().nullable(),
+    partial: z.boolean().describe("The totals and peaks are the last that were read, and the run went on after that"),
   })
   .meta({ id: "Usage" });
 export type Usage = z.infer<typeof usageSchema>;
@@ -38,4 +39,5 @@ export const NO_USAGE: Usage = {
   peakPids: null,
   oomKills: null,
   forksRefused: null,
+  partial: false,
 };

@@ -1,6 +1,6 @@
 import { formatDuration, formatList } from "./format";
 import { LIMITS, type LimitName } from "./limits";
-import type { Assurance, Evidence, VerdictStatus } from "./verdict";
+import { assuranceOf, formatReading, type Assurance, type Evidence, type Verdict, type VerdictStatus } from "./verdict";
 
 export const STATUS_WORDS: Record<VerdictStatus, string> = {
   enforced: "Enforced",
@@ -46,6 +46,38 @@ export function formatLimitList(names: readonly LimitName[]): string {
   const words = names.map((name) => IN_A_SENTENCE[name] ?? LIMITS[name].title.toLowerCase());
   return `${formatList(words)} ${names.length === 1 ? "limit" : "limits"}`;
 }
+
+/** What the container asked for and what is expected of it, such as "0.1 cores; 1 core expected". Null if neither. */
+export function formatAsks({ limit, askedBy, asked, expected }: Verdict): string | null {
+  const own = asked.kind === "value" && askedBy !== "expectation" && formatReading(limit, asked);
+  const demanded = expected && `${formatReading(limit, expected)} expected`;
+  return [own, demanded].filter(Boolean).join("; ") || null;
+}
+
+export interface Remark {
+  kind: "frozen" | "host-access" | "dropped";
+  text: string;
+}
+
+/** What is no flag, and yet must be seen beside the word for a sandbox's limits. */
+export function remarksOn(verdicts: readonly Verdict[]): Remark[] {
+  const quiet = verdicts.filter(({ flagged }) => !flagged);
+  const frozen = quiet.find(({ cause }) => cause?.code === "frozen")?.cause;
+  const access = quiet.find(({ limit, status }) => limit === "hostAccess" && status === "not-set");
+  const dropped = quiet.filter(({ mayBeDropped }) => mayBeDropped).map(({ limit }) => limit);
+  const remarks: Remark[] = [];
+  if (frozen) remarks.push({ kind: "frozen", text: `Frozen. ${frozen.message}` });
+  if (access) remarks.push({ kind: "host-access", text: access.summary.replace(/^Not set\. /, "") });
+  // A container with no limits claims nothing, and the engine's fault is reported once, on the engine.
+  if (dropped.length > 0 && assuranceOf(verdicts, []) !== "no-limits") {
+    const names = formatLimitList(dropped).replace(/limits?$/, "limits");
+    remarks.push({ kind: "dropped", text: `This engine drops ${names} without a trace, so one may have been lost.` });
+  }
+  return remarks;
+}
+
+export const PARTLY_WATCHED = "partly watched";
+export const PARTIAL_TOTALS = "as last read, before the end";
 
 export function describeUnwatched(unwatchedMs: number): string {
   return `It ran for up to ${formatDuration(unwatchedMs)} while limitproof was not watching. No verdict covers that time.`;

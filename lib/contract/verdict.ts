@@ -35,10 +35,12 @@ export const verdictSchema = z
     status: verdictStatusSchema,
     everNotEnforced: z.boolean(),
     flagged: z.boolean().describe("Not enforced, or not set where an expectation wants it"),
+    mayBeDropped: z.boolean().describe("Not set, on an engine that would have erased the ask without a trace"),
     summary: z.string(),
     unit: z.enum(["cores", "bytes", "count", "rates", "setting"]),
     askedBy: z.enum(["request", "expectation", "container"]).nullable(),
-    asked: readingSchema,
+    asked: readingSchema.describe("By the request or the container itself; by an expectation only if neither asks"),
+    expected: readingSchema.nullable().describe("What a matching expectation demands besides"),
     recorded: readingSchema,
     effective: readingSchema,
     evidence: z.array(evidenceSchema).describe("Everything that the judgement read, and enough to repeat it"),
@@ -68,7 +70,13 @@ export function assuranceOf(verdicts: readonly Verdict[], waived: readonly Limit
   const failed = verdicts.filter(everFailed);
   if (failed.length > 0) return failed.every((verdict) => waived.includes(verdict.limit)) ? "waived" : "flagged";
   if (verdicts.length === 0 || verdicts.some((verdict) => verdict.status === "unverified")) return "unverified";
-  // Nearly every container gets the engine's default filter, which alone should not read as "limits held".
-  const limited = verdicts.some((verdict) => verdict.status === "enforced" && verdict.limit !== "seccomp");
-  return limited ? "held" : "no-limits";
+  if (!verdicts.some(isChosenAndEnforced)) return "no-limits";
+  return verdicts.some((verdict) => verdict.mayBeDropped) ? "unverified" : "held";
+}
+
+/** Nearly every container has these without asking, so they alone do not read as "limits held". */
+export const DEFAULT_LIMITS: readonly LimitName[] = ["seccomp", "hostAccess"];
+
+function isChosenAndEnforced({ status, limit }: Verdict): boolean {
+  return status === "enforced" && !DEFAULT_LIMITS.includes(limit);
 }

@@ -68,6 +68,7 @@ export function parseFacts(version: EngineVersion, reply: unknown): EngineFacts 
     cgroupVersion: info.CgroupVersion.endsWith("2") ? 2 : 1,
     cgroupDriver: info.CgroupDriver,
     seccomp: !seccomp ? "unsupported" : seccomp.includes("profile=unconfined") ? "unconfined" : "filtered",
+    noNewPrivileges: option("no-new-privileges") !== undefined,
     hostName: info.Name,
     operatingSystem: info.OperatingSystem,
     kernelVersion: info.KernelVersion,

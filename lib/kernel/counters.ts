@@ -16,6 +16,8 @@ export interface Counters {
   peakPids: number | null;
   oomKills: number | null;
   forksRefused: number | null;
+  /** The tightest memory ceiling of a parent cgroup, and a count that grows whenever that ceiling is met. */
+  sharedMemory?: { limitBytes: number; hits: number };
 }
 
 export type CgroupVersion = 1 | 2;

@@ -1,13 +1,16 @@
 import type { ProcFile } from "../limits/limit";
-import { holdsFiles, parseMountinfo, type Mount } from "../limits/parse/mountinfo";
+import { parseMountinfo, USUAL_DEVICE, type Mount } from "../limits/parse/mountinfo";
 import { parseInterfaces } from "../limits/parse/net";
 
 const MAX_NETWORK_LINES = 32;
 
-function matters(mount: Mount): boolean {
-  // The runtime masks parts of /proc and /sys with read-only mounts and /dev/null.
-  if (/^\/(proc|sys)(\/|$)/.test(mount.path) && (mount.type === "tmpfs" || mount.readOnly)) return false;
-  return mount.path === "/" || mount.type === "tmpfs" || (!mount.readOnly && holdsFiles(mount));
+function matters({ path, type, readOnly, root }: Mount): boolean {
+  if (path === "/") return true;
+  // The runtime masks parts of /proc and /sys with read-only mounts and /dev/null, and gives each container the rest.
+  if (/^\/(proc|sys)(\/|$)/.test(path)) return !readOnly && !["proc", "tmpfs", "devtmpfs"].includes(type);
+  if (type === "devtmpfs") return path !== `/dev${root}` || !USUAL_DEVICE.test(root);
+  // A mount of the host's / brings every other container's layers and namespaces along.
+  return !["devpts", "mqueue", "nsfs"].includes(type) && !(type === "overlay" && path.endsWith("/merged"));
 }
 
 const lines = (raw: string): string[] => raw.split("\n");
@@ -22,6 +25,7 @@ const EXCERPTS: Record<ProcFile, (raw: string) => string> = {
     lines(raw)
       .filter((line) => /^(Uid|Cap(Inh|Prm|Eff|Bnd)|NoNewPrivs|Seccomp):/.test(line))
       .join("\n"),
+  limits: (raw) => /^Max processes.*\S/m.exec(raw)?.[0] ?? "",
   uid_map: (raw) => raw,
   mountinfo: (raw) =>
     parseMountinfo(raw)

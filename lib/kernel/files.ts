@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readlinkSync, readSync } from "node:fs";
 
 const buffer = Buffer.allocUnsafe(64 * 1024);
 
@@ -24,6 +24,24 @@ export function readKernelFile(path: string): string | null {
     throw error;
   } finally {
     if (fd !== undefined) closeSync(fd);
+  }
+}
+
+/** Null if the link is gone or closed to this user, as another user's namespaces are. */
+export function readKernelLink(path: string): string | null {
+  try {
+    return readlinkSync(path);
+  } catch {
+    return null;
+  }
+}
+
+/** The names of the folders, or links to them, in a folder of the kernel's. None if it is gone. */
+export function kernelFolders(path: string): string[] {
+  try {
+    return readdirSync(path, { withFileTypes: true }).flatMap((entry) => (entry.isFile() ? [] : entry.name));
+  } catch {
+    return [];
   }
 }
 

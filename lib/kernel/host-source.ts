@@ -4,22 +4,16 @@ import { cgroupPlaces, type CgroupPlaces } from "./cgroup-place";
 import { parseCounters, type Counters } from "./counters";
 import { excerpt } from "./excerpt";
 import { OpenFiles, readKernelFile } from "./files";
+import { mountEvidence } from "./host-mounts";
+import { namespaceEvidence } from "./namespaces";
+import { OtherProcesses } from "./other-processes";
 import { readProcessState, seesContainerFiles, type ProcessState } from "./process";
+import { sharedMemory } from "./shared-memory";
+import { readShared } from "./shared-reads";
 import { kernelFile, type Found, type KernelSource } from "./source";
 
-/** Parent cgroups and this process's mounts are the same for many containers, so one read serves them all. */
-const SHARED_FOR_MS = 500;
-const shared = { reads: new Map<string, string | null>(), since: 0 };
-
-function readShared(path: string): string | null {
-  if (performance.now() - shared.since > SHARED_FOR_MS)
-    Object.assign(shared, { reads: new Map(), since: performance.now() });
-  if (!shared.reads.has(path)) shared.reads.set(path, readKernelFile(path));
-  return shared.reads.get(path) ?? null;
-}
-
 /** The limits whose value in a parent also binds its children, and how each spells "none". */
-const INHERITED = /^(cpu|memory|pids)\./;
+const INHERITED = /^(cpu\.|pids\.|memory\..*(max|limit_in_bytes)$)/;
 const NO_CEILING = /^(max|-1|\d{17,})\b/;
 
 /** Reads a container's kernel files from the host, which needs no root. */
@@ -27,6 +21,8 @@ export class HostSource implements KernelSource {
   readonly from = "host";
   private readonly files = new OpenFiles();
   private readonly excerpts = new Map<string, { raw: string | null; found: Found }>();
+  private readonly others = new OtherProcesses();
+  private ofMounts: Found[] = [];
   private closed = false;
 
   private constructor(
@@ -72,7 +68,10 @@ export class HostSource implements KernelSource {
   }
 
   evidence(): Promise<Found[] | null> {
-    return this.whileAlive(() => [...this.cgroupEvidence(), ...this.procEvidence()]);
+    return this.whileAlive((state) => [
+      ...this.cgroupEvidence(),
+      ...(this.seesProgram ? this.procEvidence(state) : []),
+    ]);
   }
 
   counters(): Promise<Counters | null> {
@@ -81,8 +80,10 @@ export class HostSource implements KernelSource {
       return own ? this.files.read(`${own}/${file}`) : null;
     };
     try {
+      if (this.closed) return Promise.resolve(null);
       // No check of the process is needed: a cgroup that has gone reads as nulls.
-      return Promise.resolve(this.closed ? null : parseCounters(this.places.version, read, performance.now()));
+      const counters = parseCounters(this.places.version, read, performance.now());
+      return Promise.resolve({ ...counters, sharedMemory: sharedMemory(this.places) });
     } catch {
       return Promise.resolve(null);
     }
@@ -98,11 +99,11 @@ export class HostSource implements KernelSource {
   }
 
   /** The check comes after the read, so that a read which raced the exit is thrown away. */
-  private whileAlive(read: () => Found[]): Promise<Found[] | null> {
+  private whileAlive(read: (state: ProcessState) => Found[]): Promise<Found[] | null> {
     try {
       const before = this.closed ? null : this.state();
       if (!before || (before.starting && this.seesProgram)) return Promise.resolve(null);
-      const found = read();
+      const found = read(before);
       const after = this.state();
       return Promise.resolve(after?.startTime === this.startTime && !after.exiting ? found : null);
     } catch {
@@ -141,16 +142,21 @@ export class HostSource implements KernelSource {
     });
   }
 
-  private procEvidence(): Found[] {
-    return (this.seesProgram ? READS.proc : []).map((file) => {
+  private procEvidence({ parentPid }: ProcessState): Found[] {
+    const ofFiles = READS.proc.map((file) => {
       const path = `/proc/${this.pid}/${file}`;
       // The others, if kept open, would go on showing a namespace that the process has left.
-      const raw = file === "status" ? this.files.read(path) : readKernelFile(path);
+      const raw = file === "status" || file === "limits" ? this.files.read(path) : readKernelFile(path);
       const last = this.excerpts.get(file);
       if (last?.raw === raw) return last.found;
       const found = kernelFile(`proc/${file}`, path, raw === null ? null : excerpt(file, raw));
       this.excerpts.set(file, { raw, found });
+      if (file === "mountinfo") this.ofMounts = mountEvidence(raw ?? "", readShared("/proc/self/mountinfo") ?? "");
       return found;
     });
+    const cgroup = ["pids.max", "memory.stat", "cpu.stat"].map((file) => this.places.of(file)?.own).find(Boolean);
+    const main = { pid: this.pid, status: this.excerpts.get("status")?.found.raw ?? "" };
+    const ofOthers = cgroup ? this.others.evidence(cgroup, main) : [];
+    return [...ofFiles, ...this.ofMounts, ...namespaceEvidence(this.pid, parentPid), ...ofOthers];
   }
 }

@@ -11,7 +11,12 @@ it("reads the same state whatever the program calls itself", () => {
   const name = fc.string({ unit: fc.constantFrom(") ", "(", "Z ", "runc:[2:INIT]", "\n", "4 ") });
   fc.assert(
     fc.property(name, (chosen) => {
-      expect(parseProcessState(stat(chosen))).toEqual({ startTime: "66167", exiting: false, starting: false });
+      expect(parseProcessState(stat(chosen))).toEqual({
+        startTime: "66167",
+        parentPid: 28037,
+        exiting: false,
+        starting: false,
+      });
     }),
     { seed: 1 },
   );

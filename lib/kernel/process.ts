@@ -5,11 +5,12 @@ import { readKernelFile } from "./files";
 const PF_EXITING = 0x4;
 const PF_FORKNOEXEC = 0x40;
 /** Files that every engine binds into a container from a folder named after it. */
-const ENGINE_BINDS = ["/etc/hostname", "/etc/hosts", "/etc/resolv.conf", "/run/.containerenv"];
+export const ENGINE_BINDS = ["/etc/hostname", "/etc/hosts", "/etc/resolv.conf", "/run/.containerenv"];
 
 export interface ProcessState {
   /** Tells this process from a later one with the same number. */
   startTime: string;
+  parentPid: number;
   /** An exiting process reads as if it had no cgroup, mounts or network. */
   exiting: boolean;
   /** The runtime has not yet dropped privileges and become the container's program. Its name would not do: code can pick any. */
@@ -23,7 +24,7 @@ export function parseProcessState(stat: string): ProcessState | null {
   const [state, flags, startTime] = [fields[0], fields[6], fields[19]];
   if (end === -1 || !state || !flags || !startTime) return null;
   const exiting = "ZX".includes(state) || (Number(flags) & PF_EXITING) !== 0;
-  return { startTime, exiting, starting: (Number(flags) & PF_FORKNOEXEC) !== 0 };
+  return { startTime, parentPid: Number(fields[1]), exiting, starting: (Number(flags) & PF_FORKNOEXEC) !== 0 };
 }
 
 export function readProcessState(pid: number, read = readKernelFile): ProcessState | null {

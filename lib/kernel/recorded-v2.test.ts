@@ -17,7 +17,7 @@ vi.mock("./files", () => {
   const OpenFiles = class {
     read = read;
   };
-  return { readKernelFile: read, OpenFiles };
+  return { readKernelFile: read, OpenFiles, readKernelLink: () => null, kernelFolders: () => [] };
 });
 vi.spyOn(performance, "now").mockImplementation(() => disk.clockMs);
 
@@ -30,7 +30,7 @@ function open(container: string, host: string, asked: Limits | null = ALL) {
   const reading = recordedHost(host);
   // Time passes, so that nothing is remembered of the last fixture's parent cgroups.
   Object.assign(disk, { files: fixture.files, clockMs: disk.clockMs + 60_000 });
-  const session = { facts: reading.facts, host: diagnose(reading, "") } as Session;
+  const session = { url: "", facts: reading.facts, host: diagnose(reading, "") } as Session;
   const verifier = new Verifier(session, asked && { by: "request", limits: asked });
   verifier.setRecord(fixture.record);
   const source = HostSource.open(fixture.record.State.Pid, fixture.record.Id)!;
@@ -65,8 +65,10 @@ async function sample(container: string, host: string, sources: ("kernel" | "sta
 
 describe.for(["system", "rootless", "podman"])("the %s engine", (engine) => {
   describe.for(["host", "inside"] as const)("read from %s", (from) => {
-    it("enforces all 14 limits on a container that has them", async () => {
-      expect(having(await judged(from, `${engine}-limited`, engine), "enforced")).toEqual(LIMIT_NAMES);
+    it("enforces every limit on a container that has them", async () => {
+      // Under --read-only, Podman adds scratch space with no size at /run and /var/tmp.
+      const held = LIMIT_NAMES.filter((name) => name !== "tmpfs" || engine !== "podman");
+      expect(having(await judged(from, `${engine}-limited`, engine), "enforced")).toEqual(held);
     });
 
     it("enforces none on its twin that has none", async () => {
@@ -151,7 +153,15 @@ describe("gVisor", () => {
     const verdicts = await judged("inside", "gvisor-limited", "system");
     expect(having(verdicts, "unverified")).toEqual(IN_CGROUP);
     expect(having(verdicts, "not-applicable")).toEqual(["noNewPrivileges", "seccomp"]);
-    expect(having(verdicts, "enforced")).toEqual(["network", "readOnlyRoot", "tmpfs", "capabilities", "user", "logs"]);
+    expect(having(verdicts, "enforced")).toEqual([
+      "network",
+      "readOnlyRoot",
+      "tmpfs",
+      "capabilities",
+      "user",
+      "logs",
+      "hostAccess",
+    ]);
     const twin = (await judged("inside", "gvisor-unlimited", "system")).filter(fromEvidence);
     expect(having(twin, "not-enforced")).toEqual(["readOnlyRoot", "tmpfs", "capabilities", "user", "logs"]);
   });

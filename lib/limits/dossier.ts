@@ -4,14 +4,24 @@ import type { Evidence } from "../contract";
  * The evidence on one sandbox, as one judgement sees it. It notes what was looked up, so that the verdict
  * carries exactly what it rests on and can be judged again from that alone.
  *
- * Keys: `cgroup/FILE`, `above/LEVEL/FILE`, `proc/FILE`, `host/swap`, `host/disks`, `inspect/FIELD`,
- * `engine/FIELD`, `refusal/LIMIT`, `stats/LIMIT`, `behaviour/LIMIT`, and `unavailable`, which says why the kernel was
- * not read.
+ * Keys: `cgroup/FILE`, `above/LEVEL/FILE`, `proc/FILE`, `proc/status/N` for each other kind of process,
+ * `proc/processes`, `proc/binds`, `proc/disks`, `proc/namespaces`, `host/swap`, `host/disks`, `host/sockets`,
+ * `inspect/FIELD`, `engine/FIELD`, `refusal/LIMIT`, `stats/LIMIT`, `behaviour/LIMIT`, and `unavailable`, which says why
+ * the kernel was not read.
  */
 export class Dossier {
-  private readonly seen = new Set<Evidence>();
+  constructor(
+    private readonly items: ReadonlyMap<string, Evidence>,
+    private readonly seen = new Set<Evidence>(),
+  ) {}
 
-  constructor(private readonly items: ReadonlyMap<string, Evidence>) {}
+  /** The same evidence once for each other kind of process, with that one's status in place of the main process's. */
+  otherProcesses(): Dossier[] {
+    return [...this.items.values()]
+      .filter(({ key }) => key.startsWith("proc/status/"))
+      .sort((a, b) => (a.key < b.key ? -1 : 1))
+      .map((status) => new Dossier(new Map(this.items).set("proc/status", status), this.seen));
+  }
 
   get cited(): Evidence[] {
     return [...this.seen];

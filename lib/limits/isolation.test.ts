@@ -79,6 +79,33 @@ describe("privileges", () => {
     },
   );
 
+  it("passes no-new-privileges that the daemon gives every process, unless the container turns it off", () => {
+    const daemon = [holding, BARE_RECORD, { "engine/noNewPrivileges": "true" }];
+    expect(expected("noNewPrivileges", ...daemon).status).toBe("enforced");
+    const off = record({ SecurityOpt: ["no-new-privileges=false"] });
+    expect(expected("noNewPrivileges", ...daemon, off).status).toBe("unverified");
+  });
+
+  it.each([
+    ["user", { Uid: "0\t0\t0\t0" }],
+    ["capabilities", { CapBnd: DEFAULT_CAPABILITIES }],
+    ["noNewPrivileges", { NoNewPrivs: "0" }],
+    ["seccomp", { Seccomp: "0" }],
+  ] as const)("does not pass %s when one process of many lacks it", (name, change) => {
+    const other = (fields: Record<string, string>) => status({ Name: "intruder", ...fields })["proc/status"];
+    const worker = { "proc/status/1": other({ Uid: "33\t33\t33\t33" }) };
+    for (const judged of [observed, expected, asked]) {
+      expect(judged(name, holding, worker).status).toBe("enforced");
+      expect(judged(name, holding, worker, { "proc/status/2": other(change) })).toMatchObject({
+        status: "not-enforced",
+        cause: { code: "other-process", message: expect.stringContaining('"intruder"') },
+      });
+    }
+    expect(observed(name, holding, { "proc/processes": undefined }).summary).toContain(
+      "Only its main process was read.",
+    );
+  });
+
   it("reads no-new-privileges=false as not set", () => {
     const off = record({ SecurityOpt: ["no-new-privileges=false"] });
     expect(observed("noNewPrivileges", holding, off, status({ NoNewPrivs: "0" })).status).toBe("not-set");
@@ -151,6 +178,46 @@ describe("mounts", () => {
       cause: { message: "/run has no size." },
     });
     expect(observed("tmpfs", ...both)).toMatchObject({ status: "enforced", summary: expect.stringContaining("/run") });
+  });
+
+  it("does not flag a mount with no size when no memory limit bounds it either", () => {
+    const both = record({ Tmpfs: { "/tmp": "size=16m", "/run": "" }, Memory: 0 });
+    expect(observed("tmpfs", holding, both, mounts("ro", scratch, tmpfsAt("/run", "rw")))).toMatchObject({
+      status: "enforced",
+      summary: expect.stringContaining("/run has no size"),
+    });
+  });
+
+  it("judges scratch space that the record does not list as such", () => {
+    const volume = (size: string) => [
+      holding,
+      record({ Tmpfs: null }),
+      mounts("ro", tmpfsAt("/data", `rw,size=${size}`)),
+    ];
+    expect(expected("tmpfs", ...volume("8192k"))).toMatchObject({ status: "enforced", effective: { value: 8 * MIB } });
+    expect(expected("tmpfs", ...volume("65536k")).flagged).toBe(true);
+    const beside = mounts("ro", scratch, tmpfsAt("/data", "rw,size=65536k"));
+    expect(asked("tmpfs", holding, beside).cause?.message).toBe("/data holds 64 MiB.");
+  });
+
+  it("counts /dev/shm when it was given a size, and names it otherwise", () => {
+    const shm = (size: string) => mounts("ro", scratch, tmpfsAt("/dev/shm", `rw,size=${size}`));
+    expect(expected("tmpfs", holding, record({ ShmSize: 64 * MIB }), shm("65536k"))).toMatchObject({
+      status: "enforced",
+      summary: expect.stringContaining("also has 64 MiB in /dev/shm"),
+    });
+    expect(expected("tmpfs", holding, record({ ShmSize: 128 * MIB }), shm("131072k")).flagged).toBe(true);
+    expect(observed("tmpfs", holding, record({ ShmSize: MIB }), shm("131072k")).status).toBe("not-enforced");
+  });
+
+  it("follows an ask through a link in the image", () => {
+    const linked = (size: string) => [
+      holding,
+      record({ Tmpfs: { "/tmp": "size=16m", "/var/lock": "size=1m" } }),
+      mounts("ro", scratch, tmpfsAt("/run/lock", `rw,size=${size}`)),
+    ];
+    expect(observed("tmpfs", ...linked("1024k")).status).toBe("enforced");
+    expect(observed("tmpfs", ...linked("8192k")).status).toBe("not-enforced");
   });
 
   it("judges the mount that is on top", () => {

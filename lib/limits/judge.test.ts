@@ -39,7 +39,9 @@ describe.each([1, 2] as const)("on cgroup v%i", (version) => {
     expect(twin).toMatchObject({ status: "not-enforced", flagged: true, everNotEnforced: true });
     expect(twin.cause?.code).toBe(name === "logs" ? "record-differs" : "kernel-differs");
     expect(expected(name, holding, lost(version)[name]).flagged).toBe(true);
-    expect(observed(name, holding, lost(version)[name]).status).toBe(name === "logs" ? "not-set" : "not-enforced");
+    expect(observed(name, holding, lost(version)[name]).status).toBe(
+      ["logs", "hostAccess"].includes(name) ? "not-set" : "not-enforced",
+    );
   });
 
   it.each(LIMIT_NAMES)("losing %s flags no other limit", (name) => {
@@ -131,14 +133,45 @@ describe.each([1, 2] as const)("on cgroup v%i", (version) => {
     expect(asked("io", holding).summary.includes("only direct and synchronous writes")).toBe(version === 1);
   });
 
-  it("does not let a rate on one device meet an expectation for the host's other disks", () => {
+  it("passes a disk rate only if it is on the disks that the container uses", () => {
+    const using = (...lines: string[]) => ({ "proc/disks": lines.join("\n") });
+    const [own, other] = ["rw 254:0=/dev/vda", "rw 254:16=/dev/vdb"];
+    expect(observed("io", holding, using(other))).toMatchObject({
+      status: "not-enforced",
+      summary: expect.stringContaining("no rate on /dev/vdb"),
+    });
+    expect(observed("io", holding, using(own, other))).toMatchObject({ status: "not-set", flagged: false });
+    expect(expected("io", holding, using(own, other)).status).toBe("not-enforced");
+    expect(observed("io", holding, using(own, "ro 254:16=/dev/vdb")).status).toBe("enforced");
+    expect(observed("io", holding, using("rw 253:0=/dev/dm-0 254:0=/dev/vda")).status).toBe("enforced");
+  });
+
+  it.each([undefined, "rw ?"])("needs a rate on all the host's disks when the container's read %j", (raw) => {
+    const unread = [holding, mounts("rw"), { "proc/disks": raw }];
     const on = (Path: string) => record({ BlkioDeviceWriteBps: [{ Path, Rate: 10 * MIB }] });
     const [one, two] = [{ "host/disks": "/dev/vda" }, { "host/disks": "/dev/vda /dev/vdb" }];
-    expect(expected("io", holding, one).status).toBe("enforced");
-    expect(expected("io", holding, one, on("/dev/disk/by-id/virtio-a")).status).toBe("enforced");
-    expect(expected("io", holding, one, on("/dev/loop0")).status).toBe("not-enforced");
-    expect(expected("io", holding, two).summary).toContain("It has no rate on /dev/vdb.");
-    expect(observed("io", holding, two).status).toBe("enforced");
+    expect(expected("io", ...unread, one).status).toBe("enforced");
+    expect(expected("io", ...unread, one, on("/dev/disk/by-id/virtio-a")).status).toBe("enforced");
+    expect(expected("io", ...unread, one, on("/dev/loop0")).status).toBe("not-enforced");
+    expect(expected("io", ...unread, two).summary).toContain("It has no rate on /dev/vdb.");
+    expect(observed("io", ...unread, two).status).toBe("unverified");
+  });
+
+  it("holds a container to its own ask and to an expectation, and shows both", () => {
+    const tighter = [holding, record({ Memory: 64 * MIB })];
+    const kernel = (bytes: number) => ({ [`cgroup/${memoryFile}`]: String(bytes) });
+    expect(expected("memory", ...tighter, kernel(64 * MIB))).toMatchObject({
+      status: "enforced",
+      askedBy: "container",
+      asked: { value: 64 * MIB },
+      expected: { value: 256 * MIB },
+    });
+    expect(expected("memory", ...tighter, kernel(128 * MIB)).summary).toMatch(/^Asked for 64 MiB, but/);
+    const looser = [holding, record({ Memory: 512 * MIB }), kernel(512 * MIB)];
+    expect(expected("memory", ...looser)).toMatchObject({
+      flagged: true,
+      summary: expect.stringMatching(/^Expected 256/),
+    });
   });
 
   it("never throws on nonsense from the kernel, and always follows from its own evidence", () => {

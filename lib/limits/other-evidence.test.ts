@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { GIB, LIMIT_NAMES, MIB, type Controller } from "../contract";
-import { ENGINE, EVERY_LIMIT, evidenceOf, HOLDING, LIMITED_RECORD, record } from "./fixtures/evidence";
+import { ENGINE, EVERY_LIMIT, evidenceOf, HOLDING, LIMITED_RECORD, record, status } from "./fixtures/evidence";
 import { asked, expected, observed } from "./fixtures/judged";
 import { lost } from "./fixtures/lost";
 import { judge, judgeAgain } from "./judge";
@@ -22,7 +22,7 @@ describe("without the kernel's files", () => {
   it("flags a record that is looser than the ask", () => {
     expect(expected("cpu", ...remote, record({ NanoCpus: 4e9 }))).toMatchObject({
       status: "not-enforced",
-      summary: "Asked for 0.5 cores, but that is not enforced. Its record says 4 cores.",
+      summary: "Expected 0.5 cores, but that is not enforced. Its record says 4 cores.",
     });
     expect(asked("pids", ...remote, record({ PidsLimit: null })).status).toBe("not-enforced");
   });
@@ -96,6 +96,34 @@ describe("what the engine and the host say", () => {
       status: "not-enforced",
       cause,
     });
+  });
+
+  it("says when the engine would have erased an ask, but not of a limit that a request lifted", () => {
+    const erased = [holding, record({ NanoCpus: 0 }), lost(2).cpu, { "engine/drops/cpu": "no cpu controller" }];
+    expect(observed("cpu", ...erased)).toMatchObject({ status: "not-set", flagged: false, mayBeDropped: true });
+    expect(observed("cpu", ...erased.slice(0, -1)).mayBeDropped).toBe(false);
+    expect(judge("cpu", "lifted", evidenceOf(...erased)).mayBeDropped).toBe(false);
+  });
+
+  it.each([
+    ["4242", "5 5", "A ulimit allows uid 4242 5 processes, which it shares"],
+    ["4242", "5 unlimited", "It can raise that at will."],
+    ["4242", "unlimited unlimited", "until the host runs out"],
+    ["0", "5 5", "until the host runs out"],
+  ])("tells what bounds uid %s with no PID limit and a ulimit of %s", (uid, limits, words) => {
+    const unset = [holding, record({ PidsLimit: null }), lost(2).pids, status({ Uid: Array(4).fill(uid).join("\t") })];
+    const verdict = observed("pids", ...unset, { "proc/limits": `Max processes   ${limits}   processes` });
+    expect(verdict).toMatchObject({ status: "not-set", summary: expect.stringContaining(words) });
+  });
+
+  it("says that a memory limit freezes a container whose OOM killer is off", () => {
+    const under = (off: number, waiting: number) =>
+      observed("memory", HOLDING[1], {
+        "cgroup/memory.oom_control": `oom_kill_disable ${off}\nunder_oom ${waiting}\noom_kill 0`,
+      });
+    expect(under(1, 1)).toMatchObject({ status: "enforced", cause: { code: "frozen" } });
+    expect(under(1, 0)).toMatchObject({ cause: null, summary: expect.stringContaining("freezes it at 256 MiB") });
+    expect(under(0, 1)).toMatchObject({ cause: null, summary: expect.stringContaining("kills") });
   });
 
   it("does not ask for a limit that the request lifted", () => {

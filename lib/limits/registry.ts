@@ -2,6 +2,7 @@ import { LIMIT_NAMES, type LimitName } from "../contract";
 import { capabilities } from "./each/capabilities";
 import { cpu } from "./each/cpu";
 import { cpuset } from "./each/cpuset";
+import { hostAccess } from "./each/host-access";
 import { io } from "./each/io";
 import { logs } from "./each/logs";
 import { memory } from "./each/memory";
@@ -30,6 +31,7 @@ export const REGISTRY: { [N in LimitName]: Limit<N> } = {
   seccomp,
   user,
   logs,
+  hostAccess,
 };
 
 function everyRead<K extends keyof Limit<LimitName>["reads"]>(kind: K): NonNullable<Limit<LimitName>["reads"][K]> {

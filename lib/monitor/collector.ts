@@ -3,7 +3,9 @@ import type { ContainerEvent, ContainerRecord } from "../engine/engine";
 import type { Recording } from "../store/recording";
 import type { Logger } from "../util/logger";
 import { Turns } from "../util/turns";
-import { eventTime, finishObserved, Observed, recordTime, type ObservedDeps } from "./observed";
+import { eventTime, isRunning } from "./container-state";
+import { finishUnwatched, Observed, startOf, type ObservedDeps } from "./observed";
+import { SIGKILL } from "./outcome";
 import type { Roster } from "./roster";
 import { OWNER_LABEL, SESSION_LABEL, type Session } from "./session";
 import type { WatchedSandbox } from "./watched-sandbox";
@@ -17,7 +19,10 @@ const LIST_EVERY_TICKS = 30;
 const EVENTS_LAG_MS = 2000;
 /** How long the record of a container that was created, but not yet started, is kept. */
 const CREATED_FOR_MS = 30_000;
-const ENDING_SIGNALS = ["2", "3", "9", "15"];
+/** SIGINT, SIGQUIT, SIGKILL and SIGTERM. Others, such as SIGHUP, usually ask a service to reload. */
+const ENDING_SIGNALS = [2, 3, SIGKILL, 15];
+
+const startOfRun = ({ watched }: Observed): string => watched.parts.recording.execution.startedAt ?? "";
 
 export interface CollectorDeps extends ObservedDeps {
   roster: Roster;
@@ -79,6 +84,7 @@ export class Collector {
       this.catchUp().catch((err: unknown) => this.deps.log.debug({ err }, "cannot list the containers"));
     }
     for (const [id, sandbox] of this.sandboxes) {
+      sandbox.noteAwake();
       sandbox.gauges.tick(crowded);
       // Observed containers are checked every other second, half of them at a time. The id keeps each to its half.
       if (!this.observed.has(id) || (turn + id.charCodeAt(0)) % 2 === 0) sandbox.check();
@@ -100,10 +106,7 @@ export class Collector {
     await sleep(EVENTS_LAG_MS, null, { signal: this.session.signal });
     for (const [id, observed] of before.filter(([id]) => !listed.has(id))) {
       await this.inOrder(id, async () => {
-        if (this.observed.get(id) !== observed) return;
-        this.forget(observed);
-        observed.close();
-        await this.finishIfEnded(observed.watched.parts.recording, id);
+        if (this.observed.get(id) === observed) await this.abandon(observed);
       });
     }
     await this.observeListed([...listed].filter((id) => !this.sandboxes.has(id)));
@@ -111,9 +114,13 @@ export class Collector {
 
   private onEvent(event: ContainerEvent): void {
     const { ID: id, Attributes: attributes = {} } = event.Actor;
-    const watched = this.sandboxes.get(id);
-    if (event.Action === "oom" && watched) watched.sawOom = true;
-    if (event.Action === "kill" || event.Action === "die") watched?.end.resolve(event.Action);
+    const note = (watched: WatchedSandbox | undefined): void => {
+      const signal = Number(attributes.signal ?? SIGKILL);
+      if (event.Action === "oom") watched?.noteOom();
+      else if (event.Action === "kill" && ENDING_SIGNALS.includes(signal)) watched?.noteSignal(signal);
+      else if (event.Action === "die") watched?.endReported.resolve();
+      else if (event.Action.startsWith("exec")) watched?.noteExec();
+    };
     if (event.Action === "update" || event.Action === "rename") {
       void this.inOrder(id, async () => {
         const sandbox = this.sandboxes.get(id);
@@ -121,6 +128,7 @@ export class Collector {
       });
     }
     if (attributes[OWNER_LABEL] === this.deps.owner) {
+      note(this.sandboxes.get(id));
       // An engine that wakes from a hang carries out the calls of a connection that was given up long ago.
       const stray = event.Action === "create" && (attributes[SESSION_LABEL] ?? this.session.id) !== this.session.id;
       if (stray) void this.inOrder(id, () => this.session.engine.remove(id));
@@ -130,13 +138,10 @@ export class Collector {
     const steps: Record<string, () => Promise<void> | void> = {
       create: () => this.remember(id),
       start: () => this.observe(id, event),
-      oom: () => this.mark(id, (observed) => (observed.watched.sawOom = true)),
-      kill: () =>
-        this.mark(id, (observed) => ENDING_SIGNALS.includes(attributes.signal ?? "9") && (observed.killedBy ??= null)),
       die: () => this.end(id, event),
     };
     const step = Object.hasOwn(steps, event.Action) ? steps[event.Action] : undefined;
-    if (step) void this.inOrder(id, step);
+    void this.inOrder(id, step ?? (() => note(this.sandboxes.get(id))));
   }
 
   /** One container's events are handled in order; different containers do not wait for each other. */
@@ -152,11 +157,6 @@ export class Collector {
     }
   }
 
-  private mark(id: string, change: (observed: Observed) => unknown): void {
-    const observed = this.observed.get(id);
-    if (observed) change(observed);
-  }
-
   /** A short `docker run --rm` can be gone by the time that its start is handled, so its record is taken early. */
   private async remember(id: string): Promise<void> {
     const record = await this.session.engine.inspect(id);
@@ -165,31 +165,42 @@ export class Collector {
   }
 
   private async observe(containerId: string, event: ContainerEvent | null): Promise<void> {
-    if (this.observed.has(containerId)) return;
+    const known = this.observed.get(containerId);
+    if (known && !event) return;
     const record = (await this.session.engine.inspect(containerId)) ?? this.created.get(containerId) ?? null;
     this.created.delete(containerId);
-    if (record?.Config.Labels?.[OWNER_LABEL] === this.deps.owner || (!event && !record?.State.Running)) return;
+    if (record?.Config.Labels?.[OWNER_LABEL] === this.deps.owner || (!event && !isRunning(record))) return;
 
-    const startedAt = recordTime(record?.State.StartedAt);
+    const sighting = { containerId, record, event };
+    const startedAt = startOf(sighting);
+    if (known && startedAt <= startOfRun(known)) return;
+    if (known) await this.abandon(known);
     const resumed = this.unfinished().find(
       ({ execution }) => execution.containerId === containerId && execution.startedAt === startedAt,
     );
-    const observed = await Observed.start(this.deps, { containerId, record, event }, resumed);
+    const observed = await Observed.start(this.deps, sighting, resumed);
     if (this.session.signal.aborted) return observed.close();
     this.observed.set(containerId, observed);
     this.add(observed.watched);
     if (observed.watched.parts.kernel) await observed.watched.gauges.measure();
-    if (record?.State.Running && this.sandboxes.size <= STATS_UP_TO && event) observed.watched.gauges.tick(false);
+    if (isRunning(record) && this.sandboxes.size <= STATS_UP_TO && event) observed.watched.gauges.tick(false);
   }
 
   private async end(id: string, event: ContainerEvent): Promise<void> {
     const observed = this.observed.get(id);
-    if (!observed) return;
+    // A list can show a container's next run before the end of its last one is announced.
+    if (!observed || eventTime(event).toISOString() < startOfRun(observed)) return;
     this.forget(observed);
     const { exitCode, containerExitCode } = event.Actor.Attributes ?? {};
     const code = parseInt(exitCode ?? containerExitCode ?? "");
-    const record = await this.session.engine.inspect(id).catch(() => null);
-    await observed.end(Number.isNaN(code) ? null : code, eventTime(event), record);
+    await observed.end(Number.isNaN(code) ? null : code, eventTime(event));
+  }
+
+  /** Closes a run whose end was never announced. */
+  private async abandon(observed: Observed): Promise<void> {
+    this.forget(observed);
+    observed.close();
+    await this.finishIfEnded(observed.watched.parts.recording, observed.watched.containerId);
   }
 
   private forget({ watched }: Observed): void {
@@ -197,17 +208,10 @@ export class Collector {
     this.remove(watched);
   }
 
-  /** Closes an execution whose container ended while nothing was watching. A stopped container still knows how. */
   private async finishIfEnded(recording: Recording, id: string): Promise<void> {
     if (this.observed.get(id)?.watched.parts.recording === recording || recording.execution.state === "finished")
       return;
-    const state = (await this.session.engine.inspect(id))?.State;
-    const finishedAt =
-      recordTime(state?.StartedAt) === recording.execution.startedAt ? recordTime(state?.FinishedAt) : null;
-    const exitCode = state && finishedAt && !state.Running ? state.ExitCode : null;
-    const at = new Date(finishedAt ?? Date.now());
-    recording.addUnwatched(at);
-    finishObserved(recording, { exitCode, at, sawOom: exitCode !== null && Boolean(state?.OOMKilled) });
+    finishUnwatched(recording, await this.session.engine.inspect(id));
   }
 
   private unfinished(): Recording[] {

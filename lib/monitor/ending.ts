@@ -1,10 +1,27 @@
-import { constants } from "node:os";
 import { formatBytes, formatDuration, plural, type ExecutionSummary, type Outcome } from "../contract";
 import type { Recording } from "../store/recording";
 
 export type Ending = Partial<ExecutionSummary> & { outcome: Outcome };
 
-export const KILLED_EXIT_CODE = 128 + constants.signals.SIGKILL;
+/** An engine gives 128 and the number for a program that a signal ended. The numbers are Linux's, on any host. */
+const SIGNALS: Record<number, string> = {
+  1: "SIGHUP",
+  2: "SIGINT",
+  3: "SIGQUIT",
+  4: "SIGILL, an illegal instruction",
+  5: "SIGTRAP",
+  6: "SIGABRT, an abort",
+  7: "SIGBUS, a bus error",
+  8: "SIGFPE, an arithmetic error",
+  9: "SIGKILL",
+  11: "SIGSEGV, a segmentation fault",
+  13: "SIGPIPE, a broken pipe",
+  14: "SIGALRM",
+  15: "SIGTERM",
+  24: "SIGXCPU, a ulimit on CPU time",
+  25: "SIGXFSZ, a ulimit on file size",
+  31: "SIGSYS, a forbidden system call",
+};
 
 /** What happened, in one sentence. `by` is whoever stopped it. */
 function describe(execution: ExecutionSummary, by: string | null): string {
@@ -19,12 +36,14 @@ function describe(execution: ExecutionSummary, by: string | null): string {
   const also = stops.length > 0 ? `, with ${stops.join(" and ")}` : "";
 
   switch (outcome) {
-    case "exited":
-      return `Exited ${exitCode}${after}${also}`;
+    case "exited": {
+      const signal = SIGNALS[(exitCode ?? 0) - 128];
+      return `Exited ${exitCode}${after}${also}${signal ? `. That is the code of ${signal}.` : ""}`;
+    }
     case "oom-killed":
-      return typeof held === "number"
+      return typeof held === "number" && !cause
         ? `Killed${after} at its ${formatBytes(held)} memory limit`
-        : `Killed${after} when memory ran out`;
+        : `Killed${after} when memory ran out${cause ? `. ${cause.message}` : ""}`;
     case "timed-out":
       return `Stopped at its ${formatDuration(request.timeoutMs ?? 0)} time limit${also}`;
     case "output-limit":
@@ -46,5 +65,8 @@ function describe(execution: ExecutionSummary, by: string | null): string {
 
 export function finish(recording: Recording, ending: Ending, by: string | null = null): void {
   const finished = { finishedAt: new Date().toISOString(), ...ending, state: "finished" as const };
+  const { usage, unwatchedMs } = { ...recording.execution, ...ending };
+  // A gap is counted up to when it is noticed, which can be after the end.
+  finished.unwatchedMs = Math.min(unwatchedMs, usage.wallMs ?? Infinity);
   recording.update({ summary: describe({ ...recording.execution, ...finished }, by), ...finished });
 }

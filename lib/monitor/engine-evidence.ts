@@ -1,19 +1,53 @@
+import { existsSync, realpathSync } from "node:fs";
+import type { Host } from "../contract";
 import type { ContainerRecord } from "../engine/engine";
 import type { Found } from "../kernel/source";
-import { READS } from "../limits/registry";
+import { USUAL_SOCKETS } from "../limits/host-paths";
+import { inCgroup, READS } from "../limits/registry";
 import type { Session } from "./session";
+
+const only =
+  (...names: string[]) =>
+  (fields: unknown): unknown =>
+    fields && Object.fromEntries(Object.entries(fields).filter(([name]) => names.includes(name)));
+const eachOnly =
+  (...names: string[]) =>
+  (list: unknown): unknown =>
+    (list as unknown[] | null)?.map(only(...names));
+
+/** Evidence is stored, and these fields can hold a log service's token or a network share's password. */
+const EXCERPTS: Record<string, (field: unknown) => unknown> = {
+  "HostConfig.LogConfig": (field) => {
+    const log = field as { Type?: string; Config?: object } | null;
+    return log && { Type: log.Type, Config: only("max-size", "max-file")(log.Config) };
+  },
+  "HostConfig.Mounts": eachOnly("Type", "Target", "TmpfsOptions"),
+  // The engine lists these in a new order each time, which would read as a change.
+  Mounts: (field) =>
+    eachOnly(
+      "Type",
+      "Source",
+      "Destination",
+      "RW",
+    )((field as { Destination: string }[] | null)?.toSorted((a, b) => (a.Destination < b.Destination ? -1 : 1))),
+};
 
 export function recordEvidence(record: ContainerRecord): Found[] {
   return READS.inspect.map((path) => {
     const field = path
       .split(".")
       .reduce<unknown>((parent, name) => (parent as Record<string, unknown> | null)?.[name], record);
-    return { key: `inspect/${path}`, source: "inspect", path, raw: JSON.stringify(field ?? null) };
+    return {
+      key: `inspect/${path}`,
+      source: "inspect",
+      path,
+      raw: JSON.stringify((EXCERPTS[path] ? EXCERPTS[path](field) : field) ?? null),
+    };
   });
 }
 
 export function engineEvidence({ facts }: Session): Found[] {
-  const fields = ["product", "cgroupDriver", "seccomp", "cpus", "memoryBytes"] as const;
+  const fields = ["product", "cgroupDriver", "seccomp", "noNewPrivileges", "cpus", "memoryBytes"] as const;
   return fields.map((field) => ({
     key: `engine/${field}`,
     source: "engine",
@@ -22,10 +56,39 @@ export function engineEvidence({ facts }: Session): Found[] {
   }));
 }
 
-export function hostEvidence({ host }: Session): Found[] {
+/** Docker takes an ask for a controller that it lacks out of the record. Podman, and Docker with no cgroups, keep it. */
+function droppedAsks({ facts, host }: Session): Found[] {
+  if (facts.product !== "docker" || facts.cgroupDriver === "none") return [];
+  return host.controllers
+    .filter(({ status }) => status === "missing" || status === "restart-needed")
+    .flatMap(({ name, limits }) =>
+      limits.filter(inCgroup).map((limit): Found => ({
+        key: `engine/drops/${limit}`,
+        source: "engine",
+        path: "diagnosis",
+        raw: `no ${name} controller`,
+      })),
+    );
+}
+
+const sockets = new WeakMap<Host, string>();
+
+/** Where engines' sockets really are, if the host's files can be looked at. Each diagnosis is followed by one look. */
+function socketsOn({ host, url }: Session): string {
+  if (host.readFrom !== "host") return "";
+  const look = (): string => {
+    const present = [url.replace(/^unix:\/\//, ""), ...USUAL_SOCKETS].filter((path) => existsSync(path));
+    return [...new Set(present.map((path) => realpathSync(path)))].join("\n");
+  };
+  return sockets.get(host) ?? sockets.set(host, look()).get(host) ?? "";
+}
+
+export function hostEvidence(session: Session): Found[] {
+  const { host } = session;
   const found: Found[] = [
     { key: "host/swap", source: "kernel", path: "/proc/swaps (total bytes)", raw: String(host.swapBytes ?? "") },
     { key: "host/disks", source: "kernel", path: "/sys/block (disks)", raw: host.disks.join(" ") },
+    { key: "host/sockets", source: "kernel", path: "engines' sockets", raw: socketsOn(session) },
   ];
-  return found.filter(({ raw }) => raw !== "");
+  return [...found.filter(({ raw }) => raw !== ""), ...droppedAsks(session)];
 }

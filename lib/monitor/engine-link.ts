@@ -140,7 +140,7 @@ export class EngineLink {
     let collector: Collector | undefined;
     try {
       const host = await abortable(signal, inspectHost(this.hostTarget(engine, facts)));
-      const session: Session = { id: newId(), name: this.name, engine, facts, host, signal };
+      const session: Session = { id: newId(), name: this.name, url: this.endpoint.url, engine, facts, host, signal };
       collector = new Collector({ ...this.deps, session });
       const { ended } = await abortable(signal, collector.start());
       // After the collector is listening, so that it catches whatever this list misses.

@@ -3,6 +3,7 @@ import type { ContainerRecord } from "../engine/engine";
 import { HostSource } from "../kernel/host-source";
 import { hasEnded, seesAnEngineProcess } from "../kernel/process";
 import type { Unavailable } from "../limits/unavailable";
+import { isRunning } from "./container-state";
 import type { Session } from "./session";
 import type { Verifier } from "./verifier";
 import { CONFIRM_MS } from "./watched-sandbox";
@@ -25,10 +26,12 @@ export async function firstReading(
   session: Session,
   record: ContainerRecord | null,
 ): Promise<FirstReading> {
-  if (!record?.State.Running) {
+  if (!isRunning(record)) {
     verifier.setUnavailable("ended-early");
     return { kernel: null, ifItLivesOn: null };
   }
+  const isSameRun = (now: ContainerRecord | null): boolean =>
+    isRunning(now) && now.State.StartedAt === record.State.StartedAt;
   const kernel = HostSource.open(record.State.Pid, record.Id);
   let found = await kernel?.evidence();
   for (let tries = 1; kernel && !found && tries < SETTLE.tries; tries++) {
@@ -39,12 +42,12 @@ export async function firstReading(
   if (verifier.verdicts().some(({ cause }) => cause?.code === "kernel-differs")) {
     await sleep(CONFIRM_MS);
     const again = await session.engine.inspect(record.Id);
-    if (again?.State.Running) verifier.setRecord(again);
+    if (isRunning(again)) verifier.setRecord(again);
     verifier.set("kernel", (await kernel?.evidence()) ?? found ?? []);
   }
 
   const reason = !kernel?.seesCgroups ? "other-host" : kernel.seesProgram ? "unreadable" : "other-runtime";
-  const running = Boolean(found ?? (await session.engine.inspect(record.Id))?.State.Running);
+  const running = Boolean(found) || isSameRun(await session.engine.inspect(record.Id));
   // An engine hears of an exit late.
   const unheard = running && !found && endedHere(session, record.State.Pid);
   verifier.setUnavailable(running && !unheard ? reason : "ended-early");

@@ -2,7 +2,7 @@ import { LimitproofError, type EngineView } from "../contract";
 import { discoverEndpoints, type ExplicitEngine } from "../engine/discovery";
 import { Signal } from "../util/signal";
 import { EngineLink, type LinkDeps } from "./engine-link";
-import { finishObserved } from "./observed";
+import { finishUnwatched } from "./observed";
 
 const DISCOVER_MS = 2000;
 
@@ -23,7 +23,7 @@ export class Fleet {
     for (const recording of deps.recorder.unfinished()) {
       const { kind, engine } = recording.execution;
       if (kind !== "observed" || this.links.has(engine)) continue;
-      finishObserved(recording, { exitCode: null, at: new Date(), sawOom: false });
+      finishUnwatched(recording, null);
     }
   }
 

@@ -1,4 +1,4 @@
-import { assuranceOf, NO_LIMITS, type ExecutionSummary } from "../contract";
+import { assuranceOf, type ExecutionSummary } from "../contract";
 import type { ContainerEvent, ContainerRecord } from "../engine/engine";
 import { frameReader } from "../engine/frames";
 import type { ContainerIdentity, Policy } from "../policy/policy";
@@ -6,16 +6,20 @@ import { blankExecution } from "../store/blank-execution";
 import type { Recorder } from "../store/recorder";
 import type { Recording } from "../store/recording";
 import { within } from "../util/within";
-import { finish, KILLED_EXIT_CODE } from "./ending";
+import { eventTime, isRunning, recordTime } from "./container-state";
+import { finish } from "./ending";
 import { firstReading, type FirstReading } from "./first-reading";
+import { observedRequest } from "./observed-request";
+import { OomWatch } from "./oom-watch";
+import { KILLED_EXIT_CODE, outcomeOf, type ExitFacts, type Stop } from "./outcome";
 import { OutputLog } from "./output-log";
 import type { Session } from "./session";
-import { limitsIn, Verifier } from "./verifier";
+import { limitsIn, Verifier, type Asks } from "./verifier";
 import { EVIDENCE_LOST_MS, WatchedSandbox } from "./watched-sandbox";
 
 const LOG_TAIL_MS = 1000;
 const START_STAMP_MS = 2000;
-const MAX_LABELS = 64;
+const CLOCK_ROUNDING_MS = 5;
 
 export interface ObservedDeps {
   session: Session;
@@ -31,11 +35,13 @@ export interface Sighting {
 }
 
 export const sandboxIdOf = (containerId: string): string => containerId.slice(0, 16);
-export const eventTime = (event: ContainerEvent): Date => new Date(event.timeNano / 1e6);
 
-/** Docker writes year 1 for a time that has not come. */
-export function recordTime(text: string | undefined): string | null {
-  return Date.parse(text ?? "") > 0 ? new Date(text ?? "").toISOString() : null;
+/** When the run that was sighted began. A container that restarts quickly can be in its next run by the time it is inspected. */
+export function startOf({ record, event }: Sighting): string {
+  const recorded = recordTime(record?.State.StartedAt);
+  const announced = (event ? eventTime(event) : new Date()).toISOString();
+  const ofLaterRun = event !== null && Date.parse(recorded ?? "") > Date.parse(announced) + CLOCK_ROUNDING_MS;
+  return recorded === null || ofLaterRun ? announced : recorded;
 }
 
 /** The engine stamps a start once the program is already running, so its first lines can be older than that. */
@@ -55,35 +61,17 @@ function identify(engine: string, { record, event, containerId }: Sighting): Con
   };
 }
 
-function observedRequest(
-  { engine, image, labels }: ContainerIdentity,
-  record: ContainerRecord | null,
-): ExecutionSummary["request"] {
-  return {
-    language: null,
-    command: record ? [record.Path, ...(record.Args ?? [])] : null,
-    env: (record?.Config.Env ?? []).map((entry) => entry.split("=")[0] ?? ""),
-    files: [],
-    workspace: null,
-    image,
-    engine,
-    profile: null,
-    runtime: record?.HostConfig.Runtime ?? null,
-    limits: NO_LIMITS,
-    required: [],
-    timeoutMs: null,
-    maxOutputBytes: null,
-    allowUnenforced: [],
-    labels: Object.fromEntries(Object.entries(labels).slice(0, MAX_LABELS)),
-  };
+function expectationOf(policy: Policy, identity: ContainerIdentity): Asks {
+  const limits = policy.expectedLimits(identity);
+  return limits && { by: "expectation", limits };
 }
 
 /** Someone else's container, from its start to its exit, as an execution. */
 export class Observed {
   readonly watched: WatchedSandbox;
-  /** Set when someone signalled it to end: an admin by name, or null through the engine. */
-  killedBy: string | null | undefined;
-  private readonly logs = new AbortController();
+  /** Set when an admin stopped it here. */
+  private stop: Stop | null = null;
+  private logs: AbortController | null = null;
   private readonly correction?: NodeJS.Timeout;
   private logsEnded: Promise<void> = Promise.resolve();
 
@@ -94,7 +82,7 @@ export class Observed {
     { kernel, ifItLivesOn }: FirstReading,
   ) {
     const stop = async (by: string): Promise<void> => {
-      this.killedBy = by;
+      this.stop = { outcome: "killed", by };
       recording.addEvent({ type: "stop", data: { reason: "killed", by } });
       await session.engine.stop(this.watched.containerId);
     };
@@ -113,17 +101,20 @@ export class Observed {
   ): Promise<Observed> {
     const { containerId, record, event } = sighting;
     const identity = identify(session.name, sighting);
-    const expected = policy.expectedLimits(identity);
-    const verifier = new Verifier(session, expected && { by: "expectation", limits: expected });
+    const verifier = new Verifier(session, expectationOf(policy, identity));
     if (record) verifier.setRecord(record);
-    const reading = await firstReading(verifier, session, record);
+    const startedAt = startOf(sighting);
+    const reading = await firstReading(
+      verifier,
+      session,
+      startedAt === recordTime(record?.State.StartedAt) ? record : null,
+    );
 
     const verdicts = verifier.verdicts();
     const limits = limitsIn(verdicts, "recorded");
     const maxOutputBytes = policy.observedOutputBytes(identity) || null;
-    const startedAt = recordTime(record?.State.StartedAt) ?? (event ? eventTime(event) : new Date()).toISOString();
     const execution: ExecutionSummary = {
-      ...blankExecution("observed", { ...observedRequest(identity, record), limits, maxOutputBytes }),
+      ...blankExecution("observed", { ...observedRequest(policy, identity, record), limits, maxOutputBytes }),
       sandboxId: sandboxIdOf(containerId),
       containerId,
       containerName: identity.name,
@@ -142,69 +133,96 @@ export class Observed {
 
     const observed = new Observed(session, recording, verifier, reading);
     observed.watched.noteLimits(limits, null);
-    if (maxOutputBytes && record && !recording.execution.truncated) {
-      const since = resumed ? new Date() : outputSince(record);
-      observed.logsEnded = observed.keepOutput(record, since, maxOutputBytes);
-    }
+    if (record) observed.followOutput(record, resumed ? new Date() : outputSince(record), maxOutputBytes);
+    // Rules match on the name, so each is matched again.
+    observed.watched.renamed.on((name) => {
+      verifier.setAsks(expectationOf(policy, { ...identity, name }));
+      if (record) observed.followOutput(record, new Date(), policy.observedOutputBytes({ ...identity, name }) || null);
+    });
     return observed;
   }
 
-  async end(exitCode: number | null, at: Date, record: ContainerRecord | null): Promise<void> {
-    this.watched.close();
+  /** `at` is when the engine announced the end, which it does after it has cleaned up. */
+  async end(exitCode: number | null, at: Date): Promise<void> {
+    const { session, recording, watched } = this;
+    await watched.recount();
+    watched.close();
+    const state = (await session.engine.inspect(watched.containerId).catch(() => null))?.State;
     await within(LOG_TAIL_MS, this.logsEnded);
     this.close();
-    const sawOom = this.watched.sawOom || Boolean(record?.State.OOMKilled);
-    finishObserved(this.recording, { exitCode, at, sawOom, killedBy: this.killedBy });
+
+    const startedAt = Date.parse(recording.execution.startedAt ?? "");
+    const finishedAt = Date.parse(state?.FinishedAt ?? "");
+    const endedAt = finishedAt >= startedAt && finishedAt < at.getTime() ? finishedAt : at.getTime();
+    // The engine can announce the end before the OOM.
+    if (state?.OOMKilled && !watched.oom.everReported) watched.oom.report();
+    const seen = watched.exitFacts(Math.max(0, endedAt - startedAt), endedAt);
+    finishObserved(recording, new Date(endedAt), { exitCode, stop: this.stop, ...seen });
   }
 
   /** Stops watching, and leaves the execution unfinished. */
   close(): void {
     clearTimeout(this.correction);
     this.watched.close();
-    this.logs.abort();
+    this.logs?.abort();
   }
 
-  private async keepOutput(record: ContainerRecord, since: Date, maxBytes: number): Promise<void> {
+  /** Starts or stops storing its output. Null stores none. */
+  private followOutput(record: ContainerRecord, since: Date, maxOutputBytes: number | null): void {
+    const { request, truncated } = this.recording.execution;
+    if (maxOutputBytes === null) this.logs?.abort();
+    if (maxOutputBytes === null || this.logs || truncated) return;
+    if (request.maxOutputBytes !== maxOutputBytes) this.recording.update({ request: { ...request, maxOutputBytes } });
+    this.logsEnded = this.keepOutput(record, since, maxOutputBytes, (this.logs = new AbortController()));
+  }
+
+  private async keepOutput(
+    record: ContainerRecord,
+    since: Date,
+    maxBytes: number,
+    logs: AbortController,
+  ): Promise<void> {
     const output = new OutputLog(this.recording, maxBytes, () => {
       this.recording.update({ truncated: true });
-      this.logs.abort();
+      logs.abort();
     });
     const read = record.Config.Tty
       ? (bytes: Buffer) => output.write("stdout", bytes)
       : frameReader((stream, bytes) => stream !== "daemon" && output.write(stream, bytes));
     try {
-      for await (const chunk of await this.session.engine.logs(record.Id, since, this.logs.signal)) read(chunk);
+      for await (const chunk of await this.session.engine.logs(record.Id, since, logs.signal)) read(chunk);
     } catch {
       const message = "Its output could not be read from the engine's log.";
-      if (!this.logs.signal.aborted)
+      if (!logs.signal.aborted)
         this.recording.addEvent({ type: "notice", data: { code: "output-unreadable", message } });
     }
     output.end();
   }
 }
 
-export function finishObserved(
+function finishObserved(
   recording: Recording,
-  { exitCode, at, sawOom, killedBy }: { exitCode: number | null; at: Date; sawOom: boolean; killedBy?: string | null },
+  at: Date,
+  seen: Omit<ExitFacts, "kind" | "containerLost" | "outputCut">,
 ): void {
-  const { usage, startedAt } = recording.execution;
-  const oomKills = sawOom ? usage.oomKills || 1 : usage.oomKills;
-  if (sawOom && !usage.oomKills) recording.addEvent({ type: "oom-kill", data: { count: 1 } }, at.getTime());
-  // A service that handles `docker stop` and exits cleanly has exited; one that an admin stopped here was killed.
-  const killed = typeof killedBy === "string" || (killedBy === null && (exitCode ?? 0) > 128);
-  const outcome =
-    exitCode === null
-      ? "unknown"
-      : killed
-        ? "killed"
-        : exitCode === KILLED_EXIT_CODE && oomKills
-          ? "oom-killed"
-          : "exited";
+  const ending = outcomeOf({ kind: "observed", containerLost: false, outputCut: false, ...seen });
+  const count = (ending.usage.oomKills ?? 0) - (seen.usage.oomKills ?? 0);
+  if (count > 0) recording.addEvent({ type: "oom-kill", data: { count } }, at.getTime());
+  finish(recording, { ...ending, finishedAt: at.toISOString() }, seen.stop?.by);
+}
+
+/** Closes an execution whose container ended while nothing was watching. A stopped container still knows how. */
+export function finishUnwatched(recording: Recording, record: ContainerRecord | null): void {
+  const { startedAt, usage } = recording.execution;
+  const state = record && !isRunning(record) && recordTime(record.State.StartedAt) === startedAt ? record.State : null;
+  const finishedAt = recordTime(state?.FinishedAt);
+  const exitCode = state && finishedAt ? state.ExitCode : null;
+  const at = new Date(finishedAt ?? Date.now());
+  recording.addUnwatched(at);
+
+  const oom = new OomWatch(usage.oomKills);
+  if (state?.OOMKilled && (exitCode === KILLED_EXIT_CODE || !usage.oomKills)) oom.report();
   const wallMs = exitCode === null ? null : Math.max(0, at.getTime() - Date.parse(startedAt ?? ""));
-  const signal = outcome === "oom-killed" ? "SIGKILL" : null;
-  finish(
-    recording,
-    { outcome, exitCode, signal, finishedAt: at.toISOString(), usage: { ...usage, wallMs, oomKills } },
-    killedBy,
-  );
+  const seen = { oom: oom.facts(recording.execution), usage: { ...usage, wallMs, partial: true } };
+  finishObserved(recording, at, { exitCode, stop: null, engineSignal: null, ...seen });
 }

@@ -66,12 +66,22 @@ it("stops at its limit and says so once, but not for output that just fits", () 
     fc.property(writes, fc.nat(60), (sent, maxBytes) => {
       const total = sent.reduce((sum, [, bytes]) => sum + bytes.length, 0);
       const { events, truncated, limitCalls } = record(sent, maxBytes);
-      expect(Buffer.concat(events.map(bytesOf))).toHaveLength(Math.min(total, maxBytes));
+      // Each stream can lose the first three bytes of a character that the limit cuts.
+      const kept = Buffer.concat(events.map(bytesOf)).length;
+      expect(kept).toBeLessThanOrEqual(Math.min(total, maxBytes));
+      expect(kept).toBeGreaterThanOrEqual(truncated ? maxBytes - 6 : total);
       expect([truncated, limitCalls]).toEqual([total > maxBytes, Number(total > maxBytes)]);
     }),
     { seed: 1 },
   );
   expect(record([["stdout", Buffer.from("four"), false]], 4).truncated).toBe(false);
+});
+
+it("ends on a whole character wherever its limit falls", () => {
+  for (let maxBytes = 0; maxBytes < 9; maxBytes++) {
+    const { events } = record([["stdout", Buffer.from("€€€"), false]], maxBytes);
+    expect(events.map(({ text }) => text).join("")).toBe("€".repeat(Math.floor(maxBytes / 3)));
+  }
 });
 
 it("makes few events of a flood that switches streams", () => {

@@ -50,7 +50,8 @@ export class OutputLog {
   end(): void {
     this.flush();
     for (const stream of ["stdout", "stderr"] as const) {
-      this.emit(stream, this.held[stream], Date.now());
+      // The cap can fall inside a character, whose first bytes would then read as damage.
+      if (!this.truncated) this.emit(stream, this.held[stream], Date.now());
       this.held[stream] = Buffer.alloc(0);
     }
   }

@@ -3,11 +3,12 @@ import type { Counters } from "../kernel/counters";
 
 type Source = "kernel" | "stats";
 export type Readings = Partial<Record<Source, Counters | null>>;
+type Counter = Exclude<keyof Counters, "sharedMemory">;
 
 const tenth = (value: number): number => Math.round(value * 10) / 10;
 
 /** Null if either reading lacks the counter, or it went backwards. */
-function growth(now: Counters, before: Counters | null | undefined, counter: keyof Counters): number | null {
+function growth(now: Counters, before: Counters | null | undefined, counter: Counter): number | null {
   const [later, earlier] = [now[counter], before?.[counter]];
   return later === null || earlier == null || later < earlier ? null : later - earlier;
 }
@@ -22,7 +23,7 @@ export class Sampler {
   }
 
   take(readings: Readings, at: Date): Sample {
-    const having = (counter: keyof Counters): Source[] =>
+    const having = (counter: Counter): Source[] =>
       (["stats", "kernel"] as const).filter((source) => readings[source]?.[counter] != null);
 
     const rates = having("cpuMs").map((source) => ({ source, ...this.cpuRate(readings[source] as Counters, source) }));
@@ -47,7 +48,7 @@ export class Sampler {
 
   /** CPU time over wall time. Docker's own formula reads several times too high on Podman. */
   private cpuRate(now: Counters, source: Source): { percent: number | null; throttled: number | null } {
-    const since = (counter: keyof Counters): number | null => growth(now, this.previous[source], counter);
+    const since = (counter: Counter): number | null => growth(now, this.previous[source], counter);
     const [wallMs, cpuMs, periods, throttled] = [
       since("clockMs"),
       since("cpuMs"),

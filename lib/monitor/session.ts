@@ -8,6 +8,7 @@ export const SESSION_LABEL = "limitproof.session";
 export interface Session {
   readonly id: string;
   readonly name: string;
+  readonly url: string;
   readonly engine: Engine;
   readonly facts: EngineFacts;
   /** The latest diagnosis. */

@@ -47,6 +47,11 @@ export class Verifier {
     return (this.groups.get(group)?.length ?? 0) > 0;
   }
 
+  /** The container ended before its kernel files were read, so nothing here says anything of it. */
+  get endedUnread(): boolean {
+    return !this.has("kernel") && this.items.get("unavailable")?.raw === "ended-early";
+  }
+
   hasFromKernel(key: string): boolean {
     return this.groups.get("kernel")?.some((item) => item.key === key) ?? false;
   }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import type { Limits, Sample, Sandbox, Usage, Verdict } from "../contract";
+import type { Limits, Sample, Sandbox, Verdict } from "../contract";
 import type { Counters } from "../kernel/counters";
 import { isPlainRuntime } from "../kernel/inside";
 import type { KernelSource } from "../kernel/source";
@@ -9,7 +9,11 @@ import { deferred, type Deferred } from "../util/deferred";
 import { Serial } from "../util/serial";
 import { Signal } from "../util/signal";
 import { Behaviour } from "./behaviour";
+import { isRunning } from "./container-state";
 import { Gauges, type Measured } from "./gauges";
+import { OomWatch } from "./oom-watch";
+import type { ExitFacts } from "./outcome";
+import type { Readings } from "./sampler";
 import type { Session } from "./session";
 import { statsEvidence } from "./stats-counters";
 import { Tally } from "./tally";
@@ -19,6 +23,12 @@ import { limitsIn, type Verifier } from "./verifier";
 export const CONFIRM_MS = 150;
 /** A slow exit can be unreadable for seconds, and must change nothing. */
 export const EVIDENCE_LOST_MS = 15_000;
+/** A lost limit is flagged within this long. A longer pause of limitproof's own, as in a laptop's sleep, is a gap. */
+const STALL_MS = 3000;
+/** A signal longer ago than this was handled, and does not explain the end. */
+const SIGNAL_EXPLAINS_MS = 60_000;
+/** Totals are partial if they leave out more than this share of the run. */
+const UNREAD_SHARE = 0.1;
 
 export interface WatchedParts {
   session: Session;
@@ -38,10 +48,16 @@ export class WatchedSandbox {
   readonly sampled = new Signal<Sample>();
   readonly containerId: string;
   readonly gauges: Gauges;
-  /** The engine reported an OOM kill. That outlives the counters, which go with the cgroup. */
-  sawOom = false;
-  /** Which the engine reported first: that someone signalled the container, or that it died unasked. */
-  readonly end: Deferred<"kill" | "die"> = deferred();
+  /** The container has a new name. Listeners may change its asks before it is judged again. */
+  readonly renamed = new Signal<string>();
+  readonly oom: OomWatch;
+  /** The engine reported that someone signalled the container, or that it died unasked. */
+  readonly endReported: Deferred<void> = deferred();
+  /** When limitproof last came back from a pause of its own. */
+  resumedAt = -Infinity;
+  private lastSignal = { number: 0, at: -Infinity };
+  private awakeAt = Date.now();
+  private countedAt = -Infinity;
   private readonly tally: Tally;
   private readonly checks = new Serial();
   private behaviour: Behaviour;
@@ -58,6 +74,7 @@ export class WatchedSandbox {
     this.gauges = new Gauges(session, this.containerId, kernel, (measured) => this.onMeasured(measured));
     this.tally = new Tally(baseline);
     this.tally.resume(recording.execution.usage);
+    this.oom = new OomWatch(baseline?.oomKills ?? recording.execution.usage.oomKills);
     this.behaviour = new Behaviour(limitsIn(verifier.verdicts(), "asked"));
     this.commit();
   }
@@ -66,8 +83,47 @@ export class WatchedSandbox {
     return this.parts.recording.execution.sandboxId ?? "";
   }
 
-  get usage(): Usage {
-    return this.tally.usage;
+  /** Call every second. Time that passed with no call is time in which nothing was watched. */
+  noteAwake(): void {
+    const [since, now] = [this.awakeAt, Date.now()];
+    this.awakeAt = now;
+    if (now - since <= STALL_MS || this.closed) return;
+    this.resumedAt = now;
+    this.parts.recording.addUnwatched(new Date(now), since);
+  }
+
+  noteSignal(number: number): void {
+    this.lastSignal = { number, at: Date.now() };
+    this.endReported.resolve();
+  }
+
+  /** The kernel's count is read at once, since it goes with the cgroup if the main process is the one killed. */
+  noteOom(): void {
+    this.oom.report();
+    // On cgroup v1 the report comes just before the kill.
+    void this.recount()
+      .then(() => sleep(20))
+      .then(() => this.recount());
+  }
+
+  noteExec(): void {
+    this.tally.expectExec();
+  }
+
+  /** Reads the counters with no sample, which would be mostly noise so soon after the last. */
+  async recount(): Promise<void> {
+    const counters = this.parts.kernel?.from === "host" ? await this.parts.kernel.counters() : null;
+    if (counters && !this.closed) this.count({ kernel: counters }, null);
+  }
+
+  /** What watching has shown of how it ended. `wallMs` is null if that is not known. */
+  exitFacts(wallMs: number | null, endedAt: number): Pick<ExitFacts, "engineSignal" | "oom" | "usage"> {
+    const partial = endedAt - this.countedAt > UNREAD_SHARE * (wallMs ?? 0);
+    return {
+      engineSignal: Date.now() - this.lastSignal.at < SIGNAL_EXPLAINS_MS ? this.lastSignal.number : null,
+      oom: this.oom.facts(this.parts.recording.execution),
+      usage: { ...this.tally.usage, wallMs, partial },
+    };
   }
 
   view(): Sandbox {
@@ -116,11 +172,13 @@ export class WatchedSandbox {
   async readRecord(by: string | null): Promise<void> {
     const { session, verifier, recording } = this.parts;
     const record = await session.engine.inspect(this.containerId).catch(() => null);
-    if (!record?.State.Running || this.closed) return;
+    if (!isRunning(record) || this.closed) return;
     verifier.setRecord(record);
     const name = record.Name.replace(/^\//, "");
     if (name !== recording.execution.containerName) {
       recording.update({ containerName: name });
+      this.renamed.emit(name);
+      this.behaviour = new Behaviour(limitsIn(verifier.verdicts(), "asked"));
       this.changed.emit();
     }
     if (recording.execution.kind === "observed") this.noteLimits(limitsIn(verifier.verdicts(), "recorded"), by);
@@ -139,6 +197,7 @@ export class WatchedSandbox {
 
   /** Stops watching. `last` is the reading taken after the program ended, if there is one. */
   close(last: Counters | null = null): void {
+    this.noteAwake();
     this.closing = true;
     if (last && !this.closed) this.gauges.record({ kernel: last });
     this.closed = true;
@@ -166,12 +225,22 @@ export class WatchedSandbox {
 
   private commit(): void {
     const { verifier, recording } = this.parts;
-    if (this.closed || verifier.verdicts() === this.judged) return;
+    // What an earlier server verified stays, if this one came too late to read the container.
+    if (this.closed || verifier.endedUnread || verifier.verdicts() === this.judged) return;
     const earlier = recording.execution.verdicts;
     const verdicts = (this.judged = verifier.verdicts()).map((verdict) => {
       const before = earlier.find(({ limit }) => limit === verdict.limit);
-      const after = before?.everNotEnforced ? { ...verdict, everNotEnforced: true } : verdict;
-      const moved = before && (before.status !== after.status || !isDeepStrictEqual(before.effective, after.effective));
+      const after =
+        before && (before.everNotEnforced || (before.flagged && !verdict.flagged))
+          ? { ...verdict, everNotEnforced: true }
+          : verdict;
+      const gist = (each: Verdict): unknown => [
+        each.status,
+        each.flagged,
+        each.effective,
+        each.cause?.code === "frozen",
+      ];
+      const moved = before && !isDeepStrictEqual(gist(before), gist(after));
       if (moved) recording.addEvent({ type: "verdict", data: { limit: after.limit, before, after } });
       return after;
     });
@@ -180,14 +249,23 @@ export class WatchedSandbox {
     this.changed.emit();
   }
 
+  private count({ kernel, stats }: Readings, sample: Sample | null): void {
+    const { recording } = this.parts;
+    if (kernel) this.oom.add(kernel);
+    // With its cpu controller hidden, a container's CPU time is in stats alone, and its kills only in the kernel's files.
+    const counters = stats && kernel?.cpuMs == null ? { ...stats, oomKills: kernel?.oomKills ?? null } : kernel;
+    if (counters?.cpuMs != null || counters?.memoryBytes != null) this.countedAt = Date.now();
+    for (const event of this.tally.add(counters, sample, this.closing)) recording.addEvent(event);
+    const wallMs = Math.max(0, Date.now() - Date.parse(recording.execution.startedAt ?? ""));
+    recording.amend({ usage: { ...this.tally.usage, wallMs, partial: true } });
+  }
+
   private onMeasured({ sample, readings, frame }: Measured): void {
     const { recording, verifier, session, kernel } = this.parts;
-    const { request, startedAt } = recording.execution;
+    const { request } = recording.execution;
     const source = readings.kernel?.cpuMs != null ? "kernel" : "stats";
     recording.addSample((this.sample = sample));
-    for (const event of this.tally.add(readings[source] ?? readings.kernel, sample, this.closing))
-      recording.addEvent(event);
-    recording.amend({ usage: { ...this.tally.usage, wallMs: Math.max(0, Date.now() - Date.parse(startedAt ?? "")) } });
+    this.count(readings, sample);
 
     this.behaviour.add(sample, source, readings[source]);
     verifier.set("behaviour", this.behaviour.evidence());

@@ -9,6 +9,11 @@ function labelMatches(pattern: string, labels: Record<string, string>): boolean 
   return Object.entries(labels).some(([key, text]) => globMatches(name, key) && globMatches(value, text));
 }
 
+/** Patterns for the names of the labels that a rule looks at. One that looks at any label names none. */
+export function labelsNamedBy({ label = [] }: ContainerMatch): string[] {
+  return label.map((pattern) => pattern.replace(/=.*/s, "")).filter((name) => /[^*]/.test(name));
+}
+
 export function containerMatches(match: ContainerMatch, container: ContainerIdentity): boolean {
   return (
     (match.engine?.some((pattern) => globMatches(pattern, container.engine)) ?? true) &&

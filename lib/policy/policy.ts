@@ -53,6 +53,10 @@ export interface Policy {
   expectedLimits: (container: ContainerIdentity) => Limits | null;
   /** How much of an observed container's output to keep; 0 for none. */
   observedOutputBytes: (container: ContainerIdentity) => number;
+  /** Whether an observed container's arguments are stored. They often hold passwords. */
+  keepsArguments: (container: ContainerIdentity) => boolean;
+  /** Patterns for the names of an observed container's labels whose values are stored. */
+  keptLabels: string[];
   retention: RetentionRules;
   alerts: {
     /** How long an engine must be unreachable before that is an alert. */
@@ -62,6 +66,15 @@ export interface Policy {
   };
   webhooks: Webhook[];
 }
+
+/** The labels by which Compose, Swarm and Kubernetes say what a container is part of. They hold names alone. */
+const GROUPING_LABELS = [
+  ...["project", "service", "container-number", "oneoff"].map((name) => `com.docker.compose.${name}`),
+  "io.podman.compose.project",
+  "com.docker.stack.namespace",
+  "com.docker.swarm.service.name",
+  ...["pod.name", "pod.namespace", "container.name"].map((name) => `io.kubernetes.${name}`),
+];
 
 const DAY_MS = 24 * 60 * 60_000;
 
@@ -79,6 +92,8 @@ export const DEFAULT_POLICY: Policy = {
   rateLimit: { perSecond: 500, burst: 5000 },
   expectedLimits: () => null,
   observedOutputBytes: () => 0,
+  keepsArguments: () => false,
+  keptLabels: GROUPING_LABELS,
   retention: { maxAgeMs: 30 * DAY_MS, flaggedMaxAgeMs: 365 * DAY_MS, samplesMaxAgeMs: 7 * DAY_MS, maxBytes: 2 * GIB },
   alerts: { engineDownMs: 60_000, resolveMs: 30_000 },
   webhooks: [],

@@ -20,6 +20,7 @@ export const STRICT: Profile = {
     seccomp: true,
     user: "non-root",
     logs: 0,
+    hostAccess: "none",
   },
   // cpuset and io are listed so that they are required whenever a request asks for them.
   required: LIMIT_NAMES.filter((name) => name !== "swap" && name !== "logs"),

@@ -32,16 +32,21 @@ function worstStatus({ verdicts }: Execution, name: LimitName): Cell {
   return verdict?.everNotEnforced ? "not-enforced" : verdict?.status;
 }
 
+/** A later limit's column goes at the end, since a spreadsheet's formulas name columns by position. */
+const FIRST_LIMITS = 14;
+
 const COLUMNS: Columns = {
   ...own("id", "createdAt", "startedAt", "finishedAt", "kind", "engine", "caller", "containerName"),
   ...own("state", "outcome", "exitCode", "assurance", "flagged", "unwatchedMs", "summary"),
-  ...columns(LIMIT_NAMES, worstStatus, "verdict."),
+  ...columns(LIMIT_NAMES.slice(0, FIRST_LIMITS), worstStatus, "verdict."),
   allowUnenforced: ({ request }) => request.allowUnenforced.join(" "),
-  ...columns(usageSchema.keyof().options, ({ usage }, name) => usage[name]),
+  ...columns(usageSchema.omit({ partial: true }).keyof().options, ({ usage }, name) => usage[name]),
   ...columns(["profile", "image", "language", "code"], ({ request }, name) => request[name]),
   command: ({ request }) => request.command && commandLine(request.command),
   labels: ({ request }) => JSON.stringify(request.labels),
   ...own("imageId", "codeSha256", "stdout", "stderr", "truncated"),
+  partialTotals: ({ usage }) => usage.partial,
+  ...columns(LIMIT_NAMES.slice(FIRST_LIMITS), worstStatus, "verdict."),
 };
 
 export function csvRow(cells: Cell[]): string {

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { fix, type EventBody, type OutputData } from "../contract";
-import { KILLED_EXIT_CODE, type Ending } from "../monitor/ending";
+import { type EventBody, type OutputData } from "../contract";
+import type { Ending } from "../monitor/ending";
 import type { Connected } from "../monitor/engine-link";
+import { outcomeOf } from "../monitor/outcome";
 import { OutputLog } from "../monitor/output-log";
 import { WatchedSandbox } from "../monitor/watched-sandbox";
 import type { Recording } from "../store/recording";
 import { within } from "../util/within";
 import type { Launch } from "./launcher";
 import { unmetLimits } from "./refusal";
-import { RunFailure } from "./run-failure";
 import type { Sandbox } from "./sandbox";
 import type { Stopper } from "./stopper";
 
@@ -19,10 +19,10 @@ const BACKSTOP_MS = { host: 500, inside: 2000 };
 /** After a program has ended by itself there is no hurry, and its files are worth waiting for. */
 const SWEEP_MS = 10_000;
 const EXIT_POLL_MS = 20;
-/** For the engine's word on why a sandbox vanished. */
-const NEWS_MS = 300;
-/** What gVisor gives for a program when its own kernel has died under it. */
-const RUNTIME_LOST_EXIT_CODE = 128;
+/** How long the engine may take to report an OOM, after it has reported the end of the container. */
+const OOM_REPORT_MS = 300;
+/** An end that is seen this soon after a pause of limitproof's own happened at some unknown time in that pause. */
+const JUST_RESUMED_MS = 500;
 
 export interface Attendance extends Connected {
   recording: Recording;
@@ -80,59 +80,59 @@ export async function attend(attendance: Attendance): Promise<Ending> {
   }, FAST_SAMPLES.everyMs);
 
   try {
-    let endedAt: number | undefined;
-    void launcher.ended.then(() => (endedAt = performance.now()));
+    const endOfOutput = launcher.ended.then(() => ({ atMs: performance.now(), at: Date.now() }));
     const exited = exitCodeOf(sandbox);
     await Promise.race([exited, stopper.stopped]);
     const { reason } = stopper;
+    const stoppedAt = Date.now();
     clearTimeout(deadline);
-    if (reason) {
-      recording.addEvent({ type: "stop", data: { reason: reason.outcome, by: reason.by ?? null } });
-      holder.stop();
-    }
+    if (reason) holder.stop();
     const settled = await within(
       reason ? BACKSTOP_MS[source.from] : SWEEP_MS,
       Promise.all([exited, swept]).catch(() => null),
     );
-    const wallMs = Math.round((endedAt ?? performance.now()) - releasedAt);
+    const end = launcher.hasEnded ? await endOfOutput : { atMs: performance.now(), at: Date.now() };
     clearInterval(fastSamples);
 
-    const holderLives = !holder.channel.isClosed;
-    const last = holderLives && (settled || source.from === "host") ? await source.counters() : null;
+    const containerLost = holder.channel.isClosed;
+    const last = !containerLost && (settled || source.from === "host") ? await source.counters() : null;
     // A limit that was lost in the last second would otherwise go unseen.
     if (settled) await watched.verify();
-    else if (holderLives) await sandbox.remove();
-    if (!holderLives && !reason) await sleep(NEWS_MS);
+    else if (!containerLost) await sandbox.remove();
+    if (containerLost && !reason) {
+      await within(BACKSTOP_MS.inside, watched.endReported.promise);
+      await sleep(OOM_REPORT_MS);
+      await watched.recount();
+    }
     watched.close(last);
     output.end();
 
     const exitCode = (await within(BACKSTOP_MS.inside, exited)) ?? null;
-    const oomKills = watched.sawOom && !holderLives ? watched.usage.oomKills || 1 : watched.usage.oomKills;
-    // With the cgroup gone, the last sample is not the total.
-    const totals = last || source.from === "inside" ? {} : { cpuMs: null, throttledMs: null };
-    const common = { exitCode, truncated: output.truncated, usage: { ...watched.usage, ...totals, wallMs, oomKills } };
-    recording.update(common);
-    const runtimeLost = exitCode === RUNTIME_LOST_EXIT_CODE && !holderLives;
-    const signal = exitCode === null || exitCode === KILLED_EXIT_CODE || runtimeLost ? "SIGKILL" : null;
-
-    if (reason) return { outcome: reason.outcome, cause: reason.cause ?? null, fix: reason.fix ?? null, signal };
-    if (signal && oomKills) return { outcome: "oom-killed", exitCode: KILLED_EXIT_CODE, signal };
-    if (output.truncated) return { outcome: "output-limit" };
-    if (exitCode !== null && (holderLives || !signal)) return { outcome: "exited" };
-    await session.engine.ping(BACKSTOP_MS.inside);
-    if (holderLives) throw new RunFailure("engine-error", "The engine did not say how the program ended.");
-    if (runtimeLost && (await within(BACKSTOP_MS.inside, watched.end.promise)) !== "kill") {
-      throw new RunFailure(
-        "runtime-failed",
-        "The sandbox's runtime died under the program. gVisor does so at the PID limit, which counts its own threads.",
-        fix("Start fewer processes, or raise limits.pids."),
-      );
+    const sweep = await within(
+      0,
+      swept.catch(() => undefined),
+    );
+    const stop = reason ?? (sweep?.expired ? { outcome: "timed-out" as const } : null);
+    const unseen = Math.abs(end.at - watched.resumedAt) < JUST_RESUMED_MS;
+    const wallMs = sweep?.expired ? sweep.afterMs : unseen ? null : Math.round(end.atMs - releasedAt);
+    const seen = watched.exitFacts(wallMs, end.at);
+    const ending = outcomeOf({
+      ...seen,
+      kind: "managed",
+      exitCode,
+      stop,
+      // If the container was still there, any signal is from limitproof's own removal of it.
+      engineSignal: containerLost ? seen.engineSignal : null,
+      containerLost,
+      outputCut: output.truncated,
+    });
+    if (stop?.outcome === ending.outcome) {
+      recording.addEvent({ type: "stop", data: { reason: stop.outcome, by: reason?.by ?? null } }, stoppedAt);
     }
-    return {
-      outcome: "killed",
-      signal,
-      cause: { code: "sandbox-removed", message: "Its container was stopped through the engine." },
-    };
+    recording.update({ exitCode, truncated: output.truncated, usage: ending.usage });
+    // An engine that has gone also leaves a program with no exit code, and then this throws.
+    if (!stop && ending.cause && ending.outcome !== "oom-killed") await session.engine.ping(BACKSTOP_MS.inside);
+    return ending;
   } finally {
     clearTimeout(deadline);
     clearInterval(fastSamples);

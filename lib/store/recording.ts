@@ -1,6 +1,8 @@
 import {
   assuranceOf,
   everFailed,
+  formatDuration,
+  NO_USAGE,
   type EventBody,
   type ExecutionEvent,
   type ExecutionSummary,
@@ -32,6 +34,8 @@ export interface Unwritten {
 
 /** While the disk is full, older samples give way so that memory stays bounded. */
 const MAX_UNWRITTEN_SAMPLES = 600;
+const OUTGROWN = 1.1;
+const HURRY_EVERY_MS = 1000;
 
 const nothing = (): Unwritten => ({ insert: null, document: null, events: [], samples: [], artifacts: [] });
 
@@ -52,6 +56,8 @@ export class Recording {
   readonly changed = new Signal<{ urgent: boolean }>();
   private unwritten = nothing();
   private amended = false;
+  private storedUsage = NO_USAGE;
+  private hurriedAtMs = 0;
 
   constructor(
     private current: ExecutionSummary,
@@ -77,10 +83,21 @@ export class Recording {
     this.changed.emit({ urgent: true });
   }
 
-  /** Changes figures that move every second. They are stored with the next update, or when someone reads them. */
-  amend(patch: Pick<ExecutionSummary, "usage">): void {
-    this.current = { ...this.current, ...patch };
+  /**
+   * Changes figures that move every second. They are stored when someone reads them, and whenever they have outgrown
+   * the stored ones, so that the totals left by a crash agree with the chart.
+   */
+  amend({ usage }: Pick<ExecutionSummary, "usage">): void {
+    this.current = { ...this.current, usage };
     this.amended = true;
+    const grown = (name: "cpuMs" | "peakMemoryBytes" | "peakPids"): boolean =>
+      (usage[name] ?? 0) > OUTGROWN * (this.storedUsage[name] ?? 0);
+    if (!(grown("cpuMs") || grown("peakMemoryBytes") || grown("peakPids"))) return;
+    this.includeAmendments();
+    // A managed program is brief and has a caller who waits, so its totals do not wait for the next batch of samples.
+    const due = this.current.kind === "managed" && (usage.wallMs ?? 0) - this.hurriedAtMs >= HURRY_EVERY_MS;
+    if (due) this.hurriedAtMs = usage.wallMs ?? 0;
+    this.changed.emit({ urgent: due });
   }
 
   /** Makes the next write include what was amended. */
@@ -96,10 +113,12 @@ export class Recording {
     this.changed.emit({ urgent: true });
   }
 
-  /** Counts the time since its last sample as time that no verdict covers. */
-  addUnwatched(until: Date): void {
-    const unseenMs = Math.max(0, until.getTime() - Date.parse(this.lastSampleAt));
+  /** Counts time that no verdict covers: by default, all since its last sample. */
+  addUnwatched(until: Date, since = Date.parse(this.lastSampleAt)): void {
+    const unseenMs = Math.max(0, until.getTime() - since);
     this.lastSampleAt = until.toISOString();
+    const message = `limitproof was not watching for up to ${formatDuration(unseenMs)} before this.`;
+    if (unseenMs > 0) this.addEvent({ type: "notice", data: { code: "not-watched", message } }, until.getTime());
     this.update({ unwatchedMs: this.current.unwatchedMs + unseenMs });
   }
 
@@ -119,6 +138,7 @@ export class Recording {
     if (!taken.insert && !taken.document && taken.events.length + taken.samples.length + taken.artifacts.length === 0)
       return null;
     this.unwritten = nothing();
+    this.storedUsage = taken.document?.usage ?? this.storedUsage;
     return taken;
   }
 

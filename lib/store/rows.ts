@@ -18,6 +18,7 @@ export const LIMIT_BITS: Record<LimitName, number> = {
   seccomp: 1 << 11,
   user: 1 << 12,
   logs: 1 << 13,
+  hostAccess: 1 << 14,
 };
 
 /** The columns that change while an execution runs. */

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, type Command } from "commander";
 import type { Client } from "../../client";
-import type { ExecutionSummary, HistoryFilter } from "../../contract";
+import { PARTLY_WATCHED, type ExecutionSummary, type HistoryFilter } from "../../contract";
 import { addFilterOptions, FILTER_FLAGS, filterOf, type FilterFlags } from "../remote/history-filter";
 import { remoteCommand, withServer, type RemoteFlags } from "../remote/remote-command";
 import { localTime } from "../terminal/local-time";
@@ -30,12 +30,12 @@ async function newest(client: Client, filter: HistoryFilter, wanted: number): Pr
   return items;
 }
 
-function row({ id, createdAt, caller, containerName, assurance, summary }: ExecutionSummary): Cell[] {
+function row({ id, createdAt, caller, containerName, assurance, unwatchedMs, summary }: ExecutionSummary): Cell[] {
   return [
     id,
     localTime(createdAt),
     caller ?? containerName,
-    { text: assurance, style: ASSURANCE_STYLES[assurance] },
+    { text: unwatchedMs > 0 ? `${assurance}, ${PARTLY_WATCHED}` : assurance, style: ASSURANCE_STYLES[assurance] },
     summary,
   ];
 }

@@ -1,9 +1,23 @@
 import type { Command } from "commander";
-import { assuranceOf, everFailed, formatBytes, type LimitName, type Sandbox } from "../../contract";
+import {
+  assuranceOf,
+  everFailed,
+  formatBytes,
+  remarksOn,
+  type LimitName,
+  type Remark,
+  type Sandbox,
+} from "../../contract";
 import { remoteCommand, withServer, type RemoteFlags } from "../remote/remote-command";
 import { ASSURANCE_STYLES } from "../terminal/paint";
 import { printJson } from "../terminal/print-json";
 import { printTable, type Cell } from "../terminal/print-table";
+
+const REMARKS: Record<Remark["kind"], string> = {
+  frozen: "frozen",
+  "host-access": "reaches the host",
+  dropped: "engine drops limits",
+};
 
 /** Use, and the limit only where the kernel is known to hold it. */
 function gauge({ verdicts }: Sandbox, limit: LimitName, used: number | null, format: (n: number) => string): string {
@@ -16,6 +30,8 @@ function row(sandbox: Sandbox): Cell[] {
   const { sample, verdicts } = sandbox;
   const assurance = assuranceOf(verdicts, []);
   const failed = verdicts.filter(everFailed).map(({ limit }) => limit);
+  const remarks = remarksOn(verdicts).map(({ kind }) => REMARKS[kind]);
+  const limits = [failed.length > 0 ? `flagged: ${failed.join()}` : assurance, ...remarks].join("; ");
   const cores = sample?.cpuPercent == null ? null : sample.cpuPercent / 100;
   return [
     sandbox.activeExecutionIds[0] ?? null,
@@ -24,7 +40,7 @@ function row(sandbox: Sandbox): Cell[] {
     gauge(sandbox, "cpu", cores, (count) => `${Math.round(count * 100)}%`),
     gauge(sandbox, "memory", sample?.memoryBytes ?? null, formatBytes),
     gauge(sandbox, "pids", sample?.pids ?? null, String),
-    { text: failed.length > 0 ? `flagged: ${failed.join()}` : assurance, style: ASSURANCE_STYLES[assurance] },
+    { text: limits, style: ASSURANCE_STYLES[assurance] },
     sandbox.image,
   ];
 }

@@ -5,7 +5,10 @@ import {
   formatDuration,
   formatReading,
   LIMITS,
+  formatAsks,
+  PARTIAL_TOTALS,
   plural,
+  remarksOn,
   type Execution,
   type Verdict,
 } from "../../contract";
@@ -19,10 +22,10 @@ import { printTable, type Cell } from "./print-table";
 const FACT_CHARS = 1000;
 
 function verdictRow(verdict: Verdict): Cell[] {
-  const { limit, status, everNotEnforced, asked, recorded, effective } = verdict;
+  const { limit, status, everNotEnforced, recorded, effective } = verdict;
   const text = everNotEnforced && status !== "not-enforced" ? `${status}, not always` : status;
-  const readings = [asked, recorded, effective].map((reading) => formatReading(limit, reading));
-  return [LIMITS[limit].title, { text, style: verdictStyle(verdict) }, ...readings];
+  const readings = [recorded, effective].map((reading) => formatReading(limit, reading));
+  return [LIMITS[limit].title, { text, style: verdictStyle(verdict) }, formatAsks(verdict), ...readings];
 }
 
 function usageLine({ usage }: Execution): string {
@@ -32,7 +35,8 @@ function usageLine({ usage }: Execution): string {
     usage.peakMemoryBytes !== null && `peak memory ${formatBytes(usage.peakMemoryBytes)}`,
     usage.peakPids !== null && `peak ${plural(usage.peakPids, "PID")}`,
   ];
-  return parts.filter(Boolean).join(", ");
+  const text = parts.filter(Boolean).join(", ");
+  return text && usage.partial ? `${text} (${PARTIAL_TOTALS})` : text;
 }
 
 function section(title: string, lines: string[], indent = ""): void {
@@ -75,10 +79,10 @@ export function printExecution(execution: Execution, siteUrl: string): void {
     printTable(["LIMIT", "STATUS", "ASKED", "RECORDED", "EFFECTIVE"], verdicts.map(verdictRow));
   }
   const doubts = verdicts.filter(({ flagged, status }) => flagged || status === "unverified");
-  section(
-    "Needs a look",
-    doubts.map(({ limit, summary }) => `${LIMITS[limit].title}: ${summary}`),
-  );
+  section("Needs a look", [
+    ...doubts.map(({ limit, summary }) => `${LIMITS[limit].title}: ${summary}`),
+    ...remarksOn(verdicts).map(({ text }) => text),
+  ]);
   const fix = execution.fix ?? doubts.find((verdict) => verdict.fix)?.fix;
   if (fix) printLines(["", ...fixLines(fix)]);
   const files = artifacts.map(({ path, sizeBytes }) => `${path} (${formatBytes(sizeBytes)})`);

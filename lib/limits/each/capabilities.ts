@@ -12,19 +12,19 @@ const PODMAN_DEFAULTS =
   "CHOWN DAC_OVERRIDE FOWNER FSETID KILL SETGID SETUID SETPCAP NET_BIND_SERVICE SYS_CHROOT SETFCAP".split(" ");
 const DOCKER_DEFAULTS = [...PODMAN_DEFAULTS, "NET_RAW", "MKNOD", "AUDIT_WRITE"];
 
-const plain = (name: string): string => name.toUpperCase().replace(/^CAP_/, "");
+export const plainCapability = (name: string): string => name.toUpperCase().replace(/^CAP_/, "");
 
 export const capabilities: Limit<"capabilities"> = {
   flag: (kept) => ["--cap-drop ALL", ...kept.map((name) => `--cap-add ${name}`)].join(" "),
   settings: (kept) => ({ HostConfig: { CapDrop: ["ALL"], CapAdd: kept } }),
-  perProcess: true,
+  perProcess: "needs-record",
   reads: { inspect: ["HostConfig.CapDrop", "HostConfig.CapAdd", "HostConfig.Privileged"], proc: ["status"] },
 
   recorded(evidence) {
     const dropped = evidence.inspect<string[]>("HostConfig.CapDrop");
     if (dropped === undefined) return UNKNOWN;
-    const drop = (dropped ?? []).map(plain);
-    const add = (evidence.inspect<string[]>("HostConfig.CapAdd") ?? []).map(plain);
+    const drop = (dropped ?? []).map(plainCapability);
+    const add = (evidence.inspect<string[]>("HostConfig.CapAdd") ?? []).map(plainCapability);
     if (drop.length === 0 || (add.includes("ALL") && drop.includes("ALL"))) return UNLIMITED;
     if (add.includes("ALL")) return value(NAMES.filter((name) => !drop.includes(name)));
     const defaults = evidence.text("engine/product") === "podman" ? PODMAN_DEFAULTS : DOCKER_DEFAULTS;
@@ -41,7 +41,7 @@ export const capabilities: Limit<"capabilities"> = {
     return value(bits.map((bit) => NAMES[bit] ?? `BIT_${bit}`));
   },
 
-  holds: (asked, effective) => effective.every((name) => asked.map(plain).includes(name)),
+  holds: (asked, effective) => effective.every((name) => asked.map(plainCapability).includes(name)),
 
   means(kept) {
     if (kept.length === 0) return "It has none of root's powers, and can gain none.";

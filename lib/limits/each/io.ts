@@ -1,7 +1,9 @@
 import { formatLimit, formatList, type IoRate, type LimitValue, type Reading } from "../../contract";
 import type { Dossier } from "../dossier";
-import type { Limit } from "../limit";
+import type { Ask, Limit, Review } from "../limit";
+import { visibleMounts } from "../mounts";
 import { parseCeiling } from "../parse/cgroup";
+import { holdsFiles } from "../parse/mountinfo";
 import { UNKNOWN, UNLIMITED, value } from "../readings";
 
 const RATES: Record<IoRate, { flag: string; setting: string; v1: string; v2: string }> = {
@@ -27,20 +29,87 @@ function recordedRules(evidence: Dossier, rate: IoRate): number[] | undefined {
   return devices === undefined ? undefined : ascending((devices ?? []).map((device) => device.Rate));
 }
 
+const recordedDisks = (evidence: Dossier, rate: IoRate): string[] =>
+  (evidence.inspect<{ Path: string }[]>(`HostConfig.${RATES[rate].setting}`) ?? []).map(({ Path }) => Path);
+
 /** The host's disks that the record gives no rule. A path such as /dev/disk/by-id/X is a link, and may be any one of them. */
-function openDisks(evidence: Dossier, rate: IoRate): string[] {
-  const paths = (evidence.inspect<{ Path: string }[]>(`HostConfig.${RATES[rate].setting}`) ?? []).map(
-    ({ Path }) => Path,
-  );
+function unnamedDisks(evidence: Dossier, rate: IoRate): string[] {
+  const paths = recordedDisks(evidence, rate);
   const open = (evidence.text("host/disks")?.split(" ") ?? []).filter((disk) => !paths.includes(disk));
   return open.length > paths.filter((path) => !/^\/dev\/[^/]+$/.test(path)).length ? open : [];
 }
 
-function kernelRules(evidence: Dossier, rate: IoRate): number[] | undefined {
+/** The kernel's rules, by device number. */
+function ruledDevices(evidence: Dossier, rate: IoRate): Map<string, number> | undefined {
   const unified = evidence.get("cgroup/io.max");
   const file = unified ?? evidence.get(`cgroup/${RATES[rate].v1}`);
-  const rule = unified ? new RegExp(` ${RATES[rate].v2}=(\\S+)`) : /^\d+:\d+ (\d+)$/;
-  return file && ascending(file.raw.split("\n").map((line) => parseCeiling(rule.exec(line)?.[1] ?? "")));
+  const rule = unified ? new RegExp(`^(\\S+).* ${RATES[rate].v2}=(\\S+)`) : /^(\d+:\d+) (\d+)$/;
+  const rules = file?.raw.split("\n").flatMap((line): [string, number][] => {
+    const [, device = "", amount = ""] = rule.exec(line) ?? [];
+    return ascending([parseCeiling(amount)]).map((each) => [device, each]);
+  });
+  return rules && new Map(rules);
+}
+
+function kernelRules(evidence: Dossier, rate: IoRate): number[] | undefined {
+  const rules = ruledDevices(evidence, rate);
+  return rules && ascending([...rules.values()]);
+}
+
+/** Without the host's /sys, a mount's disk is known only if the mount is straight on a device that has a rule. */
+function disksByMounts(evidence: Dossier, ruled: Map<string, number> | undefined): string[] | undefined {
+  const mounts = [...visibleMounts(evidence).values()].filter((mount) => holdsFiles(mount) && mount.type !== "tmpfs");
+  if (mounts.length === 0) return undefined;
+  return mounts.map(
+    ({ readOnly, device, source }) => `${readOnly ? "ro" : "rw"} ${ruled?.has(device) ? `${device}=${source}` : "?"}`,
+  );
+}
+
+/**
+ * The disks under the container's mounts, by whether this rate covers them; null if they are not all known. A line of
+ * `proc/disks` is a mount's mode and then the devices that its data passes through, and a rule on any of them counts.
+ */
+function usedDisks(evidence: Dossier, rate: IoRate): { open: string[]; covered: string[] } | null {
+  const ruled = ruledDevices(evidence, rate);
+  const lines = evidence.text("proc/disks")?.split("\n") ?? disksByMounts(evidence, ruled);
+  const used = lines?.filter((line) => line.startsWith(rate.startsWith("write") ? "rw " : "r"));
+  if (!used || used.some((line) => line.endsWith("?"))) return null;
+  const disks = { open: [] as string[], covered: [] as string[] };
+  for (const line of used) {
+    const devices = line
+      .split(" ")
+      .slice(1)
+      .map((device) => device.split("="));
+    disks[devices.some(([number = ""]) => ruled?.has(number)) ? "covered" : "open"].push(devices.at(-1)?.[1] ?? "");
+  }
+  return disks;
+}
+
+/** Whether the rates reach every disk that the container uses. */
+function coverage(evidence: Dossier, ask: Ask<"io">, rates: IoRate[]): Review | null {
+  const list = (disks: string[]): string => formatList([...new Set(disks)]);
+  const used = rates.map((rate) => usedDisks(evidence, rate));
+  if (!used.every((disks) => disks !== null)) {
+    const open = list(rates.flatMap((rate) => unnamedDisks(evidence, rate)));
+    if (open && ask.by === "expectation") {
+      return { kind: "fails", cause: { code: "record-differs", message: `It has no rate on ${open}.` } };
+    }
+    if (!open && evidence.text("host/disks")) return null;
+    const message = `Which disks it uses could not be read${open ? `, and it has no rate on ${open}` : ""}.`;
+    return { kind: "unverified", cause: { code: "disks-unknown", message } };
+  }
+
+  const open = list(used.flatMap((disks) => disks.open));
+  if (!open) return null;
+  const named = rates.flatMap((rate) => recordedDisks(evidence, rate));
+  const given = evidence.inspect<{ PathOnHost: string }[]>("HostConfig.Devices") ?? [];
+  const inUse =
+    used.some(({ covered }) => covered.length > 0) || given.some(({ PathOnHost }) => named.includes(PathOnHost));
+  const message = `It has no rate on ${open}, which it may use at full speed. The rate is on ${list(named)}.`;
+  // A container may limit its data disk alone on purpose. A rate on no disk that it uses is a mistake.
+  return ask.by === "container" && inUse
+    ? { kind: "partly-set", text: message }
+    : { kind: "fails", cause: { code: "other-disk", message } };
 }
 
 function loosest(rules: (rate: IoRate) => number[] | undefined): Reading<LimitValue<"io">> {
@@ -65,8 +134,9 @@ export const io: Limit<"io"> = {
     ),
   }),
   refusal: /Block I\/O|controller .io. is not available|io\.max|blkio/,
+  rulesSince: 2,
   reads: {
-    inspect: RATE_NAMES.map((rate) => `HostConfig.${RATES[rate].setting}`),
+    inspect: [...RATE_NAMES.map((rate) => `HostConfig.${RATES[rate].setting}`), "HostConfig.Devices"],
     v1: RATE_NAMES.map((rate) => RATES[rate].v1),
     v2: ["io.max"],
   },
@@ -86,12 +156,12 @@ export const io: Limit<"io"> = {
       const message = "The kernel lacks the recorded rate on at least one disk.";
       return { kind: "fails", cause: { code: "kernel-differs", message } };
     }
-    // A container's own ask covers only the disks that it names. An expectation covers them all.
-    const asked = ask.by === "expectation" ? entries(ask.value).filter(([rate]) => rate in effective.value) : [];
-    const open = [...new Set(asked.flatMap(([rate]) => openDisks(evidence, rate)))];
-    if (open.length > 0) {
-      return { kind: "fails", cause: { code: "record-differs", message: `It has no rate on ${formatList(open)}.` } };
-    }
+    const gap = coverage(
+      evidence,
+      ask,
+      entries(ask.value).flatMap(([rate]) => (rate in effective.value ? rate : [])),
+    );
+    if (gap) return gap;
     const buffered = !evidence.get("cgroup/io.max") && (ask.value.writeBps ?? ask.value.writeIops);
     return buffered ? { kind: "note", text: "On cgroup v1 only direct and synchronous writes are slowed." } : null;
   },

@@ -1,6 +1,7 @@
-import { formatBytes, MIB, type Reading } from "../../contract";
+import { fix, formatBytes, MIB, type Reading } from "../../contract";
 import type { Dossier } from "../dossier";
 import type { Limit } from "../limit";
+import { parseKeyed } from "../parse/cgroup";
 import { atMost, ceiling, cgroupCeiling, fileOrStats, recordedAmount, statsCeiling, UNLIMITED } from "../readings";
 import { sizeFlag } from "../size-flag";
 
@@ -16,12 +17,22 @@ function fromStats(evidence: Dossier): Reading<number> {
   return limit >= hostBytes && asked < hostBytes ? UNLIMITED : ceiling(limit);
 }
 
+const oomControl = (evidence: Dossier, name: string): boolean =>
+  parseKeyed(evidence.text("cgroup/memory.oom_control") ?? "", name) === 1;
+
+const FROZEN = {
+  kind: "note",
+  text: "It is frozen there now.",
+  cause: { code: "frozen", message: "It waits at its memory limit, with the OOM killer off, and does no work." },
+  fix: fix("Raise its memory limit, or start it again without --oom-kill-disable."),
+} as const;
+
 export const memory: Limit<"memory"> = {
   controller: "memory",
   flag: (bytes) => `--memory ${sizeFlag(bytes)}`,
   settings: (bytes) => ({ HostConfig: { Memory: bytes } }),
   refusal: /support memory limit|controller .memory. is not available|memory\.max/,
-  reads: { inspect: ["HostConfig.Memory"], v1: ["memory.limit_in_bytes"], v2: ["memory.max"] },
+  reads: { inspect: ["HostConfig.Memory"], v1: ["memory.limit_in_bytes", "memory.oom_control"], v2: ["memory.max"] },
   recorded: (evidence) => recordedAmount(evidence, "HostConfig.Memory"),
 
   effective(evidence) {
@@ -30,16 +41,25 @@ export const memory: Limit<"memory"> = {
   },
 
   holds: atMost,
-  means: (bytes) => `The kernel kills a process that takes it past ${formatBytes(bytes)}.`,
+  means: (bytes, evidence) =>
+    oomControl(evidence, "oom_kill_disable")
+      ? `The kernel freezes it at ${formatBytes(bytes)}, since its OOM killer is off.`
+      : `The kernel kills a process that takes it past ${formatBytes(bytes)}.`,
 
   permits(evidence) {
     const bytes = evidence.number("engine/memoryBytes");
     return `It may take all ${bytes ? `${formatBytes(bytes)} ` : ""}of the host's memory.`;
   },
 
-  review(evidence, ask) {
+  review(evidence, ask, effective) {
     const used = evidence.number("behaviour/memory");
-    if (!ask || used === undefined || used <= mostBytesUnder(ask.value)) return null;
-    return { kind: "fails", cause: { code: "limit-passed", message: `It held ${formatBytes(used)}.` } };
+    if (ask && used !== undefined && used > mostBytesUnder(ask.value)) {
+      return { kind: "fails", cause: { code: "limit-passed", message: `It held ${formatBytes(used)}.` } };
+    }
+    if (effective.kind !== "value") return null;
+    if (oomControl(evidence, "oom_kill_disable") && oomControl(evidence, "under_oom")) return FROZEN;
+    const hostBytes = evidence.number("engine/memoryBytes") ?? Infinity;
+    const text = `The host has only ${formatBytes(hostBytes)}, and would run out first.`;
+    return effective.value >= hostBytes ? { kind: "note", text } : null;
   },
 };

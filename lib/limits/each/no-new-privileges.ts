@@ -4,7 +4,9 @@ import { procStatus, securityOption, toggled, underGvisor, UNKNOWN } from "../re
 export const noNewPrivileges: Limit<"noNewPrivileges"> = {
   flag: () => "--security-opt no-new-privileges",
   settings: () => ({ HostConfig: { SecurityOpt: ["no-new-privileges"] } }),
-  perProcess: true,
+  perProcess: "needs-record",
+  setByEngine: (evidence) =>
+    evidence.text("engine/noNewPrivileges") === "true" && securityOption(evidence, "no-new-privileges") === undefined,
   reads: { inspect: ["HostConfig.SecurityOpt", "HostConfig.Runtime"], proc: ["status"] },
 
   recorded(evidence) {

@@ -1,18 +1,13 @@
 import { formatList } from "../../contract";
-import type { Dossier } from "../dossier";
 import type { Limit } from "../limit";
-import { holdsFiles, parseMountinfo, type Mount } from "../parse/mountinfo";
+import { recordedMounts, visibleMounts } from "../mounts";
+import { holdsFiles, type Mount } from "../parse/mountinfo";
 import { toggled, UNKNOWN } from "../readings";
-
-/** The mounts that the process can see: the last one at each path. */
-export function visibleMounts(evidence: Dossier): Map<string, Mount> {
-  return new Map(parseMountinfo(evidence.text("proc/mountinfo") ?? "").map((mount) => [mount.path, mount]));
-}
 
 export const readOnlyRoot: Limit<"readOnlyRoot"> = {
   flag: () => "--read-only",
   settings: () => ({ HostConfig: { ReadonlyRootfs: true } }),
-  reads: { inspect: ["HostConfig.ReadonlyRootfs"], proc: ["mountinfo"] },
+  reads: { inspect: ["HostConfig.ReadonlyRootfs", "Mounts"], proc: ["mountinfo"] },
 
   recorded(evidence) {
     const readOnly = evidence.inspect<boolean>("HostConfig.ReadonlyRootfs");
@@ -27,7 +22,11 @@ export const readOnlyRoot: Limit<"readOnlyRoot"> = {
   review(evidence, ask, effective) {
     if (!ask || effective.kind !== "value") return null;
     const mounts = [...visibleMounts(evidence).values()];
-    const open = mounts.filter((mount) => !mount.readOnly && holdsFiles(mount) && mount.type !== "tmpfs");
+    // A whole tmpfs is scratch space, which has a limit of its own. A folder of the host's tmpfs is a volume like any other.
+    const volumes = recordedMounts(evidence).map(({ Destination }) => Destination);
+    const isScratch = ({ type, root, path }: Mount): boolean =>
+      type === "tmpfs" && (root === "/" || root.endsWith(".sock") || !volumes.includes(path));
+    const open = mounts.filter((mount) => !mount.readOnly && holdsFiles(mount) && !isScratch(mount));
     if (open.length === 0) return null;
     const message = `It can still write to ${formatList(open.map((mount) => mount.path))}, which no size limit bounds.`;
     // Someone else's container may have a volume on purpose. Our own must have none.

@@ -32,6 +32,7 @@ export const seccomp: Limit<"seccomp"> = {
   flag: () => "--security-opt seccomp=builtin",
   settings: (_on, { engine }) =>
     engine.seccomp === "unconfined" ? { HostConfig: { SecurityOpt: ["seccomp=builtin"] } } : {},
+  perProcess: true,
   refusal: /seccomp/i,
   reads: { inspect: ["HostConfig.SecurityOpt", "HostConfig.Privileged", "HostConfig.Runtime"], proc: ["status"] },
   recorded: (evidence) =>

@@ -1,16 +1,19 @@
-import { formatBytes, formatList, parseSize } from "../../contract";
+import { formatBytes, formatList, MIB, parseSize } from "../../contract";
 import type { Dossier } from "../dossier";
-import type { Limit, Settings, SettingsContext } from "../limit";
+import type { Limit, Review, Settings, SettingsContext } from "../limit";
+import { recordedMounts, visibleMounts } from "../mounts";
 import { ceiling, UNKNOWN, UNLIMITED } from "../readings";
 import { sizeFlag } from "../size-flag";
 import { memory } from "./memory";
-import { visibleMounts } from "./read-only-root";
 import { swap } from "./swap";
 import { SANDBOX_UID } from "./user";
 
 /** The kernel rounds a size up to a page, which can be this large. */
 const PAGE_BYTES = 65_536;
 const MIN_INODES = 4096;
+const SHM = "/dev/shm";
+/** The size that Docker, and Podman, give /dev/shm when nobody asks. */
+const DEFAULT_SHM_BYTES = [64 * MIB, 64_000 * 1024];
 
 interface MountRequest {
   Type: string;
@@ -18,14 +21,24 @@ interface MountRequest {
   TmpfsOptions?: { SizeBytes?: number };
 }
 
+/** One place for scratch files. Infinity is no size; a null `size` is a mount that was asked for and is not found. */
+interface Scratch {
+  path: string;
+  recorded: number;
+  size: number | null;
+}
+
 /** No size, a size of zero and a percentage all leave a tmpfs without a bound of its own. */
 const sizeIn = (options: string[]): number =>
   parseSize(options.findLast((option) => option.startsWith("size="))?.slice(5) ?? "") || Infinity;
+const isSized = ({ recorded }: Pick<Scratch, "recorded">): boolean => recorded < Infinity;
 
 function recordedSizes(evidence: Dossier): Map<string, number> {
   const byFlag = Object.entries(evidence.inspect<Record<string, string>>("HostConfig.Tmpfs") ?? {});
   const byMount = (evidence.inspect<MountRequest[]>("HostConfig.Mounts") ?? []).filter(({ Type }) => Type === "tmpfs");
+  const shm = evidence.inspect<number>("HostConfig.ShmSize");
   const sizes: [string, number][] = [
+    ...(shm && !DEFAULT_SHM_BYTES.includes(shm) ? [[SHM, shm] as [string, number]] : []),
     ...byFlag.map(([path, options]): [string, number] => [path, sizeIn(options.split(","))]),
     ...byMount.map((mount): [string, number] => [mount.Target, mount.TmpfsOptions?.SizeBytes || Infinity]),
   ];
@@ -39,20 +52,44 @@ function memoryBound(evidence: Dossier): number {
   return held.kind === "value" && swapped.kind === "value" ? held.value + swapped.value : Infinity;
 }
 
-/** Each recorded tmpfs with the size that the kernel gives it: null when no tmpfs is mounted there. */
-function mounted(evidence: Dossier): { path: string; recorded: number; size: number | null }[] {
+/**
+ * Every whole tmpfs that the kernel shows, with the size that the record asks for it, and each ask that has no mount.
+ * What the engine gives every container, /dev and a /dev/shm of its usual size, is left out unless it was asked for.
+ */
+function scratchOf(evidence: Dossier): Scratch[] {
   const mounts = visibleMounts(evidence);
-  return [...recordedSizes(evidence)].map(([path, recorded]) => {
-    // In most images /var/run is a link to /run, and the runtime follows it.
-    const mount = mounts.get(path) ?? mounts.get(path.replace(/^\/var\/run(?=\/|$)/, "/run"));
-    return { path, recorded, size: mount?.type === "tmpfs" ? sizeIn(mount.superOptions) : null };
+  const asks = recordedSizes(evidence);
+  const sizeAt = (path: string): number | null => {
+    const mount = mounts.get(path);
+    return mount?.type === "tmpfs" ? sizeIn(mount.superOptions) : null;
+  };
+  const unasked = [...mounts.values()]
+    .filter(({ type, root, readOnly, path }) => type === "tmpfs" && root === "/" && !readOnly && !asks.has(path))
+    .map(({ path }): Scratch => ({ path, recorded: Infinity, size: sizeAt(path) }))
+    .filter(
+      ({ path, size }) => !/^\/(dev$|(proc|sys)\/)/.test(path) && !(path === SHM && size !== null && size <= 64 * MIB),
+    );
+
+  // The runtime follows links in the image, so an ask for /var/lock can be mounted at /run/lock.
+  const volumes = recordedMounts(evidence).map(({ Destination }) => Destination);
+  const elsewhere = (path: string, recorded: number): Scratch | undefined => {
+    const free = unasked.filter((each) => !volumes.includes(each.path) && each.path !== SHM);
+    const alike = free.filter((each) => each.path.endsWith(path.slice(path.lastIndexOf("/"))));
+    const sameSize = ({ size }: Scratch): boolean => size === recorded || Math.abs((size ?? 0) - recorded) < PAGE_BYTES;
+    const found = alike.length === 1 ? alike[0] : free.length === 1 ? free[0] : free.find(sameSize);
+    return found && unasked.splice(unasked.indexOf(found), 1)[0];
+  };
+  const asked = [...asks].flatMap(([path, recorded]): Scratch | [] => {
+    // With --ipc none there is no /dev/shm to fill.
+    if (path === SHM && !mounts.has(path)) return [];
+    return { path, recorded, size: mounts.has(path) ? sizeAt(path) : (elsewhere(path, recorded)?.size ?? null) };
   });
+  return [...asked, ...unasked];
 }
 
-/** The sized ones are the limit. Only when there are none do the others speak for it. */
-function sizedFirst<T>(mounts: T[], recorded: (mount: T) => number): T[] {
-  const sized = mounts.filter((mount) => recorded(mount) < Infinity);
-  return sized.length > 0 ? sized : mounts;
+/** A container that gave sizes has asked for those, so they are its limit. Otherwise all its scratch space is. */
+function sizedOrAll<T extends Pick<Scratch, "recorded">>(places: T[]): T[] {
+  return places.some(isSized) ? places.filter(isSized) : places;
 }
 
 function scratch(bytes: number | null, { scratchPaths, engine }: SettingsContext): Settings {
@@ -66,22 +103,43 @@ function scratch(bytes: number | null, { scratchPaths, engine }: SettingsContext
   return { HostConfig: { Tmpfs: Object.fromEntries(scratchPaths.map((path) => [path, options.join(",")])) } };
 }
 
+/** Names the scratch space that the verdict's one figure does not speak for. */
+function otherScratch(evidence: Dossier, places: Scratch[], limit: number): Review | null {
+  const bound = memoryBound(evidence);
+  const unbounded = places.filter(({ size }) => size !== null && size >= bound).map(({ path }) => path);
+  const [paths, have] = [formatList(unbounded), unbounded.length > 1 ? "have" : "has"];
+  const larger = [...visibleMounts(evidence).values()].flatMap(({ path, type, superOptions }) => {
+    const size = sizeIn(superOptions);
+    const counts = type === "tmpfs" && (path === SHM || places.some((place) => place.path === path));
+    return counts && size >= limit + PAGE_BYTES && size < bound ? `${formatBytes(size)} in ${path}` : [];
+  });
+  const sentences = [
+    paths && bound === Infinity && `${paths} ${have} no size, and may take half of the host's memory.`,
+    paths &&
+      bound < Infinity &&
+      `Only its ${formatBytes(bound)} of memory and swap bounds ${paths}, so filling it ends in an OOM kill.`,
+    larger.length > 0 && `It also has ${formatList(larger)}.`,
+  ].filter(Boolean);
+  return sentences.length > 0 ? { kind: "note", text: sentences.join(" ") } : null;
+}
+
 export const tmpfs: Limit<"tmpfs"> = {
   flag: (bytes) => `--tmpfs /tmp:size=${sizeFlag(bytes)}`,
   settings: scratch,
   liftedSettings: (context) => scratch(null, context),
-  reads: { inspect: ["HostConfig.Tmpfs", "HostConfig.Mounts"], proc: ["mountinfo"] },
+  rulesSince: 2,
+  reads: { inspect: ["HostConfig.Tmpfs", "HostConfig.Mounts", "HostConfig.ShmSize", "Mounts"], proc: ["mountinfo"] },
 
   recorded(evidence) {
     if (evidence.inspect("HostConfig.Tmpfs") === undefined) return UNKNOWN;
-    const sizes = sizedFirst([...recordedSizes(evidence).values()], (size) => size);
-    return sizes.length === 0 ? UNLIMITED : ceiling(Math.max(...sizes));
+    const asks = sizedOrAll([...recordedSizes(evidence).values()].map((recorded) => ({ recorded })));
+    return asks.length === 0 ? UNLIMITED : ceiling(Math.max(...asks.map(({ recorded }) => recorded)));
   },
 
   effective(evidence) {
     if (evidence.text("proc/mountinfo") === undefined) return UNKNOWN;
-    const sizes = sizedFirst(mounted(evidence), (mount) => mount.recorded).map((mount) => mount.size);
-    if (sizes.length === 0) return UNLIMITED;
+    const sizes = sizedOrAll(scratchOf(evidence)).map(({ size }) => size);
+    if (sizes.length === 0) return recordedSizes(evidence).has(SHM) ? ceiling(0) : UNLIMITED;
     if (!sizes.every((size) => size !== null)) return UNKNOWN;
     return ceiling(Math.min(Math.max(...sizes), memoryBound(evidence)));
   },
@@ -89,32 +147,27 @@ export const tmpfs: Limit<"tmpfs"> = {
   holds: (asked, effective) => effective < asked + PAGE_BYTES,
   means: (bytes) => `Its scratch space holds ${formatBytes(bytes)}.`,
   permits: (evidence) =>
-    recordedSizes(evidence).size === 0
+    scratchOf(evidence).length === 0
       ? "It has no scratch space of its own."
       : "Its scratch space may take half of the host's memory.",
 
   review(evidence, ask, effective) {
     if (effective.kind !== "value") return null;
     const bound = memoryBound(evidence);
-    const mounts = mounted(evidence);
-    const grown = mounts.find(({ recorded, size }) => Math.min(size ?? 0, bound) >= recorded + PAGE_BYTES);
+    const places = scratchOf(evidence);
+    const exceeds = ({ size }: Scratch, bytes: number): boolean =>
+      Math.min(size ?? Infinity, bound) >= bytes + PAGE_BYTES;
+    const grown = places.find((place) => isSized(place) && exceeds(place, place.recorded));
     if (ask && grown) {
-      return {
-        kind: "fails",
-        cause: { code: "kernel-differs", message: `${grown.path} is larger than its recorded size.` },
-      };
+      const message = `${grown.path} is larger than its recorded size.`;
+      return { kind: "fails", cause: { code: "kernel-differs", message } };
     }
     // A container's own ask covers only the mounts that it gave a size. Anyone else's covers them all.
-    const open = ask?.by !== "container" && mounts.find(({ recorded }) => recorded === Infinity);
-    if (ask && open && Math.min(open.size ?? Infinity, bound) >= ask.value + PAGE_BYTES) {
-      return { kind: "fails", cause: { code: "record-differs", message: `${open.path} has no size.` } };
+    const open = ask && ask.by !== "container" && places.find((place) => !isSized(place) && exceeds(place, ask.value));
+    if (open) {
+      const size = open.size === null || open.size === Infinity ? "has no size" : `holds ${formatBytes(open.size)}`;
+      return { kind: "fails", cause: { code: "record-differs", message: `${open.path} ${size}.` } };
     }
-    const paths = formatList(mounts.filter(({ size }) => size !== null && size >= bound).map((mount) => mount.path));
-    if (!paths) return null;
-    const text =
-      bound === Infinity
-        ? `${paths} has no size, and may take half of the host's memory.`
-        : `Only its ${formatBytes(bound)} of memory and swap bounds ${paths}, so filling it ends in an OOM kill.`;
-    return { kind: "note", text };
+    return otherScratch(evidence, places, effective.value);
   },
 };

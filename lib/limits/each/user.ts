@@ -9,7 +9,7 @@ export const user: Limit<"user"> = {
   flag: () => `--user ${SANDBOX_UID}`,
   settings: () => ({ User: String(SANDBOX_UID) }),
   liftedSettings: () => ({ User: "0" }),
-  perProcess: true,
+  perProcess: "needs-record",
   reads: { inspect: ["Config.User"], proc: ["status", "uid_map"] },
 
   recorded(evidence) {

@@ -63,7 +63,16 @@ describe("/proc files", () => {
       fc.property(noise, optional, source, fc.boolean(), (name, fields, device, readOnly) => {
         const before = `36 35 0:1 / /${escaped(name)} ${readOnly ? "ro" : "rw"},errors=remount-ro`;
         const line = [before, ...fields, "-", "tmpfs", device, "rw,size=4k"].join(" ");
-        const mount = { root: "/", path: `/${name}`, readOnly, type: "tmpfs", superOptions: ["rw", "size=4k"], line };
+        const mount = {
+          device: "0:1",
+          source: device,
+          root: "/",
+          path: `/${name}`,
+          readOnly,
+          type: "tmpfs",
+          superOptions: ["rw", "size=4k"],
+          line,
+        };
         expect(parseMountinfo(`${line}\n`)).toEqual([mount]);
       }),
     );

@@ -6,6 +6,7 @@ import {
   formatList,
   LIMITS,
   plural,
+  remarksOn,
   type ExecutionSummary,
   type ExportedExecution,
   type Verdict,
@@ -32,6 +33,7 @@ function conclusion({ verdicts, assurance, request, state, unwatchedMs }: Execut
     list("Waived by the caller", (verdict) => everFailed(verdict) && request.allowUnenforced.includes(verdict.limit)),
     list("Could not be verified", (verdict) => verdict.status === "unverified"),
     `${plural(held.length, "limit was", "limits were")} enforced.`,
+    ...remarksOn(verdicts).map(({ text }) => text),
     unwatchedMs > 0 && describeUnwatched(unwatchedMs),
     state === "running" && "It was still running when this was written.",
   ];

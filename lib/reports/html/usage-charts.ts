@@ -3,6 +3,7 @@ import {
   formatDuration,
   formatReading,
   LIMITS,
+  PARTIAL_TOTALS,
   MIB,
   plural,
   type ExportedExecution,
@@ -101,12 +102,13 @@ export function usageCharts(execution: ExportedExecution, startedAt: string): Co
     const [metric, { title }] = [METRICS[name], LIMITS[name]];
     const runs = runsOf(execution, metric, startMs);
     const totals = metric.totals(execution.usage).filter(Boolean).join(", ");
+    const partial = totals && execution.usage.partial && ` (${PARTIAL_TOTALS})`;
     const chart =
       runs.length > 0
         ? drawChart({ ...metric, title, endMs, runs, limits: limitsOf(execution, name) })
         : markup`<p class="block muted small">No samples: it ended too soon, or nothing could measure this.</p>`;
     return markup`<figure class="${name}"><figcaption><b>${title}</b>${name === "cpu" && " (100% is one core)"}
-      <span class="muted">${totals || "No total was read"}</span></figcaption>${chart}</figure>`;
+      <span class="muted">${totals || "No total was read"}${partial}</span></figcaption>${chart}</figure>`;
   });
   return markup`<div class="charts">${figures}</div>`;
 }

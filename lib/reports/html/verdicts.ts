@@ -1,4 +1,4 @@
-import { formatReading, LIMITS, SOURCE_WORDS, type Evidence, type Fix, type Verdict } from "../../contract";
+import { formatAsks, formatReading, LIMITS, SOURCE_WORDS, type Evidence, type Fix, type Verdict } from "../../contract";
 import { formatInstant } from "../wording";
 import { markup, type Content, type Markup } from "./markup";
 import { block, status, table, verdictStatus } from "./parts";
@@ -18,7 +18,9 @@ export function verdictTable(verdicts: Verdict[], fixShown: Fix | null): Markup 
     const { limit, summary, cause, fix, flagged, everNotEnforced } = verdict;
     const reading = (name: "asked" | "recorded" | "effective"): Markup => {
       const text =
-        name === "asked" && verdict.asked.kind === "unlimited" ? "nothing" : formatReading(limit, verdict[name]);
+        name === "asked" && verdict.asked.kind !== "unknown"
+          ? (formatAsks(verdict) ?? "nothing")
+          : formatReading(limit, verdict[name]);
       return markup`<td data-label="${name}">${text}</td>`;
     };
     const lapsed = everNotEnforced && verdict.status !== "not-enforced";

@@ -8,7 +8,7 @@ import {
   resolvedRequestSchema,
   type Verdict,
 } from "../../contract";
-import { judgeAgain } from "../../limits/judge";
+import { isLaterLimit, judgeAgain, rulesChanged } from "../../limits/judge";
 import { assess } from "../../store/recording";
 import { sha256 } from "../../util/sha256";
 
@@ -19,6 +19,7 @@ import { sha256 } from "../../util/sha256";
 export const savedExecutionSchema = exportedExecutionSchema
   .pick({
     id: true,
+    formatVersion: true,
     kind: true,
     state: true,
     startedAt: true,
@@ -37,16 +38,12 @@ export interface Mismatch {
   /** A path in the execution, such as "verdicts.memory". */
   field: string;
   message: string;
+  /** The record is from a release whose rules were different here, so this is no sign of an edit. */
+  byOlderRules?: boolean;
 }
 
 /** Wording is not compared: a cause and a fix come from the host's diagnosis, which is not part of the evidence. */
-function judgedOtherwise(stored: Verdict): string | null {
-  let again: Verdict;
-  try {
-    again = judgeAgain(stored);
-  } catch {
-    return "has evidence that cannot be read";
-  }
+function difference(stored: Verdict, again: Verdict): string | null {
   if (again.status !== stored.status) return `says ${stored.status}, but its evidence gives ${again.status}`;
   for (const name of ["asked", "recorded", "effective"] as const) {
     if (isDeepStrictEqual(again[name], stored[name])) continue;
@@ -56,6 +53,15 @@ function judgedOtherwise(stored: Verdict): string | null {
   if (again.flagged !== stored.flagged)
     return `says flagged is ${stored.flagged}, but its evidence gives ${again.flagged}`;
   return again.everNotEnforced && !stored.everNotEnforced ? "is not enforced, but says that it always was" : null;
+}
+
+function judgedOtherwise(stored: Verdict, formatVersion: number): Omit<Mismatch, "field"> | null {
+  try {
+    const message = difference(stored, judgeAgain(stored));
+    return message === null ? null : { message, byOlderRules: rulesChanged(stored, formatVersion) };
+  } catch {
+    return { message: "has evidence that cannot be read" };
+  }
 }
 
 /** The verdicts in the events, each with the field that holds it. */
@@ -68,21 +74,23 @@ export function earlierVerdicts({ events = [] }: Saved): [string, Verdict][] {
 }
 
 function* verdictMismatches(execution: Saved): Generator<Mismatch> {
-  const { verdicts, request, kind, startedAt, state } = execution;
+  const { verdicts, request, kind, startedAt, state, formatVersion } = execution;
   const earlier = earlierVerdicts(execution);
   for (const [field, verdict] of earlier) {
-    const message = judgedOtherwise(verdict);
-    if (message) yield { field, message };
+    const found = judgedOtherwise(verdict, formatVersion);
+    if (found) yield { field, ...found };
   }
   if (verdicts.length === 0 && startedAt === null) return;
 
   for (const name of LIMIT_NAMES) {
     const field = `verdicts.${name}`;
     const [verdict, ...more] = verdicts.filter(({ limit }) => limit === name);
-    const message = !verdict ? "is missing" : more.length > 0 ? "is there more than once" : judgedOtherwise(verdict);
-    if (message) yield { field, message };
+    if (!verdict && isLaterLimit(name, formatVersion)) continue;
+    const miscounted = !verdict ? "is missing" : more.length > 0 && "is there more than once";
+    const found = miscounted ? { message: miscounted } : verdict && judgedOtherwise(verdict, formatVersion);
+    if (found) yield { field, ...found };
     // A running execution's events and verdicts are read a moment apart.
-    if (message || !verdict || state !== "finished") continue;
+    if ((found && !found.byOlderRules) || !verdict || state !== "finished") continue;
 
     if (
       !verdict.everNotEnforced &&

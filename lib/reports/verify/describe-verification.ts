@@ -5,12 +5,22 @@ import type { Verification } from "./verify";
 
 const MAX_LINE_CHARS = 400;
 
+const located = ({ line, executionId, field, message }: Verification["mismatches"][number]): string =>
+  `line ${line}, ${executionId}: ${field} ${message}`;
+
 /** For a terminal. Whatever came from the file is shown as text. */
 export function describeVerification(result: Verification): string {
-  const { consistent, mismatches, otherVersions } = result;
+  const { consistent, mismatches, judgedOtherwiseToday, otherVersions } = result;
   const checked = `${plural(result.verdictsChecked, "verdict")} and ${plural(result.codeHashesChecked, "code hash", "code hashes")}`;
   const lines = [
-    ...mismatches.map(({ line, executionId, field, message }) => `line ${line}, ${executionId}: ${field} ${message}`),
+    ...(judgedOtherwiseToday.length > 0
+      ? [
+          "An earlier release gave these verdicts, and today's rules differ. That is no sign of an edit.",
+          ...judgedOtherwiseToday.map(located),
+          "",
+        ]
+      : []),
+    ...mismatches.map(located),
     ...(consistent ? [] : [""]),
     consistent
       ? `Consistent: checked ${checked}.`

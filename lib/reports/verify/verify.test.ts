@@ -90,7 +90,12 @@ describe("a file", () => {
     ["indented by jq", two.map((execution) => JSON.stringify(execution, null, 2)).join("\n")],
     ["a list", JSON.stringify(two, null, "\t")],
   ])("is read as %s", async (_, content) => {
-    const counts = { executions: 2, verdictsChecked: 28, codeHashesChecked: 2, byAssurance: { held: 2 } };
+    const counts = {
+      executions: 2,
+      verdictsChecked: 2 * LIMIT_NAMES.length,
+      codeHashesChecked: 2,
+      byAssurance: { held: 2 },
+    };
     expect(await verify(chunked(content, 1001))).toMatchObject({ consistent: true, ...counts });
   });
 

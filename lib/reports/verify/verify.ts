@@ -1,7 +1,9 @@
-import { checkInput, errorBodySchema, LimitproofError, type Assurance } from "../../contract";
+import { checkInput, errorBodySchema, LimitproofError, upgrade, type Assurance } from "../../contract";
 import { VERSION } from "../../util/version";
 import { checkExecution, earlierVerdicts, savedExecutionSchema, type Mismatch } from "./check-execution";
 import { jsonValues } from "./json-values";
+
+type Located = Omit<Mismatch, "byOlderRules"> & { line: number; executionId: string };
 
 export interface Verification {
   /** Everything follows. It does not mean that the limits held: `byAssurance` says that. */
@@ -10,7 +12,9 @@ export interface Verification {
   byAssurance: Partial<Record<Assurance, number>>;
   verdictsChecked: number;
   codeHashesChecked: number;
-  mismatches: (Mismatch & { line: number; executionId: string })[];
+  mismatches: Located[];
+  /** Verdicts of an earlier release that today's rules would give otherwise. They leave the file consistent. */
+  judgedOtherwiseToday: Located[];
   /** Versions of limitproof other than this one that wrote the file, and whose rules may differ. */
   otherVersions: string[];
   proves: string;
@@ -40,16 +44,17 @@ function notAnExecution(line: number, value: unknown, problem: string | undefine
 export async function verify(file: AsyncIterable<Buffer>): Promise<Verification> {
   const counts = { executions: 0, verdictsChecked: 0, codeHashesChecked: 0 };
   const byAssurance: Verification["byAssurance"] = {};
-  const mismatches: Verification["mismatches"] = [];
+  const mismatches: Located[] = [];
+  const judgedOtherwiseToday: Located[] = [];
   const versions = new Set<string>();
 
   for await (const { value, line } of jsonValues(file)) {
     for (const item of executionsIn(value)) {
-      const parsed = checkInput(savedExecutionSchema, item);
+      const parsed = checkInput(savedExecutionSchema, upgrade(item));
       if ("problems" in parsed) throw notAnExecution(line, item, parsed.problems[0]?.message);
       const execution = parsed.value;
-      for (const mismatch of checkExecution(execution))
-        mismatches.push({ line, executionId: execution.id, ...mismatch });
+      for (const { byOlderRules, ...mismatch } of checkExecution(execution))
+        (byOlderRules ? judgedOtherwiseToday : mismatches).push({ line, executionId: execution.id, ...mismatch });
       counts.executions++;
       counts.verdictsChecked += execution.verdicts.length + earlierVerdicts(execution).length;
       if (typeof execution.request.code === "string") counts.codeHashesChecked++;
@@ -64,6 +69,7 @@ export async function verify(file: AsyncIterable<Buffer>): Promise<Verification>
     ...counts,
     byAssurance,
     mismatches,
+    judgedOtherwiseToday,
     otherVersions: [...versions],
     proves: PROVES,
     doesNotProve: DOES_NOT_PROVE,

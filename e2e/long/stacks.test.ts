@@ -1,0 +1,19 @@
+import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
+import { it } from "vitest";
+import { checkStack, STACKS_CONFIG } from "../lab/check-stack";
+import { lacks } from "../lab/engines";
+import { runFolder } from "../lab/lab-run";
+import { observing } from "../lab/observing";
+import { STACKS } from "../lab/stacks";
+
+const lab = observing(STACKS_CONFIG);
+
+it.skipIf(lacks("lab")).for(STACKS)("is right about a container like $name", (stack) =>
+  checkStack(stack, {
+    client: lab.server.client,
+    docker: lab.engine.docker,
+    socket: lab.engine.url.replace("unix://", ""),
+    dataFolder: mkdtempSync(join(runFolder(), "stack-")),
+  }),
+);

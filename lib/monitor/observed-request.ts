@@ -1,0 +1,47 @@
+import { NO_LIMITS, plural, type ExecutionSummary } from "../contract";
+import type { ContainerRecord } from "../engine/engine";
+import { globMatches } from "../policy/patterns";
+import type { ContainerIdentity, Policy } from "../policy/policy";
+
+const MAX_LABELS = 64;
+const NOT_STORED = "(not stored)";
+
+/** Labels carry passwords and tokens, for a proxy or a backup tool to read, so most keep only their names. */
+function storedLabels({ keptLabels }: Policy, labels: Record<string, string>): Record<string, string> {
+  const isKept = (name: string): boolean => keptLabels.some((pattern) => globMatches(pattern, name));
+  const kept = Object.entries(labels).filter(([name]) => isKept(name));
+  const others = Object.keys(labels).flatMap((name): [string, string][] => (isKept(name) ? [] : [[name, NOT_STORED]]));
+  return Object.fromEntries([...kept, ...others].slice(0, MAX_LABELS));
+}
+
+function storedCommand({ Path, Args }: ContainerRecord, keepArguments: boolean): string[] {
+  const args = Args ?? [];
+  return keepArguments || args.length === 0
+    ? [Path, ...args]
+    : [Path, `(${plural(args.length, "argument")} not stored)`];
+}
+
+/** What is stored of how someone else's container was started. It leaves out every place where a secret is usual. */
+export function observedRequest(
+  policy: Policy,
+  identity: ContainerIdentity,
+  record: ContainerRecord | null,
+): ExecutionSummary["request"] {
+  return {
+    language: null,
+    command: record && storedCommand(record, policy.keepsArguments(identity)),
+    env: (record?.Config.Env ?? []).map((entry) => entry.split("=")[0] ?? ""),
+    files: [],
+    workspace: null,
+    image: identity.image,
+    engine: identity.engine,
+    profile: null,
+    runtime: record?.HostConfig.Runtime ?? null,
+    limits: NO_LIMITS,
+    required: [],
+    timeoutMs: null,
+    maxOutputBytes: null,
+    allowUnenforced: [],
+    labels: storedLabels(policy, identity.labels),
+  };
+}
