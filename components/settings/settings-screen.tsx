@@ -6,6 +6,7 @@ import { Card } from "@/components/controls/card";
 import { EmptyState } from "@/components/controls/empty-state";
 import { PageHeader } from "@/components/controls/page-header";
 import { useCan } from "@/components/data/session";
+import { RetentionCard } from "./retention-card";
 import { TokensCard } from "./tokens-card";
 import { WebhooksCard } from "./webhooks-card";
 
@@ -13,11 +14,12 @@ export function SettingsScreen(): ReactNode {
   const isAdmin = useCan("admin");
   return (
     <>
-      <PageHeader title="Settings">Who may use this server, and who hears when a limit fails.</PageHeader>
+      <PageHeader title="Settings">Who may use this server, who hears when a limit fails, and what is kept.</PageHeader>
       {isAdmin ? (
         <>
           <TokensCard />
           <WebhooksCard />
+          <RetentionCard />
         </>
       ) : (
         <Card>

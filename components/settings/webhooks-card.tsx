@@ -67,7 +67,10 @@ export function WebhooksCard(): ReactNode {
     refetchInterval: POLL_MS,
   });
   return (
-    <Card title="Webhooks" note="Told when a limit is not enforced, a controller is lost or an engine is unreachable">
+    <Card
+      title="Webhooks"
+      note="Told when a limit is not enforced, a controller is lost, an engine is unreachable or the disk is full"
+    >
       {error && (
         <div className="p-4">
           <ErrorNotice title="The webhooks could not be read" error={error} />

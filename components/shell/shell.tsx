@@ -8,6 +8,7 @@ import { SessionContext } from "@/components/data/session";
 import { goToSignIn, reloadWithOtherTabs } from "@/components/data/sign-in";
 import { ApiError } from "@/lib/client";
 import { ConnectionBanner } from "./connection-banner";
+import { StorageBanner } from "./storage-banner";
 import { TopBar } from "./top-bar";
 
 /** Screens render only once the caller is known, so only in the browser: they may read its storage and time zone. */
@@ -30,6 +31,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         </a>
         <TopBar session={session} />
         <ConnectionBanner />
+        <StorageBanner />
         <main id="main" className="mx-auto flex w-full max-w-7xl flex-1 flex-col gap-4 px-4 py-6 sm:px-6">
           {session ? (
             <SessionContext value={session}>{children}</SessionContext>

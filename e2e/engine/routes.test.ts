@@ -65,6 +65,8 @@ const WALK: Record<string, [least: Scope | "none", call?: (scope: Scope) => Call
   watchExecution: ["read", ofEnded],
   getReport: ["read", ofEnded],
   getArtifact: ["read", () => ({ id: ended.id, path: "made" })],
+  getRetention: ["admin"],
+  prune: ["admin"],
   createToken: ["admin", () => ({ body: { name: "walked", scope: "read" } })],
   rotateToken: ["admin", () => ({ name: "walked" })],
   revokeToken: ["admin", () => ({ name: "walked" })],

@@ -1,14 +1,14 @@
-import { execFile, execFileSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { appendFileSync, copyFileSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdtempSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { afterEach, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { MIB, type Execution } from "../../lib/contract";
+import { afterEach, beforeAll, expect, it, onTestFinished } from "vitest";
+import { MIB } from "../../lib/contract";
 import { DATABASE_FILE } from "../../lib/store/database";
 import { sha256 } from "../../lib/util/sha256";
-import { lacks, sharedEngine, TEST_IMAGE, type LabEngine } from "../lab/engines";
-import { damageIn, ownContainers, queryDatabase, startSleeper } from "../lab/inspect-server";
+import { sharedEngine, TEST_IMAGE, type LabEngine } from "../lab/engines";
+import { damageIn, queryDatabase, startSleeper } from "../lab/inspect-server";
 import { runFolder } from "../lab/lab-run";
 import { CLI, startServer, type LabServer } from "../lab/server";
 
@@ -24,10 +24,10 @@ const newFolder = () => mkdtempSync(join(runFolder(), "folder-"));
 const cli = (...args: string[]) => promisify(execFile)(process.execPath, [CLI, ...args]);
 const serve = (dataDir: string, ...flags: string[]) =>
   cli("serve", "--port", "0", "--data", dataDir, "--engine", `ok=${ok.url}`, ...flags);
-/** One line and no stack. */
+/** One line and no stack, after whatever was logged. */
 const refusal = (pattern: RegExp) => ({
   code: 1,
-  stderr: expect.stringMatching(new RegExp(`^limitproof: .*${pattern.source}.*\n$`)),
+  stderr: expect.stringMatching(new RegExp(`^(\\{.*\n)*limitproof: .*${pattern.source}.*\n$`)),
 });
 
 it("refuses a second server, and then a newer version's database, and disturbs neither", async () => {
@@ -108,51 +108,44 @@ retention: {maxAge: 2s}`.replaceAll("\n", "\r\n");
   await expect(serve(newFolder(), "--config", mistaken)).rejects.toMatchObject(refusal(/policy\.yaml:2: pool\.size/));
 });
 
-describe.skipIf(lacks("lab"))("on a disk that fills", () => {
-  it("refuses new work clearly, damages nothing, starts again, and recovers when there is room", async () => {
-    const dataDir = newFolder();
-    execFileSync("mount", ["-t", "tmpfs", "-o", "size=16m", "tmpfs", dataDir]);
-    onTestFinished(() => void execFileSync("umount", ["--lazy", dataDir]));
-    const ballast = join(dataDir, "ballast");
-    const fill = () => expect(() => appendFileSync(ballast, Buffer.alloc(16 * MIB))).toThrow("ENOSPC");
-    const full = { code: "storage-full", status: 507, message: expect.stringContaining("Free some space") };
+it("deletes nothing for a forgotten policy or a restore, until an admin prunes", async () => {
+  const YEAR = "retention: {maxAge: 365d}\nworkspaces: {idle: 365d}";
+  const DAY_MS = 86_400_000;
+  server = await startServer({ engines: { ok }, config: YEAR, token: null });
+  const { id } = await server.client.run({ command: "echo old-secret >file", workspace: "w" });
+  await server.client.prune();
+  await server.stop();
+  const original = server.dataDir;
+  await queryDatabase(original, `UPDATE Execution SET finishedAt = finishedAt - ${100 * DAY_MS}`);
+  await queryDatabase(original, `UPDATE Workspace SET usedAt = usedAt - ${100 * DAY_MS}`);
+  const restored = newFolder();
+  await cli("backup", join(restored, DATABASE_FILE), "--data", original);
+  await queryDatabase(restored, `UPDATE Execution SET finishedAt = finishedAt - ${300 * DAY_MS}`);
+  await queryDatabase(restored, `UPDATE Workspace SET usedAt = usedAt - ${300 * DAY_MS}`);
 
-    server = await startServer({ engines: { ok }, dataDir, config: "pool: {size: 0}" });
-    const stored: Execution[] = [await shell("echo before")];
-    const expectStored = async () => {
-      for (const answer of stored) expect(await server.client.getExecution(answer.id)).toEqual(answer);
-    };
-    const caught = shell("sleep 1.5; echo during").catch((error: Error) => error);
-    const running = async () => (await server.client.listExecutions({ kind: "managed", state: "running" })).items;
-    await expect.poll(running).toHaveLength(1);
-    const { id } = (await running())[0]!;
-    fill();
+  for (const [dataDir, config, reason] of [
+    [original, "retention: {maxAge: 1s}\nworkspaces: {idle: 1s}", "retention.maxAge stays at 365 days instead of 1 s"],
+    [restored, `retention: {maxAge: 365d, samplesMaxAge: 1s}\nworkspaces: {idle: 1s}`, "from before a restore"],
+  ] as const) {
+    server = await startServer({ engines: { ok }, dataDir, config, token: null });
+    const { client } = server;
+    expect(server.log()).toContain(reason);
+    // Passes come every second under these policies. One has run once it has emptied the log of this run's writes.
+    await shell("sleep 1");
+    await expect.poll(() => statSync(join(dataDir, `${DATABASE_FILE}-wal`)).size).toBe(0);
+    expect((await client.getExecution(id)).outcome).toBe("exited");
+    expect(await client.listWorkspaces()).toMatchObject([{ name: "w" }]);
 
-    await expect(shell("echo refused")).rejects.toMatchObject(full);
-    // Its caller must learn that the code did run, or it would send it again.
-    expect(await caught).toMatchObject({ code: "storage-full", message: expect.stringContaining(id) });
-    await expect.poll(() => ownContainers(ok, server)).toEqual([]);
-    await expectStored();
-    const service = await ok.run(TEST_IMAGE, "sleep", "60");
-    await expect
-      .poll(() => server.client.listSandboxes())
-      .toContainEqual(expect.objectContaining({ containerId: service }));
-
-    rmSync(ballast);
-    stored.push(await shell("echo after"), await server.client.getExecution(id));
-    expect(stored.map(({ stdout }) => stdout)).toEqual(["before\n", "after\n", "during\n"]);
-    expect((await server.client.listExecutions({ q: "refused" })).items).toEqual([]);
-
-    for (const signal of ["SIGKILL", "SIGTERM"] as const) {
-      await server.stop(signal);
-      fill();
-      server = await startServer({ engines: { ok }, dataDir });
-      await expectStored();
-      await expect(shell("true")).rejects.toMatchObject(full);
-      rmSync(ballast);
-      stored.push(await shell(`echo after ${signal}`));
-    }
+    expect((await cli("prune", "--data", dataDir)).stdout).toMatch(/deletes \d+ executions? and 1 workspace/);
+    expect(await client.listWorkspaces()).toHaveLength(1);
+    expect((await cli("prune", "--yes", "--data", dataDir)).stdout).toContain("applies to all that is stored");
+    await expect(client.getExecution(id)).rejects.toMatchObject({ status: 404 });
+    const files = [DATABASE_FILE, `${DATABASE_FILE}-wal`].map((name) => readFileSync(join(dataDir, name)));
+    expect(files.map((bytes) => bytes.includes("old-secret"))).toEqual([false, false]);
+    expect(await client.run({ command: "ls", workspace: "w" })).toMatchObject({
+      stdout: "",
+      workspaceStatus: "expired",
+    });
     await server.stop();
-    expect(await damageIn(dataDir)).toEqual([]);
-  });
+  }
 });

@@ -122,7 +122,7 @@ describe("a workspace", () => {
     expect((await step("touch 1 2 3 4 5")).workspaceNotSaved).toEqual(full("quota of 5 files"));
     const second = await stepsOf("second", client)("head -c 60000 /dev/zero >kept");
     expect(second.workspaceNotSaved).toEqual(full("100 KiB together"));
-    expect((await step("wc -c *")).stdout).toBe("60000 kept\n");
+    expect(await step("wc -c *")).toMatchObject({ stdout: "60000 kept\n", workspaceStatus: "kept" });
   });
 
   it("belongs to its token, and an admin can list and delete it", async () => {
@@ -143,8 +143,10 @@ describe("a workspace", () => {
   it("expires when it is not used, though not under a step, and leaves no file stored", async () => {
     const brief = await startServer({ engines: { engine }, config: "workspaces: { idle: 1s }" });
     onTestFinished(() => brief.stop().then(() => {}));
-    expect((await stepsOf("brief", brief.client)("sleep 2.1; echo x >x")).workspaceNotSaved).toBeNull();
+    const step = stepsOf("brief", brief.client);
+    expect(await step("sleep 2.1; echo x >x")).toMatchObject({ workspaceStatus: "new", workspaceNotSaved: null });
     await expect.poll(() => brief.client.listWorkspaces()).toEqual([]);
     await expect.poll(() => queryDatabase(brief.dataDir, "SELECT count(*) FROM WorkspaceFile")).toEqual([0]);
+    expect(await step("ls")).toMatchObject({ workspaceStatus: "expired", stdout: "" });
   });
 });

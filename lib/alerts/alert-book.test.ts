@@ -37,7 +37,7 @@ function watcher(saved = { open: [], controllers: [] } as ReturnType<AlertBook["
   const book = new AlertBook(DEFAULT_POLICY.alerts, saved);
   const look = (second: number, view: EngineView | null, ...running: ExecutionSummary[]) =>
     book
-      .update({ now: second * SECOND, engines: view ? [view] : [], running, recent: [] })
+      .update({ now: second * SECOND, engines: view ? [view] : [], running, recent: [], storageFull: false })
       .map(({ status, alert }) => `${status} ${alert.kind} ${alert.limits.join()}`.trim());
   return { book, look };
 }
@@ -133,7 +133,7 @@ describe("a container's limit", () => {
 
   it("keeps names as text in Slack", () => {
     const running = [run("a", { memory: "not-enforced" }, { image: "<!channel>&" })];
-    const [change] = watcher().book.update({ now: 0, engines: [engine()], running, recent: [] });
+    const [change] = watcher().book.update({ now: 0, engines: [engine()], running, recent: [], storageFull: false });
     expect(messageFor(change!, 0, "http://localhost").text).toContain("(&lt;!channel&gt;&amp;)");
   });
 });

@@ -7,6 +7,7 @@ import {
   failedLimits,
   lostControllers,
   merged,
+  STORAGE_FULL,
   union,
   unreachableFinding,
   type Finding,
@@ -21,6 +22,7 @@ export interface Situation {
   running: ExecutionSummary[];
   /** Executions that were flagged since the last look, and may be over. */
   recent: ExecutionSummary[];
+  storageFull: boolean;
 }
 
 export type Resolution = "mended" | "gone" | "unwatched";
@@ -63,7 +65,7 @@ export class AlertBook {
   /** The engines on which a container is about to be blamed for the first time. */
   suspectEngines(situation: Situation): string[] {
     const fresh = [...this.find(situation).values()].filter(({ key }) => !this.open.has(key));
-    return [...new Set(fresh.filter(({ subject }) => subject === "container").map(({ engine }) => engine))];
+    return [...new Set(fresh.filter(({ subject }) => subject === "container").flatMap(({ engine }) => engine ?? []))];
   }
 
   update(situation: Situation): Change[] {
@@ -75,6 +77,7 @@ export class AlertBook {
     for (const [key, at] of this.resolvedAt) if (now - at > RECURRING_MS) this.resolvedAt.delete(key);
 
     const findings = this.find(situation);
+    if (situation.storageFull) findings.set(STORAGE_FULL.key, STORAGE_FULL);
     const changes = [...findings.values()].flatMap((finding) => this.note(finding, now));
     for (const [key, entry] of this.open) {
       const how = findings.has(key) ? null : this.resolution(key, entry, situation);
@@ -125,6 +128,7 @@ export class AlertBook {
   /** Only what is seen to be over is resolved: an engine or a limit that cannot be read keeps its alert. */
   private resolution(key: string, { alert, subject, recurring }: Entry, situation: Situation): Resolution | null {
     const { now, engines, running } = situation;
+    if (subject === "storage") return "mended";
     const engine = engines.find(({ name }) => name === alert.engine);
     if (!engine) return "unwatched";
     if (subject === "connection") return engine.reachable ? "mended" : null;

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import pTimeout from "p-timeout";
 import {
   LimitproofError,
   type Alert,
@@ -11,7 +12,6 @@ import type { Policy } from "../policy/policy";
 import type { AlertState, AlertStore } from "../store/alert-store";
 import type { Recorder } from "../store/recorder";
 import type { Logger } from "../util/logger";
-import { within } from "../util/within";
 import { AlertBook, type Situation } from "./alert-book";
 import { failedVerdicts } from "./findings";
 import { Outbox } from "./outbox";
@@ -96,14 +96,16 @@ export class Alerts {
   }
 
   private situation(): Situation {
-    const running = this.deps.recorder.unfinished().map(({ execution }) => execution);
-    return { now: Date.now(), engines: this.deps.engines(), running, recent: [...this.recent.values()] };
+    const { recorder, engines } = this.deps;
+    const running = recorder.unfinished().map(({ execution }) => execution);
+    const recent = [...this.recent.values()];
+    return { now: Date.now(), engines: engines(), running, recent, storageFull: recorder.isStorageFull() };
   }
 
   private async look(): Promise<void> {
     // A lost controller shows in its containers first, and would otherwise be one alert for each image.
     const rechecks = this.book.suspectEngines(this.situation()).map(this.deps.recheck);
-    if (rechecks.length > 0) await within(RECHECK_MS, Promise.allSettled(rechecks));
+    if (rechecks.length > 0) await pTimeout(Promise.allSettled(rechecks), { milliseconds: RECHECK_MS, message: false });
     this.judge();
     await this.save();
     for (const outbox of this.outboxes.values()) outbox.send();

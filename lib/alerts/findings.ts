@@ -1,11 +1,19 @@
-import type { Alert, Controller, EngineView, ExecutionSummary, LimitName, Verdict } from "../contract";
+import {
+  fix,
+  type Alert,
+  type Controller,
+  type EngineView,
+  type ExecutionSummary,
+  type LimitName,
+  type Verdict,
+} from "../contract";
 import { HOST_CAUSES } from "../host/fault";
 
 /** Something that is wrong now. Findings with one key have one cause, and make one alert. */
 export interface Finding extends Omit<Alert, "id" | "since"> {
   key: string;
   /** What has to be mended, which decides how the alert is resolved. */
-  subject: "connection" | "host" | "container";
+  subject: "connection" | "host" | "container" | "storage";
   /** The limits that this cause is known to take away, asked for or not. */
   explains: LimitName[];
 }
@@ -44,6 +52,18 @@ export function unreachableFinding({ name, cause, fix }: EngineView): Finding {
     example: null,
   };
 }
+
+export const STORAGE_FULL: Finding = {
+  key: "storage",
+  subject: "storage",
+  kind: "storage-full",
+  engine: null,
+  limits: [],
+  explains: [],
+  cause: { code: "storage-full", message: "New executions are refused, and what is observed cannot be stored." },
+  fix: fix("Free some space on the disk of the data folder. limitproof then carries on by itself."),
+  example: null,
+};
 
 /** A controller that was never there, such as cpuset on most rootless engines, matters only once it is asked for. */
 export function lostControllers(engine: EngineView, seen: ReadonlySet<string>): Finding[] {

@@ -11,6 +11,7 @@ function limitsOf({ limits }: Alert): string {
 
 function firingTitle(alert: Alert): string {
   const { kind, engine, example, limits } = alert;
+  if (kind === "storage-full") return "The data folder's disk is full";
   if (kind === "engine-unreachable") return `Engine ${engine} is unreachable`;
   if (!example) return `Engine ${engine} can no longer enforce ${limitsOf(alert)}`;
   const where = `${example.containerName ?? "a sandbox"} (${example.image})`;
@@ -19,6 +20,7 @@ function firingTitle(alert: Alert): string {
 
 function resolvedTitle(alert: Alert, how: Resolution): string {
   const { kind, engine, example } = alert;
+  if (kind === "storage-full") return "The data folder's disk has room again";
   if (how === "unwatched") return `Engine ${engine} is no longer watched`;
   if (kind === "engine-unreachable") return `Engine ${engine} answers again`;
   if (how === "gone") return `No container of ${example?.image} runs without ${limitsOf(alert)} on engine ${engine}`;

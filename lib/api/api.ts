@@ -3,6 +3,7 @@ import type { Site } from "../access/site";
 import { LimitproofError, parseInput, SIGN_IN } from "../contract";
 import { errorResponse } from "./error-response";
 import { API_ROOT, gate } from "./gate";
+import { LargeBodies, type BodyPermit } from "./large-bodies";
 import { mcpEndpoint } from "./mcp-endpoint";
 import { readJson } from "./read-json";
 import { requireScope } from "./require-scope";
@@ -10,8 +11,8 @@ import type { ApiEnv, Route } from "./route";
 import { ROUTES } from "./routes";
 import type { Services } from "./services";
 
-/** The one wrapper of every route: authorise, parse, call, answer. */
-async function answer(route: Route, services: Services, http: Context<ApiEnv>): Promise<Response> {
+/** It does not await the route's result, since its frame would keep the body in memory for that long. */
+async function call(route: Route, services: Services, http: Context<ApiEnv>, permit: BodyPermit): Promise<unknown> {
   const { caller } = http.var;
   requireScope(caller, route.scope);
   // A form leaves an unused filter empty.
@@ -19,15 +20,22 @@ async function answer(route: Route, services: Services, http: Context<ApiEnv>): 
     Object.entries(http.req.query()).filter(([name, value]) => value !== "" && name !== SIGN_IN.fileKeyParam),
   );
   const query = route.query && parseInput(route.query, given);
-  const body = route.body && parseInput(route.body, await readJson(http.env.incoming));
-  const result = await route.handle({
+  const body = route.body && parseInput(route.body, await readJson(http.env.incoming, permit));
+  return route.handle({
     ...services,
     caller,
     query,
     body,
+    releaseBody: permit[Symbol.dispose],
     http,
     param: (name) => http.req.param(name) ?? "",
   });
+}
+
+/** The one wrapper of every route: authorise, parse, call, answer. */
+async function answer(route: Route, services: Services, http: Context<ApiEnv>, bodies: LargeBodies): Promise<Response> {
+  using permit = bodies.permitFor(http.var.caller.name);
+  const result = await call(route, services, http, permit);
   return result instanceof Response ? result : http.json(result);
 }
 
@@ -39,9 +47,11 @@ export function createApi(
 ): Hono<ApiEnv> {
   // Routes match the path as sent: decoded, it could hold a line break, which their patterns do not cross.
   const app = new Hono<ApiEnv>({ getPath: (request) => new URL(request.url).pathname });
+  const bodies = new LargeBodies();
   app.onError((error) => errorResponse(error, services.log));
   app.use(gate(services, site));
-  for (const route of ROUTES) app.on(route.method, API_ROOT + route.path, (http) => answer(route, services, http));
+  for (const route of ROUTES)
+    app.on(route.method, API_ROOT + route.path, (http) => answer(route, services, http, bodies));
   for (const { path } of ROUTES) {
     const methods = ROUTES.filter((route) => route.path === path).map((route) => route.method);
     app.all(API_ROOT + path, (http) => {
@@ -52,7 +62,7 @@ export function createApi(
   // Every token has the metrics scope, which is all that this needs.
   const { metrics } = services;
   app.get("/metrics", async (http) => http.body(await metrics.text(), 200, { "content-type": metrics.contentType }));
-  app.all("/mcp", mcpEndpoint(services, site));
+  app.all("/mcp", mcpEndpoint(services, site, bodies));
   app.all("/api/*", () => {
     throw new LimitproofError("not-found", `There is no such route; ${API_ROOT}/openapi.json lists them`);
   });

@@ -3,6 +3,7 @@ import { GuessBrake } from "../access/guess-brake";
 import { RateLimit } from "../access/rate-limit";
 import type { Site } from "../access/site";
 import { hasScope, LimitproofError, plural, SIGN_IN, type Caller } from "../contract";
+import { storageFull } from "../store/storage-error";
 import { sha256 } from "../util/sha256";
 import { cookieOf, offeredToken, signIn } from "./browser-sign-in";
 import { requireScope } from "./require-scope";
@@ -78,7 +79,10 @@ export function gate(services: Services, site: Site): MiddlewareHandler<ApiEnv> 
     if (isPage || opensFile) outgoing.setHeader("content-security-policy", PAGE_POLICY);
     if (!isPage) outgoing.setHeader("cache-control", "no-store");
     checkSite(http, site);
-    if (path === `${API_ROOT}/health` && (method === "GET" || method === "HEAD")) return http.json({ status: "ok" });
+    if (path === `${API_ROOT}/health` && (method === "GET" || method === "HEAD")) {
+      if (services.store.recorder.isStorageFull()) throw storageFull();
+      return http.json({ status: "ok" });
+    }
 
     if (OAUTH.test(path)) {
       throw new LimitproofError(

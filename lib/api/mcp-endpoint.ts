@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
+import { finished } from "node:stream";
 import type { Context, Handler } from "hono";
 import { z } from "zod";
 import type { Site } from "../access/site";
 import { LimitproofError } from "../contract";
+import type { LargeBodies } from "./large-bodies";
 import { mcpBackend } from "./mcp-backend";
 import { readJson } from "./read-json";
 import { requireScope } from "./require-scope";
@@ -19,7 +21,7 @@ const opening = z.object({ method: z.literal("initialize") });
  * MCP over streamable HTTP, with a fresh server for each request. A client of the 2026 protocol cancels by hanging up.
  * An earlier one sends a second request, so it is given a session id, whose one use is to tell its calls from others'.
  */
-export function mcpEndpoint(services: Services, site: Site): Handler<ApiEnv> {
+export function mcpEndpoint(services: Services, site: Site, bodies: LargeBodies): Handler<ApiEnv> {
   const calls = new Map<string, AbortController>();
 
   const followCancellation = (http: Context<ApiEnv>, message: unknown): AbortSignal => {
@@ -47,7 +49,12 @@ export function mcpEndpoint(services: Services, site: Site): Handler<ApiEnv> {
       http.env.outgoing.setHeader("allow", "POST");
       throw new LimitproofError("method-not-allowed", "This is MCP over streamable HTTP, and takes POST");
     }
-    const parsedBody = await readJson(http.env.incoming);
+    // The SDK keeps a call's body until it has answered, so the permit lasts that long too.
+    const permit = bodies.permitFor(caller.name);
+    const parsedBody = await readJson(http.env.incoming, permit).finally(() => {
+      permit.parsed();
+      finished(http.env.outgoing, permit[Symbol.dispose]);
+    });
     const signal = followCancellation(http, parsedBody);
     // Loaded for the first call, so that a server with no MCP clients never pays for it.
     const [{ createMcpHandler }, { createMcpServer }] = await Promise.all([

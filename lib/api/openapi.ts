@@ -100,7 +100,7 @@ function operation(route: Route, schemas: Schemas): Operation {
 function health(schemas: Schemas): Operation {
   return {
     operationId: "getHealth",
-    summary: "Answers once the server is serving. Needs no token",
+    summary: "Answers once the server is serving, with 507 while its disk is full. Needs no token",
     tags: ["health"],
     security: [],
     responses: { 200: { description: "OK", ...schemas.json(z.object({ status: z.literal("ok") })) }, ...ERRORS },

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { formatBytes, LimitproofError, messageOf, REQUEST_CAPS } from "../contract";
+import type { BodyPermit } from "./large-bodies";
 
 const [QUOTE, BACKSLASH, COMMA] = [0x22, 0x5c, 0x2c];
 const [OPENERS, CLOSERS] = [
@@ -32,14 +33,17 @@ function tooLarge(): LimitproofError {
 }
 
 /** The body as JSON, whatever its Content-Type, since `curl -d` names a form. An empty body is an empty object. */
-export async function readJson(request: IncomingMessage): Promise<unknown> {
+export async function readJson(request: IncomingMessage, permit: BodyPermit): Promise<unknown> {
   if (Number(request.headers["content-length"]) > REQUEST_CAPS.bodyBytes) throw tooLarge();
   const guard = shapeGuard();
   const chunks: Buffer[] = [];
+  let size = 0;
   for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
     guard(chunk);
     chunks.push(chunk);
+    await permit.toReceive((size += chunk.length));
   }
+  await permit.toParse(size);
   try {
     const text = new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
     // Half a surrogate pair has no UTF-8, so it could be neither stored nor run.

@@ -17,6 +17,8 @@ export interface RouteCall<Query, Body> extends Services {
   caller: Caller;
   query: Query;
   body: Body;
+  /** For a route that goes on waiting when it is done with its body: lets the next large body in. */
+  releaseBody: () => void;
   /** A part of the path, decoded. */
   param: (name: string) => string;
   http: Context<ApiEnv>;

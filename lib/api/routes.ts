@@ -6,6 +6,7 @@ import { historyRoutes } from "./routes/history";
 import { openApiRoute } from "./routes/openapi";
 import { reportRoutes } from "./routes/reports";
 import { proofRoutes } from "./routes/proofs";
+import { retentionRoutes } from "./routes/retention";
 import { sandboxRoutes } from "./routes/sandboxes";
 import { sessionRoutes } from "./routes/session";
 import { tokenRoutes } from "./routes/tokens";
@@ -25,5 +26,6 @@ export const ROUTES: Route[] = [
   ...workspaceRoutes,
   ...tokenRoutes,
   ...webhookRoutes,
+  ...retentionRoutes,
   openApiRoute(() => ROUTES),
 ];

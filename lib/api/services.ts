@@ -6,6 +6,7 @@ import type { Fleet } from "../monitor/fleet";
 import type { Roster } from "../monitor/roster";
 import type { Policy } from "../policy/policy";
 import type { Prover } from "../proofs/prover";
+import type { Retention } from "../retention/retention";
 import type { Runner } from "../runner/runner";
 import type { Store } from "../store/store";
 import type { Logger } from "../util/logger";
@@ -26,6 +27,7 @@ export interface Services {
   runner: Runner;
   prover: Prover;
   workspaces: Workspaces;
+  retention: Retention;
   liveFeed: LiveFeed;
   alerts: Alerts;
   metrics: Metrics;

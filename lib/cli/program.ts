@@ -8,6 +8,7 @@ import { historyCommand } from "./commands/history";
 import { imageCommand } from "./commands/image";
 import { linkCommand } from "./commands/link";
 import { mcpCommand } from "./commands/mcp";
+import { pruneCommand } from "./commands/prune";
 import { psCommand } from "./commands/ps";
 import { runCommand } from "./commands/run";
 import { serveCommand } from "./commands/serve";
@@ -35,6 +36,7 @@ export function createProgram(): Command {
     demoCommand(),
     imageCommand(),
     backupCommand(),
+    pruneCommand(),
     verifyCommand(),
   ];
   for (const command of commands) program.addCommand(command);

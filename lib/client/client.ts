@@ -18,6 +18,7 @@ import type {
   ProofRequest,
   ProofRun,
   ProofRunsQuery,
+  RetentionView,
   Sample,
   Sandbox,
   Story,
@@ -238,6 +239,20 @@ export class Client {
 
   revokeToken(name: string, options?: CallOptions): Promise<Token> {
     return this.transport.json("DELETE", route`/tokens/${name}`, options);
+  }
+
+  getRetention(options?: CallOptions): Promise<RetentionView> {
+    return this.transport.json("GET", "/retention", options);
+  }
+
+  /** Applies the policy's retention to all that is stored. What that deletes cannot be had back. */
+  prune(options?: CallOptions): Promise<RetentionView> {
+    return this.transport.json("POST", "/retention/prune", options);
+  }
+
+  /** Rejects with the code `storage-full` while the server's disk is full. */
+  getHealth(options?: CallOptions): Promise<{ status: "ok" }> {
+    return this.transport.json("GET", "/health", options);
   }
 
   listWebhooks(options?: CallOptions): Promise<WebhookView[]> {

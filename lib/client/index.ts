@@ -39,6 +39,7 @@ export type {
   ProofRun,
   ProofRunsQuery,
   Reading,
+  RetentionView,
   Sample,
   Sandbox,
   Scope,

@@ -2,13 +2,14 @@ import { z } from "zod";
 import type { Cause, Fix } from "./cause";
 import type { LimitName } from "./limits";
 
-export const ALERT_KINDS = ["limit-not-enforced", "controller-lost", "engine-unreachable"] as const;
+export const ALERT_KINDS = ["limit-not-enforced", "controller-lost", "engine-unreachable", "storage-full"] as const;
 
 /** One cause, from when it is first seen until it is resolved. */
 export interface Alert {
   id: string;
   kind: (typeof ALERT_KINDS)[number];
-  engine: string;
+  /** Null for `storage-full`, which is the server's own trouble. */
+  engine: string | null;
   limits: LimitName[];
   cause: Cause;
   fix: Fix | null;

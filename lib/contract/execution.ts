@@ -5,6 +5,7 @@ import { fileInfoSchema, resolvedRequestSchema } from "./request";
 import { usageSchema } from "./sample";
 import { kindSchema } from "./sandbox";
 import { assuranceSchema, verdictSchema } from "./verdict";
+import { workspaceStatusSchema } from "./workspace";
 
 export const stateSchema = z.enum(["queued", "running", "finished"]);
 
@@ -54,6 +55,9 @@ export const executionSummarySchema = z
     verdicts: z.array(verdictSchema),
     artifacts: z.array(fileInfoSchema),
     artifactsOmitted: causeSchema.nullable().describe("Why some files did not come back"),
+    workspaceStatus: workspaceStatusSchema
+      .nullable()
+      .describe("How a step found its workspace. One that is `new` or `expired` had no earlier files."),
     workspaceNotSaved: causeSchema.nullable().describe("Why the files of a step that ran were not kept"),
     engineFacts: engineFactsSchema.nullable(),
   })

@@ -19,6 +19,7 @@ export * from "./parse";
 export * from "./profile";
 export * from "./proof";
 export * from "./request";
+export * from "./retention";
 export * from "./sample";
 export * from "./sandbox";
 export * from "./shell-quote";

@@ -7,6 +7,7 @@ export const REQUEST_CAPS = {
   nesting: 16,
   values: 10_000,
   codeChars: MIB,
+  commandBytes: 256 * KIB,
   envChars: 64 * KIB,
   labels: 32,
   files: 100,
@@ -72,6 +73,10 @@ export const executionRequestSchema = z
         {
           error: 'must be a shell line or a list of arguments; try ["python", "job.py"]',
         },
+      )
+      .refine(
+        (command) => new Blob([command].flat()).size <= REQUEST_CAPS.commandBytes,
+        "is over 256 KiB in all; send the text as code, files or stdin",
       )
       .optional()
       .describe("Instead of code: a list of arguments, or a line for sh"),

@@ -19,7 +19,7 @@ export function upgradeEvent(stored: unknown): ExecutionEvent {
 }
 
 function fromFormat1(stored: Fields): unknown {
-  return filled(stored, { formatVersion: 1 });
+  return filled(stored, { formatVersion: 1, workspaceStatus: null });
 }
 
 /**

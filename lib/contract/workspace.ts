@@ -8,7 +8,19 @@ export const workspaceSchema = z
     sizeBytes: z.number(),
     createdAt: z.string(),
     usedAt: z.string(),
-    expiresAt: z.string().describe("When it is deleted, unless a step uses it first"),
+    expiresAt: z.string().describe("When it is deleted, unless a step uses it first or retention holds it"),
   })
   .meta({ id: "Workspace" });
 export type Workspace = z.infer<typeof workspaceSchema>;
+
+export const workspaceStatusSchema = z.enum(["new", "expired", "kept"]);
+
+/** For a reader who may have counted on earlier files. */
+export const WORKSPACE_NOTES = {
+  new: "The workspace is new, so this step started with no earlier files.",
+  expired: "The workspace had expired for want of use, so this step started without its earlier files.",
+} as const;
+
+export function workspaceNote(status: z.infer<typeof workspaceStatusSchema> | null): string | undefined {
+  return status === null || status === "kept" ? undefined : WORKSPACE_NOTES[status];
+}

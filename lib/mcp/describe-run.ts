@@ -52,7 +52,8 @@ export function describeRun(allowance: Allowance): string {
     "Only what it prints is returned, so print the result. With no network, nothing can be installed or fetched.",
     `The working folder is /tmp. New or changed files in it come back, up to ${plural(artifacts.maxFiles, "file")} and ` +
       `${formatBytes(artifacts.maxBytes)}: save a plot as PNG to see it, and use read_artifact for text.`,
-    `Calls that name the same workspace share files, up to ${formatBytes(workspaces.maxBytes)}. Variables never persist.`,
+    `Calls that name the same workspace share files, up to ${formatBytes(workspaces.maxBytes)}. One that is unused for ` +
+      `${formatDuration(workspaces.idleMs)} expires, and a result says when it is new or has expired. Variables never persist.`,
     "Profiles:",
     ...profiles.map(profileLine),
     raising(allowance),

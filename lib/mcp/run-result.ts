@@ -1,5 +1,5 @@
 import type { CallToolResult, ImageContent } from "@modelcontextprotocol/server";
-import { formatBytes, limitsInShort, plural, type Execution } from "../contract";
+import { formatBytes, limitsInShort, plural, workspaceNote, type Execution } from "../contract";
 import { adviceFor } from "./advice";
 import type { Backend } from "./backend";
 import { imageContent, MAX_IMAGE_BYTES } from "./image-content";
@@ -43,6 +43,7 @@ export async function runResult(execution: Execution, backend: Backend): Promise
     ...limitsInShort(execution),
     artifacts.length > 0 && filesLine(execution),
     artifactsOmitted?.message,
+    workspaceNote(execution.workspaceStatus),
     workspaceNotSaved?.message,
     `Replay: ${backend.siteUrl}/executions/${id}`,
   ];

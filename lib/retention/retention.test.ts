@@ -1,14 +1,16 @@
 import { randomBytes } from "node:crypto";
-import { statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, it } from "vitest";
-import { GIB, KIB, MIB } from "../contract";
+import { GIB, KIB, MIB, whyMoreIsKept } from "../contract";
 import { judge } from "../limits/judge";
 import { DEFAULT_POLICY, type RetentionRules } from "../policy/policy";
 import { DATABASE_FILE } from "../store/database";
 import { newExecution, quiet as log, sampleAt, scratchStore } from "../store/fixtures/scratch-store";
 import { Pruner } from "../store/pruner";
+import { RetentionStore } from "../store/retention-store";
 import { Retention } from "./retention";
+import { RulesInForce } from "./rules-in-force";
 
 const HOUR = 3_600_000;
 const DAY = 24 * HOUR;
@@ -22,9 +24,19 @@ beforeEach(async () => {
 });
 afterEach(() => store.discard());
 
-function retention(rules: Partial<RetentionRules> = {}) {
+/** As a server would have it when it starts. */
+async function started(rules: Partial<RetentionRules> = {}) {
   const pruner = new Pruner(store.db);
-  return new Retention({ rules: { ...DEFAULT_POLICY.retention, ...rules }, pruner, recorder: store.recorder, log });
+  const policy = { ...DEFAULT_POLICY, retention: { ...DEFAULT_POLICY.retention, ...rules } };
+  const rulesInForce = await RulesInForce.load(new RetentionStore(store.db), pruner, policy);
+  return new Retention({ rulesInForce, pruner, recorder: store.recorder, reserve: store.reserve, log });
+}
+
+/** On a database that has been kept under these rules until now. */
+async function retention(rules: Partial<RetentionRules> = {}) {
+  const all = { ...DEFAULT_POLICY.retention, ...rules, workspaceIdleMs: DEFAULT_POLICY.workspaces.idleMs };
+  await new RetentionStore(store.db).save({ rules: all, checkedAt: NOW, heldUntil: 0 });
+  return started(rules);
 }
 
 async function begin(at: number, code = "true") {
@@ -52,7 +64,7 @@ describe("by age", () => {
     const flagged = await ended(NOW - 300 * DAY, { flagged: true });
     await ended(NOW - 31 * DAY);
     const recent = await ended(NOW - 29 * DAY);
-    await retention().prune(NOW);
+    await (await retention()).prune(NOW);
 
     expect(await kept()).toEqual([flagged, recent]);
     expect(await store.executions.get(recent)).toMatchObject({ request: { code: "true" }, stdout: "out" });
@@ -67,17 +79,92 @@ describe("by age", () => {
   it("records no period when nothing is old, and never removes what is running", async () => {
     const running = await begin(NOW - 1000 * DAY);
     const recent = await ended(NOW - DAY);
-    await retention().prune(NOW);
+    await (await retention()).prune(NOW);
     expect(await kept()).toEqual([running.execution.id, recent]);
     expect(await store.coverage.gaps({}, [])).toEqual([]);
   });
+});
+
+describe("a start", () => {
+  const YEAR = { maxAgeMs: 365 * DAY };
+
+  it("with a forgotten policy keeps the earlier rules, until an admin applies the shorter ones", async () => {
+    const ids = [await ended(NOW - 100 * DAY), await ended(NOW - DAY)];
+    await ended(NOW - 366 * DAY);
+    await retention(YEAR);
+    for (let start = 0; start < 2; start++) await (await started()).prune(NOW);
+    expect(await kept()).toEqual(ids);
+
+    const keeper = await started();
+    const view = await keeper.view(NOW);
+    expect(view.overdue).toEqual({ executions: 1, workspaces: 0 });
+    expect(whyMoreIsKept(view).join()).toContain("retention.maxAge stays at 365 days instead of 30 days");
+    await keeper.applyPolicy("admin", NOW);
+    await keeper.prune(NOW);
+    expect(await kept()).toEqual(ids.slice(1));
+    expect(whyMoreIsKept(await (await started()).view(NOW))).toEqual([]);
+  });
+
+  it("with a longer rule remembers it at once", async () => {
+    const id = await ended(NOW - 100 * DAY);
+    await retention();
+    await (await started(YEAR)).prune(NOW);
+    await (await started()).prune(NOW);
+    expect(await kept()).toEqual([id]);
+  });
+
+  it.each([
+    ["a long stop", () => retention()],
+    ["an upgrade from a release that stored no rules", () => {}],
+  ])("after %s holds what is there, through later starts too, and prunes what comes", async (_, before) => {
+    await before();
+    const id = await ended(NOW - DAY);
+    const back = NOW + 200 * DAY;
+    await (await started()).prune(back);
+    await ended(back + 1);
+    for (let day = 1; day <= 31; day++) await (await started()).prune(back + day * DAY);
+    expect(await kept()).toEqual([id]);
+    expect((await (await started()).view(back + 31 * DAY)).held.executions).toBe(1);
+  });
+
+  it("is not needed to notice a clock that jumps", async () => {
+    const id = await ended(NOW - DAY);
+    const keeper = await retention();
+    await keeper.prune(NOW);
+    await keeper.prune(NOW + 3650 * DAY);
+    expect(await kept()).toEqual([id]);
+  });
+
+  it("does not shrink a database whose rules it cannot know", async () => {
+    const ids = [await ended(NOW - 2 * DAY, { bytes: 2 * MIB }), await ended(NOW - DAY, { bytes: 2 * MIB })];
+    await (await started({ maxBytes: MIB })).prune(NOW);
+    expect(await kept()).toEqual(ids);
+  });
+});
+
+it("leaves pruned text in no file of the data folder, not even as the search index's pieces", async () => {
+  const isOnDisk = (text: string) =>
+    readdirSync(store.folder).some((name) => readFileSync(join(store.folder, name)).includes(text));
+  // The index leaves out what a piece shares with the one before it, so this one starts as no other does.
+  const piece = "𝔰𝔢𝔠".slice(2);
+  const keeper = await retention();
+  for (let round = 0; round < 2; round++) {
+    for (let count = 0; count < 20; count++)
+      await ended(NOW - DAY, { code: `stays ${randomBytes(2000).toString("base64")}` });
+    await ended(NOW - 31 * DAY, { code: "password = hunter2 𝔰𝔢𝔠" });
+    expect([isOnDisk("hunter2"), isOnDisk(piece)]).toEqual([true, true]);
+    await keeper.prune(NOW + round * HOUR);
+    expect([isOnDisk("hunter2"), isOnDisk(piece)]).toEqual([false, false]);
+  }
+  expect((await store.history.count({ q: "stays" })).total).toBe(40);
+  expect(await store.db.$queryRaw`PRAGMA integrity_check`).toEqual([{ integrity_check: "ok" }]);
 });
 
 describe("by size", () => {
   it("removes the oldest first, and hands the space back", async () => {
     const ids = [];
     for (let hours = 40; hours > 0; hours--) ids.push(await ended(NOW - hours * HOUR, { bytes: 512 * KIB }));
-    await retention({ maxBytes: 8 * MIB }).prune(NOW);
+    await (await retention({ maxBytes: 8 * MIB })).prune(NOW);
 
     const left = await kept();
     expect(left).toEqual(ids.slice(-left.length));
@@ -89,7 +176,7 @@ describe("by size", () => {
     const flagged = await ended(NOW - 20 * DAY, { flagged: true });
     await ended(NOW - 120_000, { bytes: 2 * MIB });
     const fresh = await ended(NOW - 1000, { bytes: 2 * MIB });
-    await retention({ maxBytes: MIB }).prune(NOW);
+    await (await retention({ maxBytes: MIB })).prune(NOW);
     expect(await kept()).toEqual([flagged, fresh]);
   });
 
@@ -98,7 +185,7 @@ describe("by size", () => {
     for (let days = 20; days > 0; days--)
       flagged.push(await ended(NOW - days * DAY, { flagged: true, bytes: MIB / 2 }));
     const plain = await ended(NOW - HOUR, { bytes: MIB });
-    await retention({ maxBytes: 8 * MIB }).prune(NOW);
+    await (await retention({ maxBytes: 8 * MIB })).prune(NOW);
 
     const left = await kept();
     expect(left).toEqual([...flagged, plain].slice(-left.length));
@@ -113,7 +200,7 @@ describe("a container that never ends", () => {
     const recording = await begin(NOW);
     recording.addEvent({ type: "verdict", data: { limit: "memory", before: FAILED, after: FAILED } }, NOW);
     recording.addEvent({ type: "output", data: { stream: "stdout", text: "started" } }, NOW);
-    const keeper = retention(rules);
+    const keeper = await retention(rules);
     const sizes = [];
     for (let at = NOW; at < NOW + days * DAY;) {
       for (const end = at + DAY / 4; at < end; at += 60_000) {

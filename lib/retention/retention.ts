@@ -1,11 +1,12 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import { MIB } from "../contract";
-import type { RetentionRules } from "../policy/policy";
-import type { Pruner } from "../store/pruner";
+import PQueue from "p-queue";
+import { MIB, whyMoreIsKept, type RetentionView } from "../contract";
+import type { DiskReserve } from "../store/disk-reserve";
+import type { Pruner, Span } from "../store/pruner";
 import type { Recorder } from "../store/recorder";
 import type { Recording } from "../store/recording";
 import type { Logger } from "../util/logger";
-import { Serial } from "../util/serial";
+import type { RulesInForce } from "./rules-in-force";
 
 const EVERY_MS = 15_000;
 /** However full the database is, a caller has this long to fetch a result. */
@@ -15,63 +16,117 @@ const SHRINK_TO = 0.9;
 /** Flagged executions are safe from pruning for size up to this share, so that no flood of others pushes them out. */
 const FLAGGED_SHARE = 0.5;
 const SPARE_BYTES = MIB;
+/** Cleaning the search index rewrites all of it, so it then rests for this many times as long as that took. */
+const INDEX_REST = 100;
 const TRIMMED = {
   code: "samples-pruned",
   message: "Retention has removed this run's oldest samples and events, so its charts start later than it did.",
 };
 
 export interface RetentionDeps {
-  rules: RetentionRules;
+  rulesInForce: RulesInForce;
   pruner: Pruner;
   recorder: Recorder;
+  reserve: DiskReserve;
   log: Logger;
 }
 
 /** Keeps the database within its ages and its size. */
 export class Retention {
-  private readonly passes = new Serial();
+  private readonly passes = new PQueue({ concurrency: 1 });
   private readonly noted = new WeakSet<Recording>();
   private timer: NodeJS.Timeout | undefined;
   private closed = false;
   private stuck = false;
   private removed = 0;
+  private indexRestsUntil = 0;
 
   constructor(private readonly deps: RetentionDeps) {}
 
-  start(): void {
-    const { rules, log } = this.deps;
-    const next = (): void => {
-      if (!this.closed) this.start();
-    };
-    const pass = (): Promise<void> =>
-      this.prune(Date.now()).catch((error: unknown) => log.error({ err: error }, "cannot prune history"));
-    this.timer = setTimeout(() => void pass().then(next), Math.min(EVERY_MS, rules.maxAgeMs, rules.samplesMaxAgeMs));
+  /** Has the database remember its rules, warns if they are not the policy's, and starts pruning. */
+  async start(): Promise<void> {
+    const { log } = this.deps;
+    await this.remember(Date.now());
+    const reasons = whyMoreIsKept(await this.view(Date.now()));
+    if (reasons.length > 0) log.warn(`${reasons.join(" ")} If the policy is meant as it is, run: limitproof prune`);
+    this.pruneLater();
   }
 
   prune(now: number): Promise<void> {
-    return this.passes.run(async () => {
+    return this.passes.add(async () => {
       this.removed = 0;
+      await this.remember(now);
       await this.byAge(now);
       await this.bySize(now);
+      await this.cleanIndex(now);
       await this.giveBackSpace();
-      if (this.removed > 0) this.deps.log.debug({ executions: this.removed }, "pruned history");
+      await this.deps.pruner.emptyLog();
+      if (this.removed > 0) this.deps.log.info({ executions: this.removed }, "pruned history");
     });
+  }
+
+  async view(now: number): Promise<RetentionView> {
+    const { rulesInForce, pruner } = this.deps;
+    const { configured } = rulesInForce;
+    const { rules: inForce, heldUntil } = rulesInForce.at(now);
+    const count = async (plain: number, flagged: number, workspaces: number): Promise<RetentionView["held"]> => ({
+      executions:
+        (await pruner.countEnded(false, { after: 0, before: plain })) +
+        (await pruner.countEnded(true, { after: 0, before: flagged })),
+      workspaces: await pruner.countWorkspaces({ after: 0, before: workspaces }),
+    });
+    return {
+      configured,
+      inForce,
+      held: await count(heldUntil, heldUntil, heldUntil),
+      overdue: await count(
+        now - configured.maxAgeMs,
+        now - configured.flaggedMaxAgeMs,
+        now - configured.workspaceIdleMs,
+      ),
+      usedBytes: (await pruner.size()).usedBytes,
+    };
+  }
+
+  /** Lets the policy's rules apply to all that is stored, from the next pass on. */
+  async applyPolicy(by: string, now: number): Promise<void> {
+    const { rulesInForce, reserve, log } = this.deps;
+    await reserve.spendOn(() => rulesInForce.applyPolicy(now));
+    this.indexRestsUntil = 0;
+    log.info({ by, rules: rulesInForce.configured }, "the policy's retention was applied");
   }
 
   async close(): Promise<void> {
     this.closed = true;
     clearTimeout(this.timer);
-    await this.passes.run(async () => {});
+    await this.passes.onIdle();
+  }
+
+  private pruneLater(): void {
+    if (this.closed) return;
+    const { maxAgeMs, samplesMaxAgeMs } = this.deps.rulesInForce.configured;
+    const pass = (): Promise<void> =>
+      this.prune(Date.now()).catch((err: unknown) => this.deps.log.error({ err }, "cannot prune history"));
+    this.timer = setTimeout(
+      () => void pass().then(() => this.pruneLater()),
+      Math.min(EVERY_MS, maxAgeMs, samplesMaxAgeMs),
+    );
+  }
+
+  private async remember(now: number): Promise<void> {
+    const { rulesInForce, log } = this.deps;
+    await rulesInForce.remember(now).catch((err: unknown) => log.debug({ err }, "cannot store the retention rules"));
   }
 
   private async byAge(now: number): Promise<void> {
-    const { rules, pruner } = this.deps;
-    await this.repeat(() => this.remove(false, now - rules.maxAgeMs));
-    await this.repeat(() => this.remove(true, now - rules.flaggedMaxAgeMs));
+    const { rulesInForce, pruner } = this.deps;
+    const { rules, heldUntil } = rulesInForce.at(now);
+    await this.repeat(() => this.remove(false, { after: heldUntil, before: now - rules.maxAgeMs }));
+    await this.repeat(() => this.remove(true, { after: heldUntil, before: now - rules.flaggedMaxAgeMs }));
     for (const recording of this.running()) {
       // The slack makes this rare and large, rather than a search of its events on every pass.
       const oldest = await pruner.oldestSample(recording.execution.id);
-      if (oldest !== null && oldest < now - rules.samplesMaxAgeMs * 1.05) {
+      if (oldest !== null && oldest > heldUntil && oldest < now - rules.samplesMaxAgeMs * 1.05) {
         await this.repeat(() => this.trim(recording, now - rules.samplesMaxAgeMs));
       }
     }
@@ -79,20 +134,21 @@ export class Retention {
 
   /** Moves a horizon forward from the oldest thing stored, removing what lies behind it. */
   private async bySize(now: number): Promise<void> {
-    const { rules, pruner, log } = this.deps;
+    const { rulesInForce, pruner, log } = this.deps;
+    const { rules } = rulesInForce.at(now);
     const over = async (share: number): Promise<boolean> => (await pruner.size()).usedBytes > rules.maxBytes * share;
     if (!(await over(1))) {
       this.stuck = false;
       return;
     }
-    const flaggedUntil = await this.flaggedBeyondShare();
+    const flaggedUntil = await this.flaggedBeyondShare(rules.maxBytes);
     const latest = now - GRACE_MS;
     await this.repeat(async () => {
       const oldest = await this.oldest(flaggedUntil);
       if (oldest >= latest || !(await over(SHRINK_TO))) return 0;
       const horizon = Math.min(latest, oldest + Math.ceil((now - oldest) / 50));
-      let rows = await this.remove(false, horizon);
-      rows ||= await this.remove(true, Math.min(horizon, flaggedUntil));
+      let rows = await this.remove(false, { after: 0, before: horizon });
+      rows ||= await this.remove(true, { after: 0, before: Math.min(horizon, flaggedUntil) });
       for (const recording of this.running()) rows += await this.trim(recording, horizon);
       return rows;
     });
@@ -103,8 +159,8 @@ export class Retention {
   }
 
   /** The time before which flagged executions no longer fit in their share. */
-  private async flaggedBeyondShare(): Promise<number> {
-    let room = this.deps.rules.maxBytes * FLAGGED_SHARE;
+  private async flaggedBeyondShare(maxBytes: number): Promise<number> {
+    let room = maxBytes * FLAGGED_SHARE;
     for await (const batch of this.deps.pruner.flaggedSizes()) {
       for (const { endedAt, bytes } of batch) if ((room -= bytes) < 0) return endedAt + 1;
       await breathe();
@@ -120,16 +176,23 @@ export class Retention {
     return Math.min(...times.map((time) => time ?? Infinity));
   }
 
+  private async cleanIndex(now: number): Promise<void> {
+    if (now < this.indexRestsUntil) return;
+    const started = performance.now();
+    const shares = this.deps.pruner.cleanIndex();
+    await this.repeat(async () => ((await shares.next()).done ? 0 : 1));
+    this.indexRestsUntil = now + (performance.now() - started) * INDEX_REST;
+  }
+
   private async giveBackSpace(): Promise<void> {
     const { pruner } = this.deps;
     const { usedBytes, fileBytes } = await pruner.size();
     if (fileBytes - usedBytes < SPARE_BYTES) return;
     await this.repeat(() => pruner.release());
-    await pruner.checkpoint();
   }
 
-  private async remove(flagged: boolean, before: number): Promise<number> {
-    const count = await this.deps.pruner.removeEnded(flagged, before);
+  private async remove(flagged: boolean, span: Span): Promise<number> {
+    const count = await this.deps.pruner.removeEnded(flagged, span);
     this.removed += count;
     return count;
   }

@@ -1,7 +1,7 @@
-import { formatBytes, formatList, plural, type Cause } from "../contract";
+import { formatBytes, formatList, plural, type Cause, type FileInfo } from "../contract";
 import type { Policy } from "../policy/policy";
 import type { Collected } from "./collect";
-import type { SandboxFile } from "./sandbox-file";
+import { isUnchanged, type SandboxFile } from "./sandbox-file";
 
 const NAMED = 3;
 
@@ -13,17 +13,17 @@ function listed(paths: string[]): string {
 /** The files that are new or changed and fit the caps, and why any others are left out. */
 export function chooseArtifacts(
   { files, skipped, complete }: Collected,
-  delivered: readonly SandboxFile[],
+  delivered: readonly FileInfo[],
   { maxFiles, maxBytes }: Policy["artifacts"],
 ): { artifacts: SandboxFile[]; omitted: Cause | null } {
-  const before = new Map(delivered.map(({ path, content }) => [path, content]));
+  const before = new Map(delivered.map((file) => [file.path, file]));
   const skippedAs = (why: Collected["skipped"][number]["why"]): string[] =>
     skipped.filter((entry) => entry.why === why).map(({ path }) => path);
   const artifacts: SandboxFile[] = [];
   const over = skippedAs("too-large");
   let bytes = 0;
   for (const file of new Map(files.map((each) => [each.path, each])).values()) {
-    if (before.get(file.path)?.equals(file.content)) continue;
+    if (isUnchanged(file, before.get(file.path))) continue;
     if (artifacts.length === maxFiles || bytes + file.content.length > maxBytes) over.push(file.path);
     else {
       artifacts.push(file);

@@ -1,59 +1,56 @@
-import { messageOf, type Cause, type Execution, type OutputData } from "../contract";
+import { messageOf, MIB, type Cause, type Execution, type OutputData } from "../contract";
 import { EngineError } from "../engine/engine-error";
 import { finish, type Ending } from "../monitor/ending";
 import type { Connected } from "../monitor/engine-link";
 import type { Policy } from "../policy/policy";
 import type { Recorder } from "../store/recorder";
 import type { Recording } from "../store/recording";
+import { isStorageFailure, storageFull } from "../store/storage-error";
 import { deferred } from "../util/deferred";
 import type { Logger } from "../util/logger";
 import { attend } from "./attend";
+import type { Place } from "./engine-queue";
 import { pullImage, type FoundImage } from "./find-image";
 import { ChannelClosed } from "./holder-channel";
-import { keepFiles } from "./keep-files";
+import { keepFiles, type Delivered } from "./keep-files";
+import type { Launch } from "./launcher";
 import type { Order } from "./order";
 import { payloadFor } from "./payload";
 import type { Pool } from "./pool";
 import { RunFailure } from "./run-failure";
 import type { Sandbox } from "./sandbox";
-import type { Slots } from "./slots";
+import { fileInfo } from "./sandbox-file";
+import { SandboxLease } from "./sandbox-lease";
 import { Stopper } from "./stopper";
 import { verifiedSandbox } from "./verified-sandbox";
-import type { OpenWorkspace, WorkspaceTurn } from "./workspace-turn";
+import type { HoldWorkspace, WorkspaceHold, WorkspaceTurn } from "./workspace-turn";
 
-/** Making a sandbox takes most of a core, which a short program should not have to share. */
-const REFILL_AFTER_MS = 150;
-/** Likewise, the caller gets its answer before the engine is put to work again. */
-const TIDY_AFTER_MS = 10;
+/** Files of more than this go in and out of only a few sandboxes at a time, since they pass through memory. */
+const LARGE_FILES_BYTES = MIB;
 const ENGINE_LOST: Cause = { code: "engine-lost", message: "The engine stopped answering." };
 
-export interface JobDeps extends Connected {
+export interface JobDeps {
+  connected: Connected;
   /** The image, if the engine had it when the request came. */
   image: Promise<FoundImage | null>;
-  slots: Slots;
+  place: Place;
   pool: Pool;
   usePool: boolean;
   recorder: Recorder;
   policy: Policy;
-  openWorkspace: OpenWorkspace;
+  holdWorkspace: HoldWorkspace;
   log: Logger;
 }
 
 /** One managed execution, from its place in the queue until its container is gone. */
 export class Job {
   readonly stopper = new Stopper();
-  private readonly result = deferred<Execution>();
-  /** The result once it is stored. It rejects if that cannot be done yet. */
+  private readonly result = deferred<Execution | null>();
+  /** The result once it is stored, or null if that has to be read back. It rejects if it cannot be stored yet. */
   readonly stored = this.result.promise;
   /** Resolves once nothing is left of it on the engine. */
   readonly gone: Promise<void>;
-  private readonly sandboxes: Promise<Sandbox>[] = [];
   private readonly output = { stdout: "", stderr: "" };
-  /** The sandbox that the code went into. */
-  private used: Sandbox | null = null;
-  private turn: WorkspaceTurn | null = null;
-  private freeSlot = (): void => {};
-  private refill: (() => void) | undefined;
 
   constructor(
     private readonly recording: Recording,
@@ -64,52 +61,69 @@ export class Job {
   }
 
   private async live(): Promise<void> {
-    const { recording, stopper } = this;
-    const { session, recorder } = this.deps;
-    const onEngineLost = (): void => stopper.stop({ outcome: "error", cause: ENGINE_LOST });
-    if (session.signal.aborted) onEngineLost();
-    session.signal.addEventListener("abort", onEngineLost);
-    const ending = await this.run().catch((error: unknown) => this.endingOf(error));
-    session.signal.removeEventListener("abort", onEngineLost);
-
-    // A program that had to be stopped is answered for only once it is certainly gone.
-    if (stopper.reason) await this.used?.remove();
-    finish(recording, ending, stopper.reason?.by);
-    await recorder.flush([recording]).then(() => this.result.resolve(this.execution()), this.result.reject);
-    this.turn?.close();
-
-    await new Promise((resolve) => setTimeout(resolve, TIDY_AFTER_MS));
-    this.refillOnce();
-    await Promise.allSettled(this.sandboxes.map(async (made) => (await made).retire()));
-    this.freeSlot();
+    const { recording, stopper, deps } = this;
+    const { workspace: name } = recording.execution.request;
+    await using _input = this.order.input;
+    using _engineWatch = stopper.stopWhen(deps.connected.session.signal, { outcome: "error", cause: ENGINE_LOST });
+    try {
+      using workspace = name === null ? null : await deps.holdWorkspace(recording, name, stopper.signal);
+      using _slot = await deps.place.takeSlot(stopper.signal);
+      await using lease = new SandboxLease(deps.pool, deps.usePool);
+      await this.conclude(await this.run(lease, workspace).catch((error: unknown) => this.endingOf(error)));
+      // The next step need not wait for this one's sandbox to be removed.
+      workspace?.[Symbol.dispose]();
+    } catch (error) {
+      await this.conclude(this.endingOf(error));
+    }
   }
 
-  private async run(): Promise<Ending> {
+  private async run(lease: SandboxLease, workspace: WorkspaceHold | null): Promise<Ending> {
     const { recording, stopper, order, deps } = this;
-    const { request, caller } = recording.execution;
-    if (request.workspace !== null) {
-      const opened = deps.openWorkspace(caller ?? "", request.workspace);
-      this.turn = await stopper.unlessStopped(opened, (turn) => turn.close());
-    }
-    this.freeSlot = await stopper.unlessStopped(deps.slots.take(), (free) => free());
-
     const onProgress = (summary: string): void => recording.update({ summary });
     const image = deps.image.then(
-      (found) => found ?? pullImage(deps.session.engine, order.image, onProgress, stopper.signal),
+      (found) => found ?? pullImage(deps.connected.session.engine, order.image, onProgress, stopper.signal),
     );
-    const wish = { ...deps, recording, stopper, onSandbox: (made: Promise<Sandbox>) => void this.sandboxes.push(made) };
-    const { sandbox, unmet, refill } = await verifiedSandbox(wish, await stopper.unlessStopped(image));
+    const { sandbox, unmet } = await verifiedSandbox({ recording, stopper, lease }, await stopper.unlessStopped(image));
     if (unmet) return { outcome: "refused", ...unmet };
-    [this.used, this.refill] = [sandbox, refill];
     this.noteWaivers();
 
-    const payload = await stopper.unlessStopped(payloadFor(order, recording, this.turn, sandbox));
-    await stopper.unlessStopped(sandbox.holder.deliver(payload.files));
-    setTimeout(() => this.refillOnce(), REFILL_AFTER_MS);
-    const onOutput = ({ stream, text }: OutputData): void => void (this.output[stream] += text);
-    const ending = await attend({ ...deps, recording, sandbox, stopper, launch: payload.launch, onOutput });
-    await keepFiles({ recording, sandbox, payload, turn: this.turn, outcome: ending.outcome }, deps.policy);
-    return ending;
+    try {
+      const turn = (await workspace?.read()) ?? null;
+      const { launch, delivered } = await this.deliver(sandbox, turn);
+      lease.markUsed();
+      const onOutput = ({ stream, text }: OutputData): void => void (this.output[stream] += text);
+      const ending = await attend({ ...deps.connected, recording, sandbox, stopper, launch, onOutput });
+      using _transfer = await this.takeTransfer();
+      await keepFiles({ recording, sandbox, delivered, turn, outcome: ending.outcome }, deps.policy);
+      return ending;
+    } finally {
+      // A program that had to be stopped is answered for only once it is certainly gone.
+      if (stopper.reason) await sandbox.remove();
+    }
+  }
+
+  /** A function of its own, so that the files' contents are out of memory while the program runs. */
+  private async deliver(
+    sandbox: Sandbox,
+    turn: WorkspaceTurn | null,
+  ): Promise<{ launch: Launch; delivered: Delivered }> {
+    const { order, recording, stopper } = this;
+    using _transfer = await this.takeTransfer();
+    const { files, code, launch } = await stopper.unlessStopped(payloadFor(order, recording, turn, sandbox));
+    await stopper.unlessStopped(sandbox.holder.deliver(files));
+    return { launch, delivered: { files: files.map(fileInfo), codePath: code?.path ?? null } };
+  }
+
+  private async takeTransfer(): Promise<Disposable | null> {
+    const bytes = this.order.input.files.reduce((sum, { content }) => sum + content.sizeBytes, 0);
+    return bytes > LARGE_FILES_BYTES ? this.deps.place.takeTransfer() : null;
+  }
+
+  private async conclude(ending: Ending): Promise<void> {
+    const { recording, deps } = this;
+    using _place = deps.place;
+    finish(recording, ending, this.stopper.reason?.by);
+    await deps.recorder.flush([recording]).then(() => this.result.resolve(this.execution()), this.result.reject);
   }
 
   private noteWaivers(): void {
@@ -120,17 +134,11 @@ export class Job {
     if (limits.length > 0) this.recording.addEvent({ type: "waived", data: { limits, by: caller ?? "" } });
   }
 
-  private refillOnce(): void {
-    this.refill?.();
-    this.refill = undefined;
-  }
-
   /** What the store now holds, without the cost of reading it back. */
-  private execution(): Execution {
+  private execution(): Execution | null {
     const { execution } = this.recording;
-    const { code = null, stdin, stdinEncoding } = this.order.request;
-    const request = { ...execution.request, code, stdin, stdinEncoding: stdin === "" ? "utf8" : stdinEncoding };
-    return { ...execution, request, ...this.output };
+    const { repeated } = this.order.input;
+    return repeated && { ...execution, request: { ...execution.request, ...repeated }, ...this.output };
   }
 
   private endingOf(error: unknown): Ending {
@@ -146,6 +154,7 @@ export class Job {
     if (error instanceof ChannelClosed) {
       return failed("sandbox-failed", `The sandbox ended before the code was in it. ${error.message}`);
     }
+    if (isStorageFailure(error)) return failed("storage-full", storageFull().message);
     this.deps.log.error({ err: error, executionId: this.recording.execution.id }, "an execution failed");
     return failed("internal", messageOf(error));
   }

@@ -1,11 +1,10 @@
-import { formatBytes, type Cause, type Outcome } from "../contract";
+import { formatBytes, type Cause, type FileInfo, type Outcome } from "../contract";
 import type { Policy } from "../policy/policy";
 import type { Recording } from "../store/recording";
 import { chooseArtifacts } from "./artifacts";
 import { collect, type Collected } from "./collect";
-import type { Payload } from "./payload";
 import type { Sandbox } from "./sandbox";
-import { fileInfo } from "./sandbox-file";
+import { fileInfo, isUnchanged } from "./sandbox-file";
 import type { WorkspaceTurn } from "./workspace-turn";
 
 /** Why what was collected is not the whole of a finished step's files, or null. */
@@ -24,31 +23,38 @@ function whyNotWhole(outcome: Outcome, { complete, skipped }: Collected, quotaBy
   return cause("workspace-unchanged", "Not all of this step's files could be read");
 }
 
+/** What went into a sandbox, without the contents. */
+export interface Delivered {
+  /** The code's own file among them. */
+  files: FileInfo[];
+  codePath: string | null;
+}
+
 export interface Leavings {
   recording: Recording;
   sandbox: Sandbox;
-  payload: Payload;
+  delivered: Delivered;
   turn: WorkspaceTurn | null;
   outcome: Outcome;
 }
 
 /** Records what the program left in its folder as artifacts, and as its workspace's next state. */
 export async function keepFiles(
-  { recording, sandbox, payload, turn, outcome }: Leavings,
+  { recording, sandbox, delivered, turn, outcome }: Leavings,
   policy: Policy,
 ): Promise<void> {
-  const sizes = payload.files.map(({ content }) => content.length);
+  const sizes = delivered.files.map(({ sizeBytes }) => sizeBytes);
   const wanted = Math.max(policy.artifacts.maxBytes, turn ? policy.workspaces.maxBytes : 0);
   // Unchanged inputs are read back too, and so are files that then turn out to be past the caps.
   const mostBytes = sizes.reduce((sum, size) => sum + size, 3 * wanted);
   const collected = await collect(sandbox.holder.channel, Math.max(wanted, ...sizes), mostBytes);
-  const { artifacts, omitted } = chooseArtifacts(collected, payload.files, policy.artifacts);
+  const { artifacts, omitted } = chooseArtifacts(collected, delivered.files, policy.artifacts);
   recording.addArtifacts(artifacts);
   recording.update({ artifacts: artifacts.map(fileInfo), artifactsOmitted: omitted });
   if (!turn) return;
 
-  const { code } = payload;
-  const files = collected.files.filter(({ path, content }) => path !== code?.path || !content.equals(code.content));
+  const code = delivered.files.find(({ path }) => path === delivered.codePath);
+  const files = collected.files.filter((file) => file.path !== code?.path || !isUnchanged(file, code));
   const notSaved = whyNotWhole(outcome, collected, policy.workspaces.maxBytes) ?? (await turn.save(files));
   if (!notSaved) return;
   recording.update({ workspaceNotSaved: notSaved });

@@ -1,3 +1,4 @@
+import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Engine, Exec } from "../engine/engine";
 import { frameReader } from "../engine/frames";
@@ -6,6 +7,7 @@ import { shellScript } from "../util/shell-script";
 import { WORKING_FOLDER } from "./holder";
 import { oneLineWord } from "./one-line-word";
 import { RunFailure } from "./run-failure";
+import type { Spooled } from "./spool";
 
 const PROGRAMS = ["python3", "python", "node", "nodejs", "sh"] as const;
 /** What the launcher looks for as it starts, so that the usual run need not ask. */
@@ -18,7 +20,7 @@ const PID_WAIT = { everyMs: 4, forMs: 2000 };
 export interface Launch {
   argv: string[];
   env: Record<string, string>;
-  stdin: Buffer;
+  stdin: Spooled;
 }
 
 /** The server's side of shell/launcher.sh, which waits in the sandbox to become the program. */
@@ -78,7 +80,10 @@ export class Launcher {
   release({ argv, env, stdin }: Launch, onOutput: Launcher["onOutput"]): void {
     this.onOutput = onOutput;
     const variables = Object.entries(env).map(([name, value]) => `${name}=${oneLineWord(value)}`);
-    const line = `_take_input ${stdin.length}; export ${variables.join(" ")}; exec ${argv.map(oneLineWord).join(" ")}\n`;
-    this.exec.stream.write(Buffer.concat([Buffer.from(line), stdin]));
+    const line = `_take_input ${stdin.sizeBytes}; export ${variables.join(" ")}; exec ${argv.map(oneLineWord).join(" ")}\n`;
+    const { stream } = this.exec;
+    stream.write(line);
+    // Piece by piece, so that input which the program is slow to read does not wait in memory.
+    if (stdin.sizeBytes > 0) pipeline(stdin.chunks(), stream, { end: false }).catch(() => stream.destroy());
   }
 }

@@ -4,6 +4,7 @@ import {
   plural,
   type Caller,
   type ExecutionSummary,
+  type Language,
   type ParsedRequest,
 } from "../contract";
 import type { Session } from "../monitor/session";
@@ -11,14 +12,16 @@ import type { Terms } from "../policy/resolve-terms";
 import { blankExecution } from "../store/blank-execution";
 import { sha256 } from "../util/sha256";
 import type { ImageWish } from "./find-image";
+import type { RequestInput } from "./request-input";
 import { fileInfo, type SandboxFile } from "./sandbox-file";
 
 const PAGE_BYTES = 4096;
 
 /** A request that policy has allowed, in the form in which it is run. */
 export interface Order {
-  request: ParsedRequest;
-  files: SandboxFile[];
+  language: Language;
+  env: Record<string, string>;
+  input: RequestInput;
   image: ImageWish;
   execution: ExecutionSummary;
 }
@@ -48,7 +51,13 @@ export function scratchShortage(sizes: readonly number[], tmpfs: number | null):
   return `${formatBytes(needed)} of code and files do not fit the sandbox's ${formatBytes(tmpfs)}; send less, or raise limits.tmpfs`;
 }
 
-export function makeOrder(request: ParsedRequest, terms: Terms, caller: Caller, { name, facts }: Session): Order {
+/** All of an order but its input, which is put aside only once the request has a place in the queue. */
+export function makeOrder(
+  request: ParsedRequest,
+  terms: Terms,
+  caller: Caller,
+  { name, facts }: Session,
+): Omit<Order, "input"> & { files: SandboxFile[] } {
   const { limits, required, runtime, timeoutMs, maxOutputBytes, profile } = terms;
   const { code, command, language } = request;
   const files = decodeFiles(request);
@@ -84,7 +93,8 @@ export function makeOrder(request: ParsedRequest, terms: Terms, caller: Caller, 
     engineFacts: facts,
   };
   return {
-    request,
+    language,
+    env: request.env,
     files,
     image: { name: execution.request.image, byDefault: request.image === undefined },
     execution,

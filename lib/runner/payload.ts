@@ -24,9 +24,13 @@ export async function payloadFor(
 ): Promise<Payload> {
   const { request } = recording.execution;
   const { image } = request;
-  const { code, language, env, stdin, stdinEncoding } = order.request;
-  const carried = turn?.files.filter(({ path }) => !order.files.some((file) => pathsClash(path, file.path))) ?? [];
-  const inputs = [...carried, ...order.files];
+  const { language, env, input } = order;
+  const code = (await input.code?.read())?.toString();
+  const sent = await Promise.all(
+    input.files.map(async ({ path, content }) => ({ path, content: await content.read() })),
+  );
+  const carried = turn?.files.filter(({ path }) => !sent.some((file) => pathsClash(path, file.path))) ?? [];
+  const inputs = [...carried, ...sent];
   if (turn) recording.update({ request: { ...request, files: inputs.map(fileInfo) } });
 
   const program = code === undefined ? null : await programFor({ language, code, image }, inputs, finder);
@@ -37,6 +41,6 @@ export async function payloadFor(
   if (shortage) throw new RunFailure("scratch-full", `With the workspace's, ${shortage}.`);
 
   const argv = program?.argv ?? request.command ?? [];
-  const launch = { argv, env: environmentFor(request.limits, env), stdin: Buffer.from(stdin, stdinEncoding) };
+  const launch = { argv, env: environmentFor(request.limits, env), stdin: input.stdin };
   return { files, code: program?.file ?? null, launch };
 }

@@ -1,3 +1,5 @@
+import { setImmediate as breathe } from "node:timers/promises";
+import pTimeout from "p-timeout";
 import { LimitproofError, type Caller, type Execution, type ParsedRequest } from "../contract";
 import { finish } from "../monitor/ending";
 import type { EngineLink } from "../monitor/engine-link";
@@ -5,18 +7,20 @@ import type { Fleet } from "../monitor/fleet";
 import type { Session } from "../monitor/session";
 import type { Policy } from "../policy/policy";
 import { resolveTerms, type Terms } from "../policy/resolve-terms";
-import type { NewExecution } from "../store/recording";
+import type { NewExecution, Recording } from "../store/recording";
+import { storageError, storageFull } from "../store/storage-error";
 import type { Store } from "../store/store";
 import type { Logger } from "../util/logger";
 import { sha256 } from "../util/sha256";
-import { within } from "../util/within";
+import { QueuesByKey } from "../util/take-turn";
+import { EngineQueue } from "./engine-queue";
 import { findImage } from "./find-image";
 import { Job } from "./job";
 import { NetworkShortcut } from "./network-shortcut";
 import { makeOrder } from "./order";
 import { Pool } from "./pool";
-import { Slots } from "./slots";
-import type { OpenWorkspace } from "./workspace-turn";
+import { keepInput, type RequestInput } from "./request-input";
+import type { HoldWorkspace } from "./workspace-turn";
 
 /** Together these stay under the 10 s that `docker stop` allows. */
 const SHUTDOWN = { drainMs: 4000, removeMs: 5000 };
@@ -27,7 +31,7 @@ export interface RunnerDeps {
   policy: Policy;
   owner: string;
   dataDir: string;
-  openWorkspace: OpenWorkspace;
+  holdWorkspace: HoldWorkspace;
   log: Logger;
 }
 
@@ -41,16 +45,16 @@ export interface Submission {
 
 export interface Accepted {
   id: string;
-  /** The result, once it is stored. */
-  finished: Promise<Execution>;
+  /** The result, once it is stored. It is fetched only if this is read, since it repeats the request's input. */
+  readonly finished: Promise<Execution>;
 }
 
 /** Accepts executions, and runs each on its engine in its turn. */
 export class Runner {
   private readonly jobs = new Map<string, Job>();
-  private readonly slots = new Map<string, Slots>();
+  private readonly queues = new Map<string, EngineQueue>();
   private readonly pools = new Map<Session, Pool>();
-  private readonly accepting = new Map<string, Promise<unknown>>();
+  private readonly idempotencyKeys = new QueuesByKey();
   private closing = false;
 
   constructor(private readonly deps: RunnerDeps) {
@@ -67,18 +71,11 @@ export class Runner {
     // The key itself is not stored, so the digest cannot be used to guess a variable's value.
     const key = sha256(`${caller.name}\0${idempotencyKey}`);
     const digest = sha256(idempotencyKey + JSON.stringify({ ...request, wait: null }));
-    const once = async (): Promise<Accepted> => {
-      const earlier = await this.deps.store.executions.findByIdempotencyKey(caller.name, key);
-      if (!earlier) return this.accept(submission, { key, digest });
-      if (earlier.requestDigest === digest) return this.accepted(earlier.id);
-      throw new LimitproofError(
-        "conflict",
-        "Idempotency-Key: was already used for a different request; send a new key",
-      );
-    };
-    const accepted = (this.accepting.get(key) ?? Promise.resolve()).then(once, once);
-    this.accepting.set(key, accepted);
-    return accepted.finally(() => this.accepting.get(key) === accepted && this.accepting.delete(key));
+    using _turn = await this.idempotencyKeys.take(key);
+    const earlier = await this.deps.store.executions.findByIdempotencyKey(caller.name, key);
+    if (!earlier) return await this.accept(submission, { key, digest });
+    if (earlier.requestDigest === digest) return this.accepted(earlier.id);
+    throw new LimitproofError("conflict", "Idempotency-Key: was already used for a different request; send a new key");
   }
 
   /** Resolves once the execution's end is stored. One that has already ended is left as it is. */
@@ -93,91 +90,95 @@ export class Runner {
     const jobs = (): Job[] => [...this.jobs.values()];
     const interrupt = (job: Job): void => job.stopper.stop({ outcome: "interrupted" });
     const pools = [...this.pools.values()].map((pool) => pool.close());
-    await within(SHUTDOWN.drainMs, Promise.allSettled(jobs().map((job) => job.stored)));
+    await pTimeout(Promise.allSettled(jobs().map((job) => job.stored)), {
+      milliseconds: SHUTDOWN.drainMs,
+      message: false,
+    });
     jobs().forEach(interrupt);
-    await within(SHUTDOWN.removeMs, Promise.all([...pools, ...jobs().map((job) => job.gone)]));
+    await pTimeout(Promise.all([...pools, ...jobs().map((job) => job.gone)]), {
+      milliseconds: SHUTDOWN.removeMs,
+      message: false,
+    });
   }
 
   private accepted(id: string): Accepted {
-    const finished = this.finished(id);
-    // A caller who does not wait never looks at it.
-    finished.catch(() => {});
-    return { id, finished };
+    let finished: Promise<Execution> | undefined;
+    const result = (): Promise<Execution> => this.finished(id);
+    return {
+      id,
+      get finished() {
+        finished ??= result();
+        // A caller may take it and never wait for it.
+        finished.catch(() => {});
+        return finished;
+      },
+    };
   }
 
   private async finished(id: string): Promise<Execution> {
     const result = await this.jobs.get(id)?.stored.catch(() => null);
-    if (result) return result;
-    await this.storeEnd(id);
-    const stored = await this.deps.store.executions.get(id);
+    const stored = result ?? (await this.deps.store.executions.get(id));
     if (!stored) throw new LimitproofError("not-found", `Execution ${id} has been pruned`);
     return stored;
-  }
-
-  /** Tries again to store an end that could not be. */
-  private async storeEnd(id: string): Promise<void> {
-    const { recorder } = this.deps.store;
-    const unstored = recorder.get(id);
-    if (unstored?.execution.state !== "finished") return;
-    await recorder.flush([unstored]).catch((error: unknown) => {
-      if (!(error instanceof LimitproofError)) throw error;
-      // The usual "try again" would run the code a second time.
-      const message = `Execution ${id} has ended, but the data folder's disk is too full to store its result. Free some space, and fetch it by that id.`;
-      throw new LimitproofError(error.code, message);
-    });
   }
 
   private async accept(
     { request, caller, terms: ownTerms }: Submission,
     idempotency?: NewExecution["idempotency"],
   ): Promise<Accepted> {
-    const { fleet, store, policy } = this.deps;
+    const { fleet, store, policy, dataDir, holdWorkspace, log } = this.deps;
     const terms = ownTerms ?? resolveTerms(policy, request, caller);
     const link = fleet.get(request.engine, "invalid-request");
     await link.settled;
     if (this.closing)
       throw new LimitproofError("shutting-down", "limitproof is stopping; send this again once it is back");
     const connected = link.require();
-    const order = makeOrder(request, terms, caller, connected.session);
+    const { files, ...order } = makeOrder(request, terms, caller, connected.session);
+    if (store.reserve.isFull()) throw storageFull();
 
-    const slots = this.slots.get(link.name) ?? new Slots(policy.concurrency);
-    this.slots.set(link.name, slots);
-    if (slots.admitted >= policy.concurrency + policy.queueLength) {
-      throw new LimitproofError(
-        "queue-full",
-        `Engine ${link.name} already has ${slots.admitted} executions running or waiting; try again shortly`,
-      );
-    }
-    slots.admitted++;
-    const leave = (): number => slots.admitted--;
+    const place = this.queueOf(link).admit(caller.name);
     // Storing blocks this process, so the engine is given its question first and answers meanwhile.
     const image = findImage(connected.session.engine, order.image);
     image.catch(() => {});
-    await new Promise(setImmediate);
-    const { code = null, stdin, stdinEncoding } = request;
-    const recording = await store.recorder
-      .begin({ execution: order.execution, code, stdin, stdinEncoding, idempotency })
-      .catch((error: unknown) => {
-        leave();
-        throw error;
-      });
+    let input: RequestInput | undefined;
+    let recording: Recording;
+    try {
+      await breathe();
+      input = await keepInput(dataDir, request, files);
+      const { code = null, stdin, stdinEncoding } = request;
+      recording = await store.recorder.begin({ execution: order.execution, code, stdin, stdinEncoding, idempotency });
+    } catch (error) {
+      place[Symbol.dispose]();
+      await input?.[Symbol.asyncDispose]();
+      throw storageError(error);
+    }
 
-    const { id } = recording.execution;
     const pool = this.poolOf(link, connected.session);
-    const job = new Job(recording, order, {
-      ...this.deps,
-      ...connected,
+    const deps = {
+      connected,
       image,
-      slots,
+      place,
       pool,
       usePool: !ownTerms,
       recorder: store.recorder,
-    });
+      policy,
+      holdWorkspace,
+      log,
+    };
+    return this.track(recording.execution.id, new Job(recording, { ...order, input }, deps));
+  }
+
+  private track(id: string, job: Job): Accepted {
     this.jobs.set(id, job);
-    job.stored.then(leave, leave);
-    void job.gone.then(() => this.jobs.delete(id));
+    void job.gone.finally(() => this.jobs.delete(id));
     if (this.closing) job.stopper.stop({ outcome: "interrupted" });
     return this.accepted(id);
+  }
+
+  private queueOf({ name }: EngineLink): EngineQueue {
+    const queue = this.queues.get(name) ?? new EngineQueue(name, this.deps.policy);
+    this.queues.set(name, queue);
+    return queue;
   }
 
   private poolOf(link: EngineLink, session: Session): Pool {

@@ -10,3 +10,7 @@ export interface SandboxFile {
 export function fileInfo({ path, content }: SandboxFile): FileInfo {
   return { path, sizeBytes: content.length, sha256: sha256(content) };
 }
+
+export function isUnchanged({ content }: SandboxFile, before: FileInfo | undefined): boolean {
+  return content.length === before?.sizeBytes && sha256(content) === before.sha256;
+}

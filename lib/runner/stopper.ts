@@ -1,3 +1,5 @@
+import { addAbortListener } from "node:events";
+import pTimeout from "p-timeout";
 import type { Cause, Fix, Outcome } from "../contract";
 import { deferred } from "../util/deferred";
 
@@ -22,11 +24,13 @@ export class Stopper {
     this.asked.resolve();
   }
 
-  /** The work's value, unless a stop comes first: then this throws, and `abandon` gets the value when it arrives. */
-  async unlessStopped<T>(work: Promise<T>, abandon: (value: T) => unknown = () => {}): Promise<T> {
-    await Promise.race([work, this.stopped]);
-    if (!this.reason) return work;
-    work.then(abandon).catch(() => {});
-    throw new Error("stopped");
+  /** Stops for this reason when the signal aborts, until the result is disposed of. */
+  stopWhen(signal: AbortSignal, reason: Stop): Disposable {
+    return addAbortListener(signal, () => this.stop(reason));
+  }
+
+  /** The work's value, unless a stop comes first: then this throws, and the work goes on unheeded. */
+  unlessStopped<T>(work: Promise<T>): Promise<T> {
+    return pTimeout(work, { milliseconds: Infinity, signal: this.signal });
   }
 }

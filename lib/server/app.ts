@@ -11,10 +11,12 @@ import { Roster } from "../monitor/roster";
 import type { Policy } from "../policy/policy";
 import { Prover } from "../proofs/prover";
 import { Retention } from "../retention/retention";
+import { RulesInForce } from "../retention/rules-in-force";
 import { Runner } from "../runner/runner";
 import { AlertStore } from "../store/alert-store";
 import { ProofStore } from "../store/proof-store";
 import { Pruner } from "../store/pruner";
+import { RetentionStore } from "../store/retention-store";
 import { SignInStore } from "../store/sign-in-store";
 import { openStore } from "../store/store";
 import { TokenStore } from "../store/token-store";
@@ -34,13 +36,14 @@ export interface AppOptions {
 
 export interface App extends Services {
   adminToken: string;
-  /** This, `alerts` and the expiry of `workspaces` wait to be started, which only a server does: a command lacks the operator's policy. */
-  retention: Retention;
   /** Drains executions, removes every sandbox and closes the database. */
   close: () => Promise<void>;
 }
 
-/** Builds the running parts once, and hands them their dependencies. It listens on nothing, so commands use it too. */
+/**
+ * Builds the running parts once, and hands them their dependencies. It listens on nothing, so commands use it too.
+ * Alerts, retention, the expiry of workspaces and the disk's reserve wait for a server to start them.
+ */
 export async function createApp(options: AppOptions): Promise<App> {
   const { dataDir, engines, policy, log } = options;
   const store = await openStore(dataDir, log);
@@ -54,9 +57,9 @@ export async function createApp(options: AppOptions): Promise<App> {
     hideFromGit(dataDir);
     const owner = keptSecret(dataDir, "instance-id", 12);
     const adminToken = options.adminToken ?? keptSecret(dataDir, "admin-token", 24);
-    const access = await Access.load(adminToken, new TokenStore(store.db));
+    const access = await Access.load(adminToken, new TokenStore(store.db, store.reserve));
     started.push(access);
-    const signIns = await SignIns.load(access, new SignInStore(store.db), owner);
+    const signIns = await SignIns.load(access, new SignInStore(store.db, store.reserve), owner);
     const roster = new Roster();
     const fleet = new Fleet(engines, {
       recorder: store.recorder,
@@ -71,14 +74,16 @@ export async function createApp(options: AppOptions): Promise<App> {
     const recheck = (name: string): Promise<void> => fleet.get(name).recheck();
     const alerts = await Alerts.load({ ...watching, policy, recheck, store: new AlertStore(store.db) });
     const pruner = new Pruner(store.db);
-    const retention = new Retention({ ...watching, rules: policy.retention, pruner });
+    const rulesInForce = await RulesInForce.load(new RetentionStore(store.db), pruner, policy);
+    const keeping = { recorder: store.recorder, reserve: store.reserve, rulesInForce, log };
+    const retention = new Retention({ ...keeping, pruner });
     started.push(alerts, retention);
     const liveFeed = new LiveFeed(fleet, roster, store.recorder);
     const databaseBytes = async (): Promise<number> => (await pruner.size()).fileBytes;
     const metrics = new Metrics({ ...watching, alerts, databaseBytes, viewers: () => liveFeed.viewerCount });
-    const workspaces = new Workspaces(new WorkspaceStore(store.db), policy.workspaces, log);
-    const openWorkspace = workspaces.open.bind(workspaces);
-    const runner = new Runner({ fleet, store, policy, owner, dataDir, openWorkspace, log });
+    const workspaces = new Workspaces({ ...keeping, store: new WorkspaceStore(store.db), quota: policy.workspaces });
+    const holdWorkspace = workspaces.hold.bind(workspaces);
+    const runner = new Runner({ fleet, store, policy, owner, dataDir, holdWorkspace, log });
     const prover = new Prover({ fleet, store, policy, runner, proofStore: new ProofStore(store.db), log });
     started.push(workspaces, prover, runner);
     return {

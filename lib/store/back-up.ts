@@ -14,6 +14,12 @@ async function withClient<T>(file: string, use: (client: Client) => Promise<T>):
   }
 }
 
+/** A server that opens the copy takes it for long unused, and so deletes nothing of it for its age. */
+async function markAsBackup(copy: Client): Promise<void> {
+  const { rows } = await copy.execute("SELECT 1 FROM sqlite_master WHERE name = 'Retention'");
+  if (rows.length > 0) await copy.execute("UPDATE Retention SET checkedAt = 0");
+}
+
 async function checkedCount(copy: Client): Promise<number> {
   const finding = (await copy.execute("PRAGMA integrity_check(1)")).rows[0]?.[0] as string;
   if (finding !== "ok") throw new Error(`the copy fails its integrity check (${finding})`);
@@ -37,6 +43,7 @@ export async function backUp(dataDir: string, file: string): Promise<{ execution
     mkdirSync(dirname(partial), { recursive: true });
     descriptor = openSync(partial, "wx", 0o600);
     await withClient(source, (client) => client.execute("VACUUM INTO ?", [partial]));
+    await withClient(partial, markAsBackup);
     const executions = await withClient(partial, checkedCount);
     fsyncSync(descriptor);
     renameSync(partial, file);

@@ -33,6 +33,7 @@ export function blankExecution(kind: ExecutionSummary["kind"], request: Executio
     verdicts: [],
     artifacts: [],
     artifactsOmitted: null,
+    workspaceStatus: null,
     workspaceNotSaved: null,
     engineFacts: null,
   };

@@ -36,7 +36,7 @@ it("does not take a text's pieces for the text", async () => {
 
 it("drops pruned code from the index", async () => {
   const { db } = await storeOf(["print('old')", "print('new')"]);
-  await new Pruner(db).removeEnded(false, 2);
+  await new Pruner(db).removeEnded(false, { after: -1, before: 2 });
   expect(await db.$queryRaw`SELECT rowid FROM SourceTrigrams('old')`).toHaveLength(0);
   expect(await db.$queryRaw`SELECT rowid FROM SourceTrigrams('new')`).toHaveLength(1);
 });

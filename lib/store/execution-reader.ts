@@ -1,4 +1,5 @@
 import {
+  LimitproofError,
   upgradeEvent,
   type Execution,
   type ExecutionEvent,
@@ -10,11 +11,13 @@ import {
 } from "../contract";
 import type { Database } from "./database";
 import type { Recorder } from "./recorder";
+import type { Recording } from "./recording";
 import { parseDocument } from "./rows";
 import { decodeSamples } from "./sample-codec";
 import { thinSamples } from "./thin-samples";
 
 const CHUNKS_A_READ = 500;
+const UTF8 = new TextDecoder("utf-8", { ignoreBOM: true });
 
 /** Reads one execution. What is still in memory is written first, so whatever it returns is stored. */
 export class ExecutionReader {
@@ -30,8 +33,11 @@ export class ExecutionReader {
   }
 
   async get(id: string): Promise<Execution | null> {
-    this.recorder.get(id)?.includeAmendments();
-    await this.settle(id);
+    const recording = this.recorder.get(id);
+    recording?.includeAmendments();
+    if (recording?.execution.kind === "managed" && recording.execution.state === "finished")
+      await this.storeEnd(recording);
+    else await this.settle(id);
     const select = {
       document: true,
       source: true,
@@ -50,7 +56,7 @@ export class ExecutionReader {
     const request: ResolvedRequest = {
       ...summary.request,
       code: summary.codeSha256 === null ? null : row.source.text,
-      stdin: Buffer.from(row.stdin?.content ?? []).toString(),
+      stdin: UTF8.decode(row.stdin?.content),
       stdinEncoding: row.stdin?.encoding === "base64" ? "base64" : "utf8",
     };
     return { ...summary, request, ...output };
@@ -118,6 +124,15 @@ export class ExecutionReader {
       for (const row of rows) yield { seq: (seq = row.seq), samples: decodeSamples(row.json) };
       full = rows.length === CHUNKS_A_READ;
     }
+  }
+
+  /** What is stored of it would say that it still runs, and the usual "try again" would run its code a second time. */
+  private async storeEnd(recording: Recording): Promise<void> {
+    await this.recorder.flush([recording]).catch((error: unknown) => {
+      if (!(error instanceof LimitproofError)) throw error;
+      const message = `Execution ${recording.execution.id} has ended, but the data folder's disk is too full to store its result. Free some space, and fetch it by that id.`;
+      throw new LimitproofError(error.code, message);
+    });
   }
 
   private async settle(id: string): Promise<void> {

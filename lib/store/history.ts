@@ -13,6 +13,25 @@ import { parseDocument } from "./rows";
 
 const { sql, empty } = Prisma;
 
+const LISTED_COMMAND_CHARS = 4096;
+
+/** Cuts a long command, and ends it in an ellipsis. */
+export function shortRow(execution: ExecutionSummary): ExecutionSummary {
+  const { request } = execution;
+  const command: string[] = [];
+  let room = LISTED_COMMAND_CHARS;
+  for (const word of request.command ?? []) {
+    if (word.length > room) {
+      // Through bytes, since a slice of a string keeps the whole of it in memory.
+      command.push(Buffer.from(`${word.slice(0, Math.max(room, 0))}…`).toString());
+      return { ...execution, request: { ...request, command } };
+    }
+    command.push(word);
+    room -= word.length + 1;
+  }
+  return execution;
+}
+
 /** Lists and counts executions. `owner`, when given, hides those of every other caller. */
 export class History {
   constructor(private readonly db: Database) {}
@@ -20,6 +39,7 @@ export class History {
   async list(
     query: HistoryFilter & { limit: number; cursor?: string },
     owner?: string,
+    asRow = (execution: ExecutionSummary): ExecutionSummary => execution,
   ): Promise<Page<ExecutionSummary>> {
     const { where, labelled } = historyQuery(query, owner);
     const before = query.cursor ? parseInt(query.cursor) : Number.MAX_SAFE_INTEGER;
@@ -33,7 +53,7 @@ export class History {
       ORDER BY page.seq DESC`;
     const page = rows.slice(0, query.limit);
     const nextCursor = rows.length > query.limit ? String(page.at(-1)?.seq) : null;
-    return { items: page.map((row) => parseDocument(row.json)), nextCursor };
+    return { items: page.map((row) => asRow(parseDocument(row.json))), nextCursor };
   }
 
   async count(filter: HistoryFilter, owner?: string): Promise<Omit<HistoryTotals, "gaps">> {

@@ -1,8 +1,11 @@
 import { createClient, type Client, type Config, type InStatement, type Transaction } from "@libsql/client";
 import { PrismaLibSql } from "@prisma/adapter-libsql";
 
+/** How long a statement waits for another process's lock. */
+export const BUSY_MS = 5000;
+
 export function openClient(file: string): Client {
-  return createClient({ url: `file:${encodeURI(file).replace(/[?#]/g, encodeURIComponent)}`, timeout: 5000 });
+  return createClient({ url: `file:${encodeURI(file).replace(/[?#]/g, encodeURIComponent)}`, timeout: BUSY_MS });
 }
 
 async function beginOn(client: Client): Promise<Transaction> {

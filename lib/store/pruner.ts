@@ -1,10 +1,28 @@
-import type { Database } from "./database";
+import { MIB } from "../contract";
+import { emptyLog, type Database } from "./database";
 import { Prisma } from "./generated/client";
 
 /** SQLite blocks the event loop while it works, so every call here does a bounded share. */
-const BATCH = { executions: 50, chunks: 2000, events: 2000, pages: 1000 };
+const BATCH = { executions: 50, bytes: 16 * MIB, chunks: 2000, events: 2000, pages: 1000, indexPages: 200 };
 /** Of a running container, this many changes of verdict or limits are kept however old they are. */
 const KEPT_CHANGES = 100;
+
+/** About how much the execution `e` takes. */
+const BYTES = Prisma.sql`(SELECT total(octet_length(json)) FROM Document WHERE executionId = e.id)
+  + (SELECT total(octet_length(json)) FROM Event WHERE executionId = e.id)
+  + (SELECT total(octet_length(json)) FROM SampleChunk WHERE executionId = e.id)
+  + (SELECT total(length(content)) FROM Artifact WHERE executionId = e.id)
+  + (SELECT total(length(content)) FROM Stdin WHERE executionId = e.id)`;
+
+/** The times between two others, which are both left out. */
+export interface Span {
+  after: number;
+  before: number;
+}
+
+export function between({ after, before }: Span): { gt: Date; lt: Date } {
+  return { gt: new Date(after), lt: new Date(before) };
+}
 
 /** The queries with which retention measures and shrinks the database. */
 export class Pruner {
@@ -17,6 +35,18 @@ export class Pruner {
       FROM pragma_page_count, pragma_freelist_count, pragma_page_size`;
     const [pages, free, bytes] = [Number(row?.pages), Number(row?.free), Number(row?.bytes)];
     return { usedBytes: (pages - free) * bytes, fileBytes: pages * bytes };
+  }
+
+  async isEmpty(): Promise<boolean> {
+    return (await this.db.execution.findFirst({ select: { seq: true } })) === null;
+  }
+
+  countEnded(flagged: boolean, span: Span): Promise<number> {
+    return this.db.execution.count({ where: { flagged, finishedAt: between(span) } });
+  }
+
+  countWorkspaces(lastUsed: Span): Promise<number> {
+    return this.db.workspace.count({ where: { usedAt: between(lastUsed) } });
   }
 
   /** When the oldest finished execution ended, or null if there is none. */
@@ -35,28 +65,52 @@ export class Pruner {
     return (await this.db.sampleChunk.findFirst(query))?.lastAt.getTime() ?? null;
   }
 
-  /** Removes the oldest few that ended before a time, and records the period. Returns how many. */
-  async removeEnded(flagged: boolean, before: number): Promise<number> {
+  /** Removes the oldest few that ended in a span, and records the period. Returns how many. */
+  async removeEnded(flagged: boolean, { after, before }: Span): Promise<number> {
     const { db } = this;
-    const rows = await db.execution.findMany({
-      where: { flagged, finishedAt: { lt: new Date(before) } },
-      orderBy: { finishedAt: "asc" },
-      select: { id: true, createdAt: true, finishedAt: true, sourceId: true },
-      take: BATCH.executions,
-    });
+    type Row = { id: string; createdAt: bigint; endedAt: bigint; sourceId: bigint; bytes: number };
+    const oldest = await db.$queryRaw<Row[]>`
+      SELECT e.id, e.createdAt + 0 AS createdAt, e.finishedAt + 0 AS endedAt, e.sourceId, ${BYTES} AS bytes
+      FROM Execution e WHERE e.flagged = ${flagged} AND e.finishedAt > ${after} AND e.finishedAt < ${before}
+      ORDER BY e.finishedAt LIMIT ${BATCH.executions}`;
+    // Deleted rows are overwritten, so their size counts as well as their number.
+    let bytes = 0;
+    const rows = oldest.filter((row, index) => (bytes += Number(row.bytes)) <= BATCH.bytes || index === 0);
     if (rows.length === 0) return 0;
-    const from = Math.min(...rows.map((row) => row.createdAt.getTime()));
-    const to = Math.max(...rows.map((row) => (row.finishedAt ?? row.createdAt).getTime()));
+    const from = Math.min(...rows.map((row) => Number(row.createdAt)));
+    const to = Math.max(...rows.map((row) => Number(row.endedAt)));
     const sources = Prisma.join(rows.map((row) => row.sourceId));
     await db.$transaction([
       db.execution.deleteMany({ where: { id: { in: rows.map((row) => row.id) } } }),
       db.$executeRaw`DELETE FROM Source WHERE id IN (${sources})
         AND NOT EXISTS (SELECT 1 FROM Execution WHERE sourceId = Source.id)`,
-      // The oldest always go first, so what has been pruned is one period.
-      db.$executeRaw`INSERT INTO PrunedPeriod (id, "from", "to") VALUES (1, ${from}, ${to}) ON CONFLICT (id)
-        DO UPDATE SET "from" = min("from", excluded."from"), "to" = max("to", excluded."to")`,
+      // One period covers all that has been pruned. The count rises if the statement before this one removed code.
+      db.$executeRaw`INSERT INTO PrunedPeriod (id, "from", "to", stillIndexed) VALUES (1, ${from}, ${to}, changes())
+        ON CONFLICT (id) DO UPDATE SET "from" = min("from", excluded."from"), "to" = max("to", excluded."to"),
+          stillIndexed = stillIndexed + excluded.stillIndexed`,
     ]);
     return rows.length;
+  }
+
+  /**
+   * Rewrites the trigram index if it still has pieces of removed code, and yields after each share of the work. FTS5's
+   * own `secure-delete` option is no use: in SQLite 3.45 an index fails its integrity check after such deletions.
+   */
+  async *cleanIndex(): AsyncGenerator<void> {
+    const { db } = this;
+    if ((await db.prunedPeriod.count({ where: { stillIndexed: { gt: 0 } } })) === 0) return;
+    const changes = (): Prisma.PrismaPromise<{ count: bigint }[]> => db.$queryRaw`SELECT total_changes() AS count`;
+    // A negative count starts a merge of all segments into one, and a positive one goes on with it.
+    for (let pages = -BATCH.indexPages; ; pages = BATCH.indexPages) {
+      const [[before], , [after]] = await db.$transaction([
+        changes(),
+        db.$executeRawUnsafe(`INSERT INTO SourceTrigrams (SourceTrigrams, rank) VALUES ('merge', ${pages})`),
+        changes(),
+      ]);
+      if (Number(after?.count) - Number(before?.count) < 2) break;
+      yield;
+    }
+    await db.prunedPeriod.updateMany({ data: { stillIndexed: 0 } });
   }
 
   /** Removes the oldest few samples and events of a running execution, but not its output. Returns how many rows. */
@@ -88,12 +142,7 @@ export class Pruner {
     let after = { endedAt: Number.MAX_SAFE_INTEGER, seq: 0 };
     for (;;) {
       const rows = await this.db.$queryRaw<{ seq: bigint; endedAt: bigint; bytes: number }[]>`
-        SELECT e.seq, e.finishedAt + 0 AS endedAt,
-          (SELECT total(octet_length(json)) FROM Document WHERE executionId = e.id)
-          + (SELECT total(octet_length(json)) FROM Event WHERE executionId = e.id)
-          + (SELECT total(octet_length(json)) FROM SampleChunk WHERE executionId = e.id)
-          + (SELECT total(length(content)) FROM Artifact WHERE executionId = e.id)
-          + (SELECT total(length(content)) FROM Stdin WHERE executionId = e.id) AS bytes
+        SELECT e.seq, e.finishedAt + 0 AS endedAt, ${BYTES} AS bytes
         FROM Execution e WHERE e.flagged = 1 AND (e.finishedAt, e.seq) < (${after.endedAt}, ${after.seq})
         ORDER BY e.finishedAt DESC, e.seq DESC LIMIT ${BATCH.executions}`;
       const last = rows.at(-1);
@@ -110,8 +159,8 @@ export class Pruner {
     return before.fileBytes - (await this.size()).fileBytes;
   }
 
-  /** The file shrinks only when the write-ahead log is folded into it. */
-  async checkpoint(): Promise<void> {
-    await this.db.$queryRawUnsafe("PRAGMA wal_checkpoint(PASSIVE)");
+  /** Only then does the file shrink, and the log lose its copies of what was removed. */
+  emptyLog(): Promise<void> {
+    return emptyLog(this.db);
   }
 }

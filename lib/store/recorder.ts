@@ -1,12 +1,14 @@
-import { LimitproofError, type ExecutionSummary } from "../contract";
+import PQueue from "p-queue";
+import { formatList, LimitproofError, type ExecutionSummary } from "../contract";
 import type { Logger } from "../util/logger";
-import { Serial } from "../util/serial";
 import { Signal } from "../util/signal";
 import type { Database } from "./database";
+import type { DiskReserve } from "./disk-reserve";
 import type { Prisma } from "./generated/client";
 import { Recording, type NewExecution, type Unwritten } from "./recording";
 import { parseDocument } from "./rows";
 import { storageError } from "./storage-error";
+import { workspaceWrites, type WorkspaceChange } from "./workspace-writes";
 import { insertWrites, updateWrites } from "./writes";
 
 const URGENT_MS = 100;
@@ -17,9 +19,11 @@ const RETRY_MS = 1000;
 export class Recorder {
   /** An execution's document has been stored. */
   readonly stored = new Signal<ExecutionSummary>();
+  /** Each is written in the transaction that stores its execution's end, so that a crash keeps both or neither. */
+  readonly workspaceChanges = new Map<Recording, WorkspaceChange>();
   private readonly recordings = new Map<string, Recording>();
   private readonly urgent = new Set<Recording>();
-  private readonly writing = new Serial();
+  private readonly writing = new PQueue({ concurrency: 1 });
   private readonly samplesTimer = setInterval(() => this.flushQuietly(this.unfinished()), SAMPLES_MS).unref();
   private urgentTimer: NodeJS.Timeout | null = null;
   private failure: unknown = null;
@@ -27,6 +31,7 @@ export class Recorder {
 
   constructor(
     private readonly db: Database,
+    private readonly reserve: DiskReserve,
     private readonly log: Logger,
   ) {}
 
@@ -44,6 +49,11 @@ export class Recorder {
       if (!document) continue;
       this.track(new Recording(parseDocument(document.json), event?.seq, chunk?.seq, chunk?.lastAt.toISOString()));
     }
+  }
+
+  /** Whether the disk has no room for new work, or refuses what is waiting to be written. */
+  isStorageFull(): boolean {
+    return this.reserve.isFull() || this.failure instanceof LimitproofError;
   }
 
   /** Resolves once the execution is stored. */
@@ -77,15 +87,20 @@ export class Recorder {
 
   /** Resolves once all that these recordings held at the call is stored. After a failure it is tried again later. */
   flush(recordings: Recording[]): Promise<void> {
-    return this.writing.run(async () => {
+    return this.writing.add(async () => {
       const batch = recordings.flatMap((recording): [Recording, Unwritten][] => {
         this.urgent.delete(recording);
         const taken = recording.take();
         return taken ? [[recording, taken]] : [];
       });
       if (batch.length === 0) return;
+      const ended = batch.flatMap(([recording, { document }]) => (document?.state === "finished" ? [recording] : []));
+      const changes = ended.flatMap((recording) => this.workspaceChanges.get(recording) ?? []);
+      // Nobody waits on an observed container, whose samples would soon use the reserve up.
+      const promised = ended.some(({ execution }) => execution.kind === "managed");
       try {
-        await this.write(updateWrites(batch));
+        const writes = [...updateWrites(batch), ...changes.flatMap(workspaceWrites)];
+        await (promised ? this.reserve.spendOn(() => this.write(writes)) : this.write(writes));
       } catch (error) {
         for (const [recording, taken] of batch) {
           recording.restore(taken);
@@ -95,6 +110,7 @@ export class Recorder {
         throw (this.failure = storageError(error));
       }
       this.failure = null;
+      for (const recording of ended) this.workspaceChanges.delete(recording);
       for (const [, { insert, document }] of batch) {
         const stored = document ?? insert?.execution;
         if (stored?.state === "finished") this.recordings.delete(stored.id);
@@ -108,7 +124,16 @@ export class Recorder {
     clearInterval(this.samplesTimer);
     clearTimeout(this.urgentTimer ?? undefined);
     for (const recording of this.unfinished()) recording.includeAmendments();
+    const lost: string[] = [];
+    // One by one, so that a result which is too large for the disk does not take the others with it.
+    for (const recording of this.unfinished()) {
+      const { id, kind, state } = recording.execution;
+      if (kind === "managed" && state === "finished") await this.flush([recording]).catch(() => lost.push(id));
+    }
     await this.flush(this.unfinished()).catch(() => {});
+    if (lost.length === 0) return;
+    const message = `The data folder's disk is full or failing, so the result of ${formatList(lost)} is lost. History will say "interrupted".`;
+    throw new LimitproofError("storage-full", message);
   }
 
   private async write(statements: Prisma.Sql[]): Promise<void> {

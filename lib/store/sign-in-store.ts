@@ -1,4 +1,5 @@
 import type { Database } from "./database";
+import type { DiskReserve } from "./disk-reserve";
 
 export interface StoredSignIn {
   digest: string;
@@ -8,8 +9,12 @@ export interface StoredSignIn {
   expiresAt: Date;
 }
 
+/** It may spend the reserve, since an admin must be able to sign in to see that the disk is full. */
 export class SignInStore {
-  constructor(private readonly db: Database) {}
+  constructor(
+    private readonly db: Database,
+    private readonly reserve: DiskReserve,
+  ) {}
 
   /** Oldest first. */
   load(): Promise<StoredSignIn[]> {
@@ -17,10 +22,11 @@ export class SignInStore {
   }
 
   async add(signIn: StoredSignIn): Promise<void> {
-    await this.db.signIn.create({ data: signIn });
+    await this.reserve.spendOn(() => this.db.signIn.create({ data: signIn }));
   }
 
   async remove(digests: string[]): Promise<void> {
-    if (digests.length > 0) await this.db.signIn.deleteMany({ where: { digest: { in: digests } } });
+    if (digests.length === 0) return;
+    await this.reserve.spendOn(() => this.db.signIn.deleteMany({ where: { digest: { in: digests } } }));
   }
 }

@@ -1,10 +1,21 @@
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  statSync,
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { packagePath } from "../util/package-path";
 import { DATABASE_FILE, openDatabase } from "./database";
 import { newExecution, quiet, sampleAt, scratchStore } from "./fixtures/scratch-store";
+import { openClient } from "./one-connection";
 import { openStore } from "./store";
 
 async function aStore() {
@@ -85,6 +96,39 @@ describe("a data folder", () => {
     const copy = await openStore(other, quiet);
     expect((await copy.history.count({ q: "kept" })).total).toBe(1);
     await copy.close();
+  });
+
+  it("is private to its user, in a folder that is not, and is made so if it was not", async () => {
+    const folder = aFolder();
+    chmodSync(folder, 0o755);
+    const files = () => readdirSync(folder).map((name) => join(folder, name));
+    for (let start = 0; start < 2; start++) {
+      const store = await openStore(folder, quiet);
+      store.reserve.start();
+      await store.recorder.begin(newExecution("secret"));
+      expect(files().map((file) => statSync(file).mode & 0o777)).toEqual(Array(5).fill(0o600));
+      await store.close();
+      for (const file of files()) chmodSync(file, 0o644);
+    }
+  });
+
+  it("loses the text that a release without secure deletion left in its free space", async () => {
+    const file = join(aFolder(), DATABASE_FILE);
+    cpSync(packagePath("e2e/released/fixtures/0.1.0", DATABASE_FILE), file);
+    const old = openClient(file);
+    await old.executeMultiple(`INSERT INTO OpenAlert VALUES ('key', 'left behind'), ('other', '');
+      DELETE FROM OpenAlert WHERE key = 'key'; PRAGMA wal_checkpoint(TRUNCATE)`);
+    old.close();
+    expect(readFileSync(file).includes("left behind")).toBe(true);
+    await (await openDatabase(file)).$disconnect();
+    expect(readFileSync(file).includes("left behind")).toBe(false);
+  });
+
+  it("has each commit synced to the drive itself", async () => {
+    const { db } = await aStore();
+    const setting = async (name: string) =>
+      Number(Object.values((await db.$queryRawUnsafe<object[]>(`PRAGMA ${name}`))[0]!)[0]);
+    expect(await Promise.all(["synchronous", "fullfsync", "checkpoint_fullfsync"].map(setting))).toEqual([2, 1, 1]);
   });
 
   it("refuses a second server until the first has left", async () => {

@@ -2,7 +2,8 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Logger } from "../util/logger";
 import { Coverage } from "./coverage";
-import { DATABASE_FILE, openDatabase, type Database } from "./database";
+import { DATABASE_FILE, emptyLog, openDatabase, type Database } from "./database";
+import { DiskReserve } from "./disk-reserve";
 import { ExecutionReader } from "./execution-reader";
 import { lockFolder } from "./folder-lock";
 import { History } from "./history";
@@ -12,9 +13,11 @@ export interface Store {
   /** For building the other classes of lib/store. Nothing outside this folder queries it. */
   db: Database;
   recorder: Recorder;
+  reserve: DiskReserve;
   executions: ExecutionReader;
   history: History;
   coverage: Coverage;
+  /** Rejects, once all is closed, if the result of an execution could not be stored. */
   close: () => Promise<void>;
 }
 
@@ -25,22 +28,26 @@ export async function openStore(dataDir: string, log: Logger): Promise<Store> {
     await unlock();
     throw error;
   });
-  const recorder = new Recorder(db, log);
+  const reserve = new DiskReserve(dataDir, log);
+  const recorder = new Recorder(db, reserve, log);
   await recorder.resume();
   return {
     db,
     recorder,
+    reserve,
     executions: new ExecutionReader(db, recorder),
     history: new History(db),
     coverage: new Coverage(db),
     close: async () => {
-      await recorder.close();
-      // The driver would leave the newest commits in the log, and someone may copy the database's file alone.
-      await db.$queryRaw`PRAGMA wal_checkpoint(TRUNCATE)`.catch((err: unknown) =>
-        log.warn({ err }, "cannot empty the database's log"),
-      );
-      await db.$disconnect();
-      await unlock();
+      try {
+        await recorder.close();
+      } finally {
+        reserve.close();
+        // The driver would leave the newest commits in the log, and someone may copy the database's file alone.
+        await emptyLog(db).catch((err: unknown) => log.warn({ err }, "cannot empty the database's log"));
+        await db.$disconnect();
+        await unlock();
+      }
     },
   };
 }

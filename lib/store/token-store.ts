@@ -1,12 +1,16 @@
 import type { Scope, Token } from "../contract";
 import type { Database } from "./database";
+import type { DiskReserve } from "./disk-reserve";
 
 export interface StoredToken extends Token {
   digest: string;
 }
 
 export class TokenStore {
-  constructor(private readonly db: Database) {}
+  constructor(
+    private readonly db: Database,
+    private readonly reserve: DiskReserve,
+  ) {}
 
   /** Oldest first. */
   async load(): Promise<StoredToken[]> {
@@ -20,8 +24,11 @@ export class TokenStore {
     }));
   }
 
+  /** A token can be revoked on a full disk too. */
   async save(token: StoredToken): Promise<void> {
-    await this.db.token.upsert({ where: { name: token.name }, create: token, update: token });
+    await this.reserve.spendOn(() =>
+      this.db.token.upsert({ where: { name: token.name }, create: token, update: token }),
+    );
   }
 
   /** Whether history has work under this name, as it does for what limitproof's own commands ran. */

@@ -1,9 +1,6 @@
-import type { Database } from "./database";
-
-export interface WorkspaceKey {
-  caller: string;
-  name: string;
-}
+import { emptyLog, type Database } from "./database";
+import { between, type Span } from "./pruner";
+import type { StoredFile, WorkspaceKey } from "./workspace-writes";
 
 export interface WorkspaceRow extends WorkspaceKey {
   fileCount: number;
@@ -12,22 +9,18 @@ export interface WorkspaceRow extends WorkspaceKey {
   usedAt: Date;
 }
 
-interface StoredFile {
-  path: string;
-  content: Buffer;
-}
-
+/** Reads and deletes workspaces. A step's changes go through the Recorder, with its result. */
 export class WorkspaceStore {
   constructor(private readonly db: Database) {}
 
-  /** Most recently used first. */
-  list(caller: string | undefined, usedSince: Date): Promise<WorkspaceRow[]> {
-    const where = { caller, usedAt: { gte: usedSince } };
+  /** Most recently used first, without those last used in the expired span. */
+  list(caller: string | undefined, expired: Span): Promise<WorkspaceRow[]> {
+    const where = { caller, NOT: { usedAt: between(expired) } };
     return this.db.workspace.findMany({ where, omit: { id: true }, orderBy: { usedAt: "desc" } });
   }
 
-  unusedSince(time: Date): Promise<WorkspaceKey[]> {
-    return this.db.workspace.findMany({ where: { usedAt: { lt: time } }, select: { caller: true, name: true } });
+  lastUsedIn(span: Span): Promise<WorkspaceKey[]> {
+    return this.db.workspace.findMany({ where: { usedAt: between(span) }, select: { caller: true, name: true } });
   }
 
   async files(key: WorkspaceKey): Promise<StoredFile[]> {
@@ -35,39 +28,35 @@ export class WorkspaceStore {
     return rows.map(({ path, content }) => ({ path, content: Buffer.from(content) }));
   }
 
-  async touch(key: WorkspaceKey): Promise<void> {
-    await this.db.workspace.updateMany({ where: key, data: { usedAt: new Date() } });
+  /** False when there is no such workspace. */
+  async touch(key: WorkspaceKey): Promise<boolean> {
+    return (await this.db.workspace.updateMany({ where: key, data: { usedAt: new Date() } })).count > 0;
   }
 
-  /** Writes what differs, in one transaction, so that a workspace is never half of each step. */
-  async replace(key: WorkspaceKey, before: StoredFile[], after: StoredFile[]): Promise<void> {
-    const earlier = new Map(before.map(({ path, content }) => [path, content]));
-    const kept = new Set(
-      after.filter(({ path, content }) => earlier.get(path)?.equals(content)).map(({ path }) => path),
-    );
-    const totals = {
-      fileCount: after.length,
-      sizeBytes: after.reduce((sum, { content }) => sum + content.length, 0),
-      usedAt: new Date(),
-    };
-    await this.db.$transaction(async (db) => {
-      const { id: workspaceId } = await db.workspace.upsert({
-        where: { caller_name: key },
-        create: { ...key, ...totals, createdAt: totals.usedAt },
-        update: totals,
-      });
-      for (const path of earlier.keys()) {
-        if (!kept.has(path)) await db.workspaceFile.deleteMany({ where: { workspaceId, path } });
-      }
-      const added = after.filter(({ path }) => !kept.has(path));
-      await db.workspaceFile.createMany({
-        data: added.map(({ path, content }) => ({ workspaceId, path, content: new Uint8Array(content) })),
-      });
-    });
+  /** Deletes the workspace if it was last used in the span, and keeps a note of that for its next step. */
+  async expire(key: WorkspaceKey, span: Span): Promise<void> {
+    const { db } = this;
+    const row = await db.workspace.findFirst({ where: { ...key, usedAt: between(span) } });
+    if (!row) return;
+    const note = { ...key, expiredAt: new Date() };
+    await db.$transaction([
+      db.workspace.deleteMany({ where: key }),
+      db.expiredWorkspace.upsert({ where: { caller_name: key }, create: note, update: note }),
+    ]);
   }
 
-  /** False when there was none, or it has been used since the time given. */
-  async remove(key: WorkspaceKey, unusedSince?: Date): Promise<boolean> {
-    return (await this.db.workspace.deleteMany({ where: { ...key, usedAt: { lt: unusedSince } } })).count > 0;
+  async hasExpired(key: WorkspaceKey): Promise<boolean> {
+    return (await this.db.expiredWorkspace.count({ where: key })) > 0;
+  }
+
+  async forgetExpired(before: number): Promise<void> {
+    await this.db.expiredWorkspace.deleteMany({ where: { expiredAt: { lt: new Date(before) } } });
+  }
+
+  /** False when there was none. */
+  async remove(key: WorkspaceKey): Promise<boolean> {
+    const { count } = await this.db.workspace.deleteMany({ where: key });
+    await emptyLog(this.db);
+    return count > 0;
   }
 }

@@ -18,7 +18,7 @@ export const executionRoutes: Route[] = [
       201: "The finished execution, whatever its outcome",
       202: "The execution so far, when `wait` is false",
     },
-    async handle({ runner, store, body: request, caller, http }) {
+    async handle({ runner, store, body: request, releaseBody, caller, http }) {
       const idempotencyKey = http.req.header("idempotency-key") || undefined;
       if (idempotencyKey && idempotencyKey.length > MAX_KEY_CHARS) {
         throw new LimitproofError(
@@ -26,11 +26,13 @@ export const executionRoutes: Route[] = [
           `Idempotency-Key: is over ${MAX_KEY_CHARS} characters; try a UUID`,
         );
       }
-      const { id, finished } = await runner.submit({ request, caller, idempotencyKey });
-      const execution = request.wait ? await finished : visible(await store.executions.get(id), caller);
+      const accepted = await runner.submit({ request, caller, idempotencyKey });
       http.status(request.wait ? 201 : 202);
-      http.header("location", `${http.req.path}/${id}`);
-      return execution;
+      http.header("location", `${http.req.path}/${accepted.id}`);
+      if (!request.wait) return visible(await store.executions.get(accepted.id), caller);
+      releaseBody();
+      // With an `await` here, this function would keep the body in memory for as long as the execution waits.
+      return accepted.finished;
     },
   }),
   defineRoute({

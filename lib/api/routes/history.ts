@@ -13,6 +13,7 @@ import {
   samplesQuerySchema,
   visibleOwner,
 } from "../../contract";
+import { shortRow } from "../../store/history";
 import { EventStream } from "../event-stream";
 import { followExecution } from "../follow-execution";
 import { defineRoute, type Route } from "../route";
@@ -24,10 +25,10 @@ export const historyRoutes: Route[] = [
     method: "GET",
     path: "/executions",
     scope: "read",
-    summary: "Executions, newest first, without code or output",
+    summary: "Executions, newest first, without code or output, and with a long command cut short",
     query: historyQuerySchema,
     response: pageOf(executionSummarySchema),
-    handle: ({ store, query, caller }) => store.history.list(query, visibleOwner(caller)),
+    handle: ({ store, query, caller }) => store.history.list(query, visibleOwner(caller), shortRow),
   }),
   defineRoute({
     name: "getTotals",

@@ -90,7 +90,10 @@ async function serve(flags: ServeFlags): Promise<void> {
   console.log(readyLine(url, adminToken ? null : server.app.adminToken, resolve(flags.data)));
 
   log.info({ signal: await stopAsked }, "stopping");
-  await server.close();
+  await server.close().catch((err: unknown) => {
+    log.error({ err }, "cannot stop cleanly");
+    process.exitCode = 1;
+  });
   // Next keeps handles of its own open.
   process.exit();
 }

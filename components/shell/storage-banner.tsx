@@ -1,0 +1,37 @@
+import { useQuery } from "@tanstack/react-query";
+import { HardDrive } from "lucide-react";
+import type { ReactNode } from "react";
+import { api } from "@/components/data/api";
+import { ApiError } from "@/lib/client";
+
+const POLL_MS = 5000;
+
+async function isStorageFull(signal: AbortSignal): Promise<boolean> {
+  try {
+    await api.getHealth({ signal });
+    return false;
+  } catch (error) {
+    if (error instanceof ApiError && error.code === "storage-full") return true;
+    throw error;
+  }
+}
+
+export function StorageBanner(): ReactNode {
+  const { data: full } = useQuery({
+    queryKey: ["storage-full"],
+    queryFn: ({ signal }) => isStorageFull(signal),
+    refetchInterval: POLL_MS,
+  });
+  if (!full) return null;
+  return (
+    <div role="alert" className="border-b border-warn/25 bg-warn-soft text-warn">
+      <div className="mx-auto flex max-w-7xl gap-3 px-4 py-3 sm:px-6">
+        <HardDrive className="mt-0.5 size-4 shrink-0" />
+        <p>
+          <span className="font-semibold">The data folder&apos;s disk is full.</span> New runs are refused, and history
+          is not up to date. Free some space, and limitproof carries on by itself.
+        </p>
+      </div>
+    </div>
+  );
+}

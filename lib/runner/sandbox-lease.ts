@@ -1,0 +1,52 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Pool } from "./pool";
+import type { Sandbox } from "./sandbox";
+import type { SandboxPlan } from "./sandbox-spec";
+
+/** Making a sandbox takes most of a core, which a short program should not have to share. */
+const REFILL_AFTER_MS = 150;
+/** Likewise, the caller gets its answer before the engine is put to work again. */
+const TIDY_AFTER_MS = 10;
+
+/** The sandboxes that one execution takes or has made. They are removed when the lease is disposed of, ready or not. */
+export class SandboxLease implements AsyncDisposable {
+  private readonly sandboxes: Promise<Sandbox>[] = [];
+  private refill: (() => void) | undefined;
+  private used = false;
+
+  /** Without `usePool`, it takes no warm sandbox and has none made. */
+  constructor(
+    private readonly pool: Pool,
+    private readonly usePool: boolean,
+  ) {}
+
+  takeWarm(plan: SandboxPlan, tag: string): Promise<Sandbox> | undefined {
+    const { warm, refill } = this.usePool ? this.pool.take(plan, tag) : {};
+    this.refill = refill;
+    if (warm) this.sandboxes.push(warm);
+    return warm;
+  }
+
+  make(plan: SandboxPlan): Promise<Sandbox> {
+    const made = this.pool.make(plan);
+    this.sandboxes.push(made);
+    return made;
+  }
+
+  /** Call when the code goes in. The pool then replaces the sandbox; one whose plan fails is not worth replacing. */
+  markUsed(): void {
+    this.used = true;
+    setTimeout(() => this.refillOnce(), REFILL_AFTER_MS);
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await sleep(TIDY_AFTER_MS);
+    if (this.used) this.refillOnce();
+    await Promise.allSettled(this.sandboxes.map(async (made) => (await made).retire()));
+  }
+
+  private refillOnce(): void {
+    this.refill?.();
+    this.refill = undefined;
+  }
+}
