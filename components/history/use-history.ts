@@ -21,8 +21,11 @@ interface History {
 /** The executions that match, and their totals, kept up as runs start and end. */
 export function useHistory(filter: HistoryFilter): History {
   const due = useRef(false);
+  const snapshots = useRef(0);
   useLiveFeed(({ type }) => {
-    if (type !== "execution" || due.current) return;
+    // A later snapshot follows a time with no stream, in which executions went unheard.
+    const missed = type === "snapshot" && snapshots.current++ > 0;
+    if ((type !== "execution" && !missed) || due.current) return;
     due.current = true;
     setTimeout(() => {
       due.current = false;

@@ -139,6 +139,21 @@ describe("a model", () => {
     expect([again.isError, again.texts[1]]).toEqual([false, expect.stringMatching(/done\n$/)]);
   });
 
+  it("gets no result that a client would refuse for its size, and is told what was left out", async () => {
+    const code = `import os, struct, zlib
+chunk = lambda kind, data: struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+for name, width, height in [("a", 800, 800), ("b", 800, 800), ("large", 1000, 1000), ("wide", 8001, 1)]:
+    rows = b"".join(b"\\0" + os.urandom(width) for _ in range(height))
+    head = chunk(b"IHDR", struct.pack(">2I5B", width, height, 8, 0, 0, 0, 0))
+    open(name + ".png", "wb").write(b"\\x89PNG\\r\\n\\x1a\\n" + head + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b""))`;
+    const result = await call(client, "run_code", { code });
+    expect([result.images.length, result.texts[0]]).toEqual([1, expect.stringContaining("3 images not shown")]);
+    expect(JSON.stringify(result).length).toBeLessThan(1_000_000);
+    const executionId = /executions\/(.+)$/m.exec(result.texts[0]!)![1]!;
+    const read = async (path: string) => (await call(client, "read_artifact", { executionId, path })).images.length;
+    expect(await Promise.all(["b.png", "large.png", "wide.png"].map(read))).toEqual([1, 0, 0]);
+  });
+
   it("reads its mistakes as results, and cannot read another's file", async () => {
     const { id } = await server.client.run({ command: "echo private >note" });
     for (const [tool, input, words] of [

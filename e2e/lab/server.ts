@@ -56,9 +56,9 @@ export async function startServer({
   ...options
 }: ServerOptions): Promise<LabServer> {
   const dataDir = options.dataDir ?? mkdtempSync(join(runFolder(), "data-"));
-  const args = ["serve", "--port", "0", "--data", dataDir];
+  const args = ["serve", "--data", dataDir, ...(flags.includes("--port") ? [] : ["--port", "0"])];
   for (const [name, { url }] of Object.entries(engines)) args.push("--engine", `${name}=${url}`);
-  if (config !== "" || !warm) {
+  if ((config !== "" || !warm) && !flags.includes("--config")) {
     const file = join(mkdtempSync(join(runFolder(), "config-")), "limitproof.yaml");
     writeFileSync(file, warm ? config : `${config}\npool: { size: 0 }`);
     args.push("--config", file);

@@ -52,7 +52,8 @@ describe("a file", () => {
     ["CR", EXAMPLE.replaceAll("\n", "\r")],
     ["UTF-16, as PowerShell writes", Buffer.from(`\ufeff${EXAMPLE}`, "utf16le")],
     ["big-endian UTF-16", Buffer.from(`\ufeff${EXAMPLE}`, "utf16le").swap16()],
-    ["Windows-1252", Buffer.from(`# caf\xe9\n${EXAMPLE}`, "latin1")],
+    ["numbers in quotes", EXAMPLE.replace(/: (\d+)(?=\n| \})/g, ': "$1"')],
+    ["spaces around a label's =", EXAMPLE.replace("service=worker", "service = worker")],
     ["no-break spaces", EXAMPLE.replaceAll("  ", "\u00a0\u00a0")],
     ...["256M", "256MiB", "256 mb", "0.25G", "268435456"].map((size): [string, string] => [
       `a size of ${size}`,
@@ -66,7 +67,7 @@ describe("a file", () => {
   it("finds secrets and certificates beside itself", () => {
     const folder = mkdtempSync(join(tmpdir(), "config-"));
     onTestFinished(() => rmSync(folder, { recursive: true }));
-    writeFileSync(join(folder, "key"), "s3cret\r\n");
+    writeFileSync(join(folder, "key"), "whsec_czNjcmV0\r\n");
     writeFileSync(
       join(folder, "policy.yaml"),
       `engines: [{name: far, url: "tcp://far:2376", certPath: certs}]
@@ -74,7 +75,7 @@ webhooks: [{name: a, url: "https://example.com/", secret: {file: key}}]`,
     );
     const { engines, policy } = loadConfig(join(folder, "policy.yaml"));
     expect(engines[0]?.certPath).toBe(resolve(folder, "certs"));
-    expect(policy.webhooks[0]?.secret).toBe("s3cret");
+    expect(policy.webhooks[0]?.secret).toBe("whsec_czNjcmV0");
     expect(() => loadConfig(join(folder, "absent.yaml"))).toThrow(/--config: cannot read .*absent\.yaml/);
   });
 });
@@ -191,4 +192,39 @@ it.each([
   ["1 month", null],
 ])("reads the duration %s", (text, ms) => {
   expect(parseDuration(text)).toBe(ms);
+});
+
+describe("a setting that could be lost in silence", () => {
+  const rule = (match: string) => `expectations:\n  - match: { ${match} }\n    limits: { pids: 8 }`;
+
+  it.each(['label: "role = worker"', 'label: " role=worker "', 'name: ["db "]', 'image: " postgres"'])(
+    "%s matches",
+    (match) => {
+      const expected = read(rule(match)).policy.expectedLimits(container({ labels: { role: "worker" } }));
+      expect(expected).toMatchObject({ pids: 8 });
+    },
+  );
+
+  it.each<[string | Buffer, string]>([
+    [rule('label: "role: worker"'), ':2: expectations.0.match.label.0: "role: worker" can match nothing'],
+    [rule('name: "web, db"'), '"web, db" can match nothing'],
+    [rule('name: "/db"'), '"/db" can match nothing'],
+    ['allowedImages: ["python node"]', '"python node" can match nothing'],
+    ["profiles:\n  __proto__: { timeout: 1s }", "__proto__ is a reserved name"],
+    ['queueLength: "many"', "queueLength: must be"],
+    [
+      'webhooks: [{ name: a, url: "https://example.com", secret: abcd1234 }]',
+      "must be whsec_ and then the key in base64",
+    ],
+    [Buffer.from("# caf\xe9\n", "latin1"), "policy.yaml: is not UTF-8 text; save it as UTF-8"],
+    [Buffer.from("concurrency: 1", "utf16le"), "policy.yaml: is not UTF-8 text; save it as UTF-8"],
+  ])("%s is refused by name", (text, message) => expect(() => read(text)).toThrow(message));
+
+  it("keeps a no-break space inside a value, and digits that are meant as text", () => {
+    expect(profile('profiles:\n  a:\n    description: "1\u00a0GiB"', "a")?.description).toBe("1\u00a0GiB");
+    expect(profile('profiles:\n  a: { description: "8", limits: { pids: "8" } }', "a")).toMatchObject({
+      description: "8",
+      limits: { pids: 8 },
+    });
+  });
 });

@@ -2,10 +2,10 @@ import { lstatSync, readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { checkInput, LimitproofError, messageOf } from "../contract";
 import { DEFAULT_POLICY } from "../policy/policy";
+import { decodeText } from "../util/decode-text";
 import { buildConfig, type Config } from "./build-config";
 import type { Surroundings } from "./build-webhooks";
 import { configSchema } from "./config-schema";
-import { decodeText } from "./decode-text";
 import { SettingError } from "./setting-error";
 import { YamlFile, type Mistake } from "./yaml-file";
 
@@ -21,6 +21,10 @@ function interpret(yaml: YamlFile, surroundings: Surroundings): Config | Mistake
     return [{ line: 1, message: 'must hold settings, each as "name: value"' }];
   }
   const checked = checkInput(configSchema, read.content);
+  // Quotes make text of a number, which is a mistake only where the setting takes no text.
+  if ("problems" in checked && checked.problems.filter(({ path }) => yaml.unquote(path)).length > 0) {
+    return interpret(yaml, surroundings);
+  }
   if ("problems" in checked) return checked.problems.map(({ path, message }) => ({ line: yaml.lineOf(path), message }));
   try {
     return buildConfig(checked.value, surroundings);
@@ -32,7 +36,7 @@ function interpret(yaml: YamlFile, surroundings: Surroundings): Config | Mistake
 
 /** Throws one line a mistake, as "FILE:LINE: KEY: what is wrong; how to mend it". */
 export function parseConfig(bytes: Buffer, file: string, env: Surroundings["env"] = process.env): Config {
-  const result = interpret(new YamlFile(decodeText(bytes)), { folder: dirname(resolve(file)), env });
+  const result = interpret(new YamlFile(decodeText(bytes, file)), { folder: dirname(resolve(file)), env });
   if (!Array.isArray(result)) return result;
   const mistakes = result.sort((a, b) => a.line - b.line).slice(0, MAX_MISTAKES);
   throw new LimitproofError(

@@ -15,17 +15,21 @@ const PLAIN_WORDS: Partial<Record<YAMLError["code"], string>> = {
   TAG_RESOLVE_FAILED: "a value that starts with ! needs quotes",
 };
 
+/** The part of a line that comes before its value. */
+const LEAD_IN = /^[- \u00a0\u202f]*(?:[\w.-]+:[ \u00a0\u202f]*)?/gm;
+
 const isBlank = (node: unknown): boolean => node === null || (isScalar(node) && node.value === null && !node.source);
 
 /** A YAML text that knows the line of each setting. Its messages never quote a value, which may be a secret. */
 export class YamlFile {
   private readonly lines = new LineCounter();
+  private readonly text: string;
   private readonly document: Document;
 
-  constructor(private readonly text: string) {
+  constructor(text: string) {
     // Text pasted from a web page is often indented with no-break spaces, which YAML would take for part of the key.
-    const source = text.replace(/[\u00a0\u202f]/g, " ");
-    this.document = parseDocument(source, { lineCounter: this.lines, prettyErrors: false, merge: true });
+    this.text = text.replace(/\r\n?/g, "\n").replace(LEAD_IN, (lead) => lead.replace(/\s/g, " "));
+    this.document = parseDocument(this.text, { lineCounter: this.lines, prettyErrors: false, merge: true });
   }
 
   /** The content, or what is wrong with the YAML itself. `mayBeBlank` settings with no value are left out. */
@@ -43,6 +47,15 @@ export class YamlFile {
     } catch (error) {
       return { mistakes: [{ line: 1, message: messageOf(error) }] };
     }
+  }
+
+  /** Reads a quoted number, `"true"` or `"false"` as if it had no quotes. False if the setting is none of those. */
+  unquote(path: SettingPath): boolean {
+    const node = this.document.getIn(path, true);
+    if (!isScalar(node) || typeof node.value !== "string") return false;
+    if (!/^((0|[1-9]\d*)(\.\d+)?|true|false)$/.test(node.value)) return false;
+    node.value = JSON.parse(node.value);
+    return true;
   }
 
   /** The line of a setting, or of the nearest one around it that is written. */
@@ -71,6 +84,8 @@ export class YamlFile {
       },
       Scalar: (_, { value, type, range }) => {
         const curly = type === "PLAIN" && typeof value === "string" && /^[\u2018\u201c]/.test(value);
+        if (value === "__proto__")
+          found.push({ offset: range?.[0] ?? 0, problem: "__proto__ is a reserved name; choose another" });
         if (curly) found.push({ offset: range?.[0] ?? 0, problem: 'has curly quotes; use "straight" ones' });
       },
     });

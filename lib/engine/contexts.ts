@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
+import { decodeText } from "../util/decode-text";
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
@@ -57,9 +58,7 @@ function listFolder(path: string): string[] {
 
 function readJson<T>(path: string, schema: z.ZodType<T>): T | null {
   try {
-    const bytes = readFileSync(path);
-    // PowerShell writes UTF-16. TextDecoder drops the byte order mark of either encoding.
-    return schema.parse(JSON.parse(new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8").decode(bytes)));
+    return schema.parse(JSON.parse(decodeText(readFileSync(path), path)));
   } catch {
     return null;
   }

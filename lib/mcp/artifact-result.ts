@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { formatBytes } from "../contract";
-import { imageContent } from "./image-content";
+import { IMAGE_CAPS, imageContent } from "./image-content";
 
 const PAGE_CHARS = 20_000;
 
@@ -12,7 +12,9 @@ export function artifactResult(bytes: Uint8Array, offset: number, url: string): 
   const image = imageContent(bytes);
   if (image) return { content: [image] };
   if (!isUtf8(bytes) || bytes.includes(0)) {
-    return said(`These ${formatBytes(bytes.length)} are not UTF-8 text or a small image. The user can open ${url}`);
+    return said(
+      `These ${formatBytes(bytes.length)} are not UTF-8 text or an image within ${IMAGE_CAPS}. The user can open ${url}`,
+    );
   }
   const text = Buffer.from(bytes).toString();
   if (offset >= text.length) return said(`There is nothing at offset ${offset}; the file's length is ${text.length}.`);

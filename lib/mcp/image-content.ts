@@ -1,20 +1,19 @@
 import type { ImageContent } from "@modelcontextprotocol/server";
-import { MIB } from "../contract";
+import { imageDimensionsFromData } from "image-dimensions";
+import { formatBytes, KIB } from "../contract";
 
-/** Models take images of up to about 5 MB in base64, and a larger one fails the whole conversation. */
-export const MAX_IMAGE_BYTES = 3 * MIB;
+/** Of all the images of one result. Claude Desktop drops a result of over 1 MB, and base64 adds a third. */
+export const MAX_IMAGE_BYTES = 675 * KIB;
+/** A model refuses a larger image, and then every later turn of the conversation that holds it. */
+const MAX_SIDE_PIXELS = 8000;
+const SHOWN_TYPES = ["png", "jpeg", "gif", "webp"];
 
-const SIGNATURES: [string, RegExp][] = [
-  ["image/png", /^89504e470d0a1a0a/],
-  ["image/jpeg", /^ffd8ff/],
-  ["image/gif", /^474946383[79]61/],
-  ["image/webp", /^52494646.{8}57454250/],
-];
+export const IMAGE_CAPS = `${formatBytes(MAX_IMAGE_BYTES)} and ${MAX_SIDE_PIXELS} pixels a side`;
 
-/** By its first bytes, since code can give any file any name. */
+/** By its content, since code can give any file any name. Null for anything but an image that a client would take. */
 export function imageContent(bytes: Uint8Array): ImageContent | null {
-  const start = Buffer.from(bytes.subarray(0, 12)).toString("hex");
-  const mimeType = SIGNATURES.find(([, signature]) => signature.test(start))?.[0];
-  if (!mimeType || bytes.length > MAX_IMAGE_BYTES) return null;
-  return { type: "image", mimeType, data: Buffer.from(bytes).toString("base64") };
+  const image = bytes.length <= MAX_IMAGE_BYTES && imageDimensionsFromData(bytes);
+  if (!image || !SHOWN_TYPES.includes(image.type)) return null;
+  if (![image.width, image.height].every((side) => side >= 1 && side <= MAX_SIDE_PIXELS)) return null;
+  return { type: "image", mimeType: `image/${image.type}`, data: Buffer.from(bytes).toString("base64") };
 }

@@ -29,17 +29,18 @@ const SECONDS = [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300];
 
 /**
  * Prometheus metrics. Every label comes from the configuration or from a closed list, never from a container or a
- * request, so the number of series is fixed at start-up.
+ * request, so each engine has a fixed number of series.
  */
 export class Metrics {
   private readonly registry = new Registry();
+  private readonly startSeries: (engine: string) => void;
   readonly contentType = this.registry.contentType;
 
   constructor(private readonly deps: MetricsDeps) {
     this.gauge("build_info", "The version that is running.", ["version"], () => [[{ version: VERSION }, 1]]);
     this.addEngines();
     this.addSandboxes();
-    this.addExecutions();
+    this.startSeries = this.addExecutions();
     this.gauge("alerts_firing", "Alerts that are not resolved.", ["kind"], () =>
       ALERT_KINDS.map((kind) => [{ kind }, deps.alerts.firing.filter((alert) => alert.kind === kind).length]),
     );
@@ -52,6 +53,8 @@ export class Metrics {
   }
 
   text(): Promise<string> {
+    // A series that starts at 1 hides its first increase from rate(), and an engine can be discovered at any time.
+    for (const { name } of this.deps.engines()) this.startSeries(name);
     return this.registry.metrics();
   }
 
@@ -102,7 +105,8 @@ export class Metrics {
     this.gauge("verdicts", "Running sandboxes by the status of each limit.", labels, perEngine(byVerdict));
   }
 
-  private addExecutions(): void {
+  /** Returns what gives one engine's series their zeroes. */
+  private addExecutions(): (engine: string) => void {
     const { engines, recorder } = this.deps;
     const registers = [this.registry];
     this.gauge("queued_executions", "Executions that wait for a sandbox.", ["engine"], () =>
@@ -120,21 +124,26 @@ export class Metrics {
     const waited = histogram("execution_wait_seconds", "From a request to the release of its code.");
     const ran = histogram("execution_run_seconds", "From the release of code to its end.");
 
-    // A series that starts at 1 hides its first increase from rate().
-    for (const { name: engine } of engines()) {
+    const started = new Set<string>();
+    const start = (engine: string): void => {
+      if (started.has(engine)) return;
+      started.add(engine);
       for (const limit of LIMIT_NAMES) failed.inc({ engine, limit }, 0);
       for (const kind of kindSchema.options) {
         for (const outcome of outcomeSchema.options) ended.inc({ engine, kind, outcome }, 0);
       }
-    }
+      for (const each of [waited, ran]) each.zero({ engine });
+    };
     recorder.stored.on(({ engine, kind, outcome, verdicts, createdAt, startedAt, usage }) => {
       if (outcome === null) return;
+      start(engine);
       ended.inc({ engine, kind, outcome });
       for (const { limit } of verdicts.filter(everFailed)) failed.inc({ engine, limit });
       if (kind !== "managed" || startedAt === null) return;
       waited.observe({ engine }, (Date.parse(startedAt) - Date.parse(createdAt)) / 1000);
       if (usage.wallMs !== null) ran.observe({ engine }, usage.wallMs / 1000);
     });
+    return start;
   }
 
   private unfinished(engine: string, state: ExecutionSummary["state"]): ExecutionSummary[] {

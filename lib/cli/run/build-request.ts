@@ -46,13 +46,16 @@ const invalid = (message: string): LimitproofError => new LimitproofError("inval
 const lifted = <T>(amount: Amount<T> | undefined): T | null | undefined => (amount === UNLIMITED ? null : amount);
 
 /** NAME=VALUE, or a bare NAME, whose value `bare` gives. */
-function pairs(flags: string[], bare: (name: string) => string): Record<string, string> {
-  return Object.fromEntries(
-    flags.map((flag) => {
-      const at = flag.indexOf("=");
-      return at === -1 ? [flag, bare(flag)] : [flag.slice(0, at), flag.slice(at + 1)];
-    }),
-  );
+function pairs(flag: string, given: string[] = [], bare: (name: string) => string): Record<string, string> {
+  const values = new Map<string, string>();
+  for (const pair of given) {
+    const at = pair.indexOf("=");
+    const [name, value] = at === -1 ? [pair, bare(pair)] : [pair.slice(0, at), pair.slice(at + 1)];
+    if ((values.get(name) ?? value) !== value)
+      throw invalid(`${flag}: ${name} is given twice, with different values; keep one`);
+    values.set(name, value);
+  }
+  return Object.fromEntries(values);
 }
 
 function inherited(name: string): string {
@@ -79,8 +82,8 @@ async function program(file: string | undefined, flags: RequestFlags): Promise<E
 export async function buildRequest(file: string | undefined, flags: RequestFlags): Promise<ExecutionRequest> {
   const { workspace, profile, image, engine, timeout: timeoutMs } = flags;
   return {
-    env: pairs(flags.env ?? [], inherited),
-    labels: pairs(flags.label ?? [], () => ""),
+    env: pairs("--env", flags.env, inherited),
+    labels: pairs("--label", flags.label, () => ""),
     files: await readFiles(flags.file ?? []),
     ...(await program(file, flags)),
     ...{ workspace, profile, image, engine, timeoutMs },

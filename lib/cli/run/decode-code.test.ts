@@ -12,19 +12,23 @@ it.each([
   ["big-endian UTF-16", utf16().swap16(), CODE],
   ["a declared Latin-1", Buffer.from(`# coding: latin-1\n${CODE}`, "latin1"), `# coding: latin-1\n${CODE}`],
   ["a declared Windows-1252", Buffer.from("# coding=cp1252\n\x80", "latin1"), "# coding=cp1252\n€"],
+  ["a declared EUC-JP", Buffer.from("# coding: euc_jp\n\xb4\xc1", "latin1"), "# coding: euc_jp\n漢"],
 ])("reads %s", (_name, bytes, text) => expect(decodeCode("job.py", bytes)).toBe(text));
 
-it.each([Buffer.from(`pass\n${CODE}`, "latin1"), Buffer.from("pass\n\0")])("guesses no encoding: %#", (bytes) => {
-  expect(() => decodeCode("job.py", bytes)).toThrow("job.py: line 2 is not UTF-8 text; save the file as UTF-8");
-});
+it.each([Buffer.from(`pass\n${CODE}`, "latin1"), Buffer.from("pass\n\0"), Buffer.from(CODE, "utf16le")])(
+  "guesses no encoding: %#",
+  (bytes) => {
+    expect(() => decodeCode("job.py", bytes)).toThrow("job.py: is not UTF-8 text; save it as UTF-8");
+  },
+);
 
-it("gives text with no NUL, or names a line, for any bytes", () => {
+it("gives text with no NUL, or names the cause, for any bytes", () => {
   const starts = fc.constantFrom("", "\xff\xfe", "\xfe\xff", "# coding: euc_jp\n", "# coding: none\n");
   const property = fc.property(starts, fc.uint8Array(), (start, rest) => {
     try {
       return !decodeCode("job.py", Buffer.concat([Buffer.from(start, "latin1"), rest])).includes("\0");
     } catch (error) {
-      return error instanceof LimitproofError && /line [1-9]/.test(error.message);
+      return error instanceof LimitproofError && /save it as UTF-8/.test(error.message);
     }
   });
   fc.assert(property, { seed: 1, numRuns: 500 });

@@ -1,6 +1,7 @@
-import { isUtf8 } from "node:buffer";
 import { extname } from "node:path";
+import iconv from "iconv-lite";
 import { LimitproofError, type Language } from "../../contract";
+import { decodeText } from "../../util/decode-text";
 
 const EXTENSIONS = new Map<string, Language>([
   [".py", "python"],
@@ -20,27 +21,14 @@ export function languageOf(file: string, code: string): Language {
   return EXTENSIONS.get(extname(file).toLowerCase()) ?? byLine;
 }
 
-function decodeAs(label: string, bytes: Buffer): string | null {
-  // Python spells latin-1 and euc_jp where the web has latin1 and euc-jp.
-  for (const spelling of [label, label.replaceAll("_", "-"), label.replace(/[-_]/g, "")]) {
-    try {
-      // As a stream, since Node's shortcut for Windows-1252 reads it as Latin-1.
-      const decoder = new TextDecoder(spelling, { fatal: true });
-      return decoder.decode(bytes, { stream: true }) + decoder.decode();
-    } catch {
-      continue;
-    }
-  }
-  return null;
-}
-
-/** Source as an editor saved it. An encoding is never guessed, since a wrong guess would run other code. */
+/** Source as an editor saved it, in the encoding that it names, if it names one. */
 export function decodeCode(name: string, bytes: Buffer): string {
-  const mark = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
-  const declared = mark ?? CODING.exec(bytes.toString("latin1", 0, 1024))?.[1];
-  const text = (declared === undefined ? null : decodeAs(declared, bytes)) ?? decodeAs("utf-8", bytes);
-  if (text !== null && !text.includes("\0")) return text;
-  const lines = bytes.toString("latin1").split("\n");
-  const line = lines.findIndex((each) => each.includes("\0") || !isUtf8(Buffer.from(each, "latin1"))) + 1;
-  throw new LimitproofError("invalid-request", `${name}: line ${line} is not UTF-8 text; save the file as UTF-8`);
+  const declared = CODING.exec(bytes.toString("latin1", 0, 1024))?.[1] ?? "utf-8";
+  if (/^utf/i.test(declared) || !iconv.encodingExists(declared)) return decodeText(bytes, name);
+  const text = iconv.decode(bytes, declared);
+  if (!/[\0\ufffd]/.test(text)) return text;
+  throw new LimitproofError(
+    "invalid-request",
+    `${name}: is not the ${declared} text that it says it is; save it as UTF-8`,
+  );
 }
