@@ -56,7 +56,7 @@ function listFolder(path: string): string[] {
   }
 }
 
-function readJson<T>(path: string, schema: z.ZodType<T>): T | null {
+export function readJson<T>(path: string, schema: z.ZodType<T>): T | null {
   try {
     return schema.parse(JSON.parse(decodeText(readFileSync(path), path)));
   } catch {

@@ -62,8 +62,10 @@ export function discoverEndpoints(
 
 function discoverLocal(env: Env, sockets: NamedUrl[]): Endpoint[] {
   const current = currentContextName(env);
+  // WSL shares its contexts with Windows, and cannot open a named pipe.
+  const local = process.platform === "win32" ? /^(unix|npipe):/ : /^unix:/;
   const contexts = readContexts(env)
-    .filter(({ name, url }) => name === current || /^(unix|npipe):/.test(url))
+    .filter(({ name, url }) => name === current || local.test(url))
     .map((context) => checked({ ...context, origin: "context" }));
   if (current && !contexts.some(({ name }) => name === current)) contexts.push(noContext(current, current, "context"));
   const standard = sockets.map(({ name, url }): Candidate => {

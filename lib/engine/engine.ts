@@ -2,6 +2,7 @@ import type { Duplex, Readable } from "node:stream";
 import type Docker from "dockerode";
 import { EngineError, nullOn } from "./engine-error";
 import { jsonLines } from "./json-lines";
+import type { RegistryLogin } from "./registry-login";
 
 export type ContainerRecord = Docker.ContainerInspectInfo;
 export type ContainerSpec = Docker.ContainerCreateOptions;
@@ -26,7 +27,7 @@ interface LateFailure {
 }
 
 export interface Exec {
-  /** Framed output, and the process's stdin. A half-close reaches it as end of file. */
+  /** Framed output, and the process's stdin. Never half close it: a Windows named pipe then drops the output. */
   stream: Duplex;
   inspect: () => Promise<{ Pid: number; Running: boolean; ExitCode: number | null }>;
 }
@@ -127,9 +128,32 @@ export class Engine {
     return images.flatMap((image) => image.RepoTags ?? []).filter((tag) => !tag.startsWith("<none>"));
   }
 
-  async pullImage(name: string, onProgress: (progress: PullProgress) => void, signal?: AbortSignal): Promise<void> {
+  async pullImage(name: string, onProgress: (progress: PullProgress) => void, signal?: AbortSignal, login: RegistryLogin | null = null): Promise<void> {
     // dockerode adds the tag "latest"; without one the engine would pull every tag.
-    await this.drain(await this.open((abortSignal) => this.docker.pull(name, { abortSignal }), signal), onProgress);
+    const open = (abortSignal: AbortSignal): Promise<NodeJS.ReadableStream> =>
+      this.docker.pull(name, { abortSignal, ...(login && { authconfig: login }) });
+    await this.drain(await this.open(open, signal), onProgress);
+  }
+
+  /** Makes an image, named REPOSITORY:TAG, of a container's files. `changes` are Dockerfile lines. */
+  async commit(id: string, name: string, changes: string[]): Promise<void> {
+    const [repo, tag] = name.split(":");
+    await this.post("/commit?", {}, { container: id, repo, tag, changes: changes.join("\n") });
+  }
+
+  /** Runs `look` while the engine has an empty volume of this name. */
+  async withVolume<T>(name: string, look: () => Promise<T>): Promise<T> {
+    await this.post("/volumes/create", { Name: name });
+    try {
+      return await look();
+    } finally {
+      await this.call((abortSignal) => this.dial({ method: "DELETE", path: `/volumes/${name}`, abortSignal }));
+    }
+  }
+
+  hasVolume(name: string): Promise<boolean> {
+    const found = this.call((abortSignal) => this.dial({ method: "GET", path: `/volumes/${name}`, abortSignal }));
+    return found.catch(nullOn(404)).then(Boolean);
   }
 
   /** Makes an image from a tar of a root file system. `changes` are Dockerfile lines, such as ENV. */

@@ -37,7 +37,17 @@ export function explainSilentSocket(path: string, machine: Machine): Explanation
     return absent(what, fix(`Install ${what}.`, command ? [command, ...then] : []));
   };
 
-  if (path.endsWith("/podman.sock")) {
+  if (path.includes("/pipe/") && machine.platform !== "win32") {
+    const mend = fix(
+      "In WSL, turn on Docker Desktop's integration for this distribution, and use the default context.",
+      ["docker context use default"],
+    );
+    return explanation("bad-address", `${path} is a Windows named pipe, which cannot be opened from here.`, mend);
+  }
+  // Whoever has only Podman should be told how to start that, and not to install Docker.
+  const docker = machine.platform === "linux" ? "dockerd" : "docker";
+  const onlyPodman = SYSTEM_SOCKET.test(path) && machine.has("podman") && !machine.has(docker);
+  if (onlyPodman || /\/podman(-machine-.*)?\.sock$/.test(path)) {
     if (machine.platform !== "linux") {
       return machine.has("podman") ? stopped("Podman", "podman machine start") : install("Podman", "podman", "podman");
     }

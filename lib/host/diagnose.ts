@@ -79,15 +79,17 @@ function seccompFault({ facts }: HostReading): Fault | null {
     const mend = fix("Use a kernel built with CONFIG_SECCOMP_FILTER=y, and an engine built with seccomp.");
     return fault("seccomp-unsupported", "This engine cannot filter system calls.", mend);
   }
-  const setting =
-    facts.product === "podman"
-      ? "seccomp_profile from containers.conf"
-      : '"seccomp-profile" from daemon.json (in Docker Desktop: Settings, Docker Engine) or from the flags of dockerd';
+  // Docker Desktop can have this default with no such key in its settings, so there is nothing to remove.
+  const step = facts.operatingSystem.includes("Docker Desktop")
+    ? 'In Settings, Docker Engine, set "seccomp-profile": "builtin"'
+    : facts.product === "podman"
+      ? "Remove seccomp_profile from containers.conf"
+      : 'Remove "seccomp-profile" from daemon.json or from the flags of dockerd';
   const message = "The engine's default is seccomp=unconfined: a container that does not ask for a filter gets none.";
   return fault(
     "seccomp-off-by-default",
     message,
-    fix(`Remove ${setting}, and restart the engine.`, [], STOPS_CONTAINERS),
+    fix(`${step}, and restart the engine.`, [], STOPS_CONTAINERS),
   );
 }
 

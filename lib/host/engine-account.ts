@@ -18,6 +18,8 @@ const infoSchema = z.object({
   DockerRootDir: z.string().catch(""),
 });
 
+export const isSnap = ({ dataRoot }: EngineAccount): boolean => dataRoot.startsWith("/var/snap/");
+
 export function parseAccount(reply: unknown): EngineAccount {
   const info = infoSchema.parse(reply);
   // Disk throughput has no flag, only warnings.

@@ -6,6 +6,7 @@ import { frameReader } from "../engine/frames";
 import { shellScript } from "../util/shell-script";
 import { within } from "../util/within";
 import { findBaseImage } from "./base-image";
+import { isSnap, type EngineAccount } from "./engine-account";
 import { CGROUP_ROOT, type FileSource } from "./reading";
 
 export interface ProbeTarget {
@@ -18,11 +19,11 @@ const READ_TIMEOUT_MS = 30_000;
 const MAX_REPLY_CHARS = 1 << 20;
 
 /** Lends `use` the files of a short-lived container on the engine's host. Null when there is no image to use. */
-export async function withProbe<T>(target: ProbeTarget, use: (source: FileSource) => Promise<T>): Promise<T | null> {
+export async function withProbe<T>(target: ProbeTarget, account: EngineAccount, use: (source: FileSource) => Promise<T>): Promise<T | null> {
   const { engine } = target;
   const image = await findBaseImage(engine);
   if (!image) return null;
-  const { id } = await engine.create(`limitproof-probe-${randomBytes(6).toString("hex")}`, probeSpec(target, image));
+  const { id } = await engine.create(`limitproof-probe-${randomBytes(6).toString("hex")}`, probeSpec(target, account, image));
   let stream: Duplex | undefined;
   try {
     stream = await engine.attach(id);
@@ -37,7 +38,7 @@ export async function withProbe<T>(target: ProbeTarget, use: (source: FileSource
   }
 }
 
-function probeSpec({ facts, ownerLabel }: ProbeTarget, image: string): ContainerSpec {
+function probeSpec({ facts, ownerLabel }: ProbeTarget, account: EngineAccount, image: string): ContainerSpec {
   return {
     Image: image,
     Entrypoint: ["sh", "-s"],
@@ -55,7 +56,8 @@ function probeSpec({ facts, ownerLabel }: ProbeTarget, image: string): Container
       NetworkMode: "none",
       ReadonlyRootfs: true,
       CapDrop: ["ALL"],
-      SecurityOpt: ["no-new-privileges"],
+      // Docker's snap starts no container with this.
+      SecurityOpt: isSnap(account) ? [] : ["no-new-privileges"],
       LogConfig: { Type: "none", Config: {} },
       // Shows the whole cgroup tree, read-only, instead of the probe's own leaf.
       CgroupnsMode: "host",

@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { join } from "node:path";
 import { promisify } from "node:util";
 import { formatList } from "../contract";
 import { findPrograms } from "./find-programs";
@@ -31,6 +32,12 @@ print(json.dumps({
 const LEFT_OUT =
   /^((site|dist)-packages|sitecustomize\..*|tests?|_test.*\.so|idlelib|_?tkinter.*|turtledemo|config-.*|.*\.opt-\d\.pyc)$/;
 
+/** Python reads PYTHON_CPU_COUNT only from 3.13. An older one would size its pools by the host's cores. */
+const CPU_COUNT = `import os
+_count = os.environ.get("PYTHON_CPU_COUNT", "")
+if _count.isdigit(): os.cpu_count = lambda: int(_count)
+`;
+
 /** Adds the first complete Python 3 among `candidates`, or else the first that runs. */
 export async function addPython(
   root: RootFs,
@@ -47,6 +54,7 @@ export async function addPython(
 
   root.copyProgram(python.executable, ["python3", "python"]);
   for (const folder of python.folders) root.copy(folder, { except: LEFT_OUT });
+  root.addText(join(python.folders[0] ?? "", "sitecustomize.py"), CPU_COUNT);
   const { version, missingModules: missing } = python;
   const warnings = missing.length > 0 ? [`This host's Python lacks ${formatList(missing)}. ${fix}`] : [];
   return { name: `Python ${version}`, warnings };

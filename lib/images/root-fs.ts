@@ -36,6 +36,11 @@ export class RootFs {
     this.entries.set(path, entry);
   }
 
+  /** Adds a file of our own where a copy of `hostPath` would go. */
+  addText(hostPath: string, text: string): void {
+    this.add(imagePath(hostPath), { type: "text", text });
+  }
+
   /** Copies a file or a tree, following links. What the host lacks is left out. */
   copy(source: string, { to = imagePath(source), except }: { to?: string; except?: RegExp } = {}): void {
     const stats = statSync(source, { throwIfNoEntry: false });

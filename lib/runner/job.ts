@@ -31,6 +31,7 @@ const ENGINE_LOST: Cause = { code: "engine-lost", message: "The engine stopped a
 
 export interface JobDeps {
   connected: Connected;
+  owner: string;
   /** The image, if the engine had it when the request came. */
   image: Promise<FoundImage | null>;
   place: Place;
@@ -81,7 +82,7 @@ export class Job {
     const { recording, stopper, order, deps } = this;
     const onProgress = (summary: string): void => recording.update({ summary });
     const image = deps.image.then(
-      (found) => found ?? pullImage(deps.connected.session.engine, order.image, onProgress, stopper.signal),
+      (found) => found ?? pullImage({ ...deps, session: deps.connected.session }, order.image, onProgress, stopper.signal),
     );
     const { sandbox, unmet } = await verifiedSandbox({ recording, stopper, lease }, await stopper.unlessStopped(image));
     if (unmet) return { outcome: "refused", ...unmet };

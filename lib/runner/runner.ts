@@ -126,7 +126,7 @@ export class Runner {
     { request, caller, terms: ownTerms }: Submission,
     idempotency?: NewExecution["idempotency"],
   ): Promise<Accepted> {
-    const { fleet, store, policy, dataDir, holdWorkspace, log } = this.deps;
+    const { fleet, store, policy, owner, dataDir, holdWorkspace, log } = this.deps;
     const terms = ownTerms ?? resolveTerms(policy, request, caller);
     const link = fleet.get(request.engine, "invalid-request");
     await link.settled;
@@ -138,7 +138,7 @@ export class Runner {
 
     const place = this.queueOf(link).admit(caller.name);
     // Storing blocks this process, so the engine is given its question first and answers meanwhile.
-    const image = findImage(connected.session.engine, order.image);
+    const image = findImage({ session: connected.session, owner, log }, order.image);
     image.catch(() => {});
     let input: RequestInput | undefined;
     let recording: Recording;
@@ -156,6 +156,7 @@ export class Runner {
     const pool = this.poolOf(link, connected.session);
     const deps = {
       connected,
+      owner,
       image,
       place,
       pool,

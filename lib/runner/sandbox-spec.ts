@@ -15,6 +15,15 @@ export interface SandboxPlan {
   runtime: string | null;
 }
 
+/** How a plan is fitted to what one engine can do. */
+export interface EngineFit {
+  /** The limits that it has rejected, each with its reason. */
+  rejected: ReadonlyMap<LimitName, string>;
+  /** A file to mount as /etc/hosts, in place of having the engine set the network up. */
+  hostsFile: string | null;
+  sysctl: boolean;
+}
+
 export function programUser({ limits }: SandboxPlan): string {
   return limits.user === null ? "0:0" : `${SANDBOX_UID}:${SANDBOX_UID}`;
 }
@@ -31,13 +40,12 @@ export function sandboxSpec(
   session: Session,
   plan: SandboxPlan,
   owner: string,
-  rejected: readonly LimitName[],
-  hostsFile: string | null,
+  { rejected, hostsFile, sysctl }: EngineFit,
 ): ContainerSpec {
   const { facts, host } = session;
   // Swap can be set only together with memory.
   const asked = LIMIT_NAMES.filter(
-    (name) => !rejected.includes(name) && !(name === "swap" && rejected.includes("memory")),
+    (name) => !rejected.has(name) && !(name === "swap" && rejected.has("memory")),
   );
   const context = { limits: plan.limits, engine: facts, scratchPaths: scratchPaths(session, plan), disks: host.disks };
   const { User, HostConfig } = settingsFor(context, asked);
@@ -64,7 +72,7 @@ export function sandboxSpec(
       IpcMode: "private",
       Ulimits: [{ Name: "core", Soft: 0, Hard: 0 }],
       // System V segments would stay charged to the sandbox after the program has gone.
-      Sysctls: { "kernel.shm_rmid_forced": "1" },
+      ...(sysctl && { Sysctls: { "kernel.shm_rmid_forced": "1" } }),
       ...(facts.cgroupVersion === 2 && { CgroupnsMode: "private" }),
       ...(hostsFile !== null && { Mounts: [{ Type: "bind", Source: hostsFile, Target: HOSTS_PATH, ReadOnly: true }] }),
       ...(plan.runtime !== null && { Runtime: plan.runtime }),

@@ -6,13 +6,14 @@ import type { Session } from "../monitor/session";
 import { Verifier } from "../monitor/verifier";
 import type { Logger } from "../util/logger";
 import { within } from "../util/within";
+import { quirksOf, rememberQuirks, SNAP_REFUSAL, suspectQuirk } from "./engine-quirks";
 import { Holder } from "./holder";
 import { ChannelClosed, HolderChannel } from "./holder-channel";
 import { Launcher } from "./launcher";
 import { HOSTS, type NetworkShortcut } from "./network-shortcut";
 import { RunFailure } from "./run-failure";
 import { SandboxSource } from "./sandbox-source";
-import { HOSTS_PATH, programUser, sandboxSpec, type SandboxPlan } from "./sandbox-spec";
+import { HOSTS_PATH, programUser, sandboxSpec, type EngineFit, type SandboxPlan } from "./sandbox-spec";
 
 /** Long enough for an emulated host under load. */
 const GREETING_MS = 120_000;
@@ -56,15 +57,25 @@ export async function makeSandbox(deps: SandboxDeps, plan: SandboxPlan): Promise
 
 /** A limit that the engine rejects is left out and noted, so that the other limits can still be judged. */
 async function withWhatIsAccepted(deps: SandboxDeps, plan: SandboxPlan, hostsFile: string | null): Promise<Sandbox> {
+  const { engine } = deps.session;
   const rejected = new Map<LimitName, string>();
+  let quirks = quirksOf(engine);
   for (;;) {
+    if (quirks.snap && plan.limits.noNewPrivileges !== null) rejected.set("noNewPrivileges", SNAP_REFUSAL);
     try {
-      return await attempt(deps, plan, rejected, hostsFile);
+      const sandbox = await attempt(deps, plan, { rejected, hostsFile, sysctl: !quirks.refusesSysctl });
+      rememberQuirks(engine, quirks);
+      return sandbox;
     } catch (error) {
-      if (!(error instanceof EngineError) || error.statusCode === null) throw error;
-      const names = limitsRefusedBy(error.message).filter((name) => plan.limits[name] !== null && !rejected.has(name));
-      if (names.length === 0) throw explain(error);
+      const refused = error instanceof EngineError && error.statusCode !== null;
+      if (!refused && !(error instanceof RunFailure)) throw error;
+      const blamed = refused ? limitsRefusedBy(error.message) : [];
+      const names = blamed.filter((name) => plan.limits[name] !== null && !rejected.has(name));
       for (const name of names) rejected.set(name, error.message);
+      if (names.length > 0) continue;
+      const next = await suspectQuirk(engine, quirks, error.message);
+      if (!next) throw refused ? explain(error) : error;
+      quirks = next;
     }
   }
 }
@@ -89,18 +100,14 @@ function isHolderSafe({ limits }: SandboxPlan): boolean {
   return limits.capabilities?.length === 0 && (limits.user !== null || limits.readOnlyRoot !== null);
 }
 
-async function attempt(
-  deps: SandboxDeps,
-  plan: SandboxPlan,
-  rejected: ReadonlyMap<LimitName, string>,
-  hostsFile: string | null,
-): Promise<Sandbox> {
+async function attempt(deps: SandboxDeps, plan: SandboxPlan, fit: EngineFit): Promise<Sandbox> {
+  const { rejected, hostsFile } = fit;
   const { session, owner, log } = deps;
   const { engine } = session;
   const name = `limitproof-${randomBytes(6).toString("hex")}`;
   const { id: containerId, warnings } = await engine.create(
     name,
-    sandboxSpec(session, plan, owner, [...rejected.keys()], hostsFile),
+    sandboxSpec(session, plan, owner, fit),
   );
 
   const opened: { close: () => void }[] = [];

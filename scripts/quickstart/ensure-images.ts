@@ -1,35 +1,35 @@
 import { messageOf } from "../../lib/contract";
 import type { Engine } from "../../lib/engine/engine";
+import { pull, pullRemedy } from "../../lib/images/pull";
 import { buildStarterImage, STARTER_IMAGE } from "../../lib/images/starter-image";
+import { STRICT } from "../../lib/policy/strict";
 import { installPrograms } from "../setup/install-programs";
 
-const DEFAULT_IMAGES = ["python:3.12-alpine", "node:22-alpine"];
-/** For a registry's first word. A blocked one often says nothing, rather than refusing. */
-const REGISTRY_TIMEOUT_MS = 8000;
+/** Someone is waiting, and the server tries again later. */
+const SILENCE_MS = 30_000;
 
-/** Leaves the engine with images that Run can use: the default ones, or else the starter. */
-export async function ensureImages(engine: Engine): Promise<void> {
-  if (await engine.inspectImage(STARTER_IMAGE)) return;
-  try {
-    for (const name of DEFAULT_IMAGES) if (!(await engine.inspectImage(name))) await pull(engine, name);
-  } catch (error) {
-    console.log(`No registry could supply it: ${messageOf(error)}`);
-    await installPrograms(["python3"]);
-    console.log(`Building ${STARTER_IMAGE} from this host's own programs instead.`);
-    const { contents, warnings } = await buildStarterImage(engine);
-    console.log([`Built ${STARTER_IMAGE}, with ${contents}.`, ...warnings].join("\n"));
+/** Leaves the engine with images that Run can use: the default ones, or on Linux the starter until those can be had. */
+export async function ensureImages(engine: Engine, platform = process.platform): Promise<void> {
+  for (const name of new Set(Object.values(STRICT.images))) {
+    if (await engine.inspectImage(name)) continue;
+    console.log(`Pulling ${name}.`);
+    try {
+      await pull(engine, name, { silenceMs: SILENCE_MS });
+    } catch (error) {
+      const { summary, commands } = pullRemedy(name, messageOf(error), false);
+      console.log([`Could not pull it: ${messageOf(error)}`, summary, ...commands.map((line) => `  ${line}`)].join("\n"));
+      if (platform === "linux") await ensureStarter(engine);
+      return;
+    }
   }
 }
 
-async function pull(engine: Engine, name: string): Promise<void> {
-  console.log(`Pulling ${name}.`);
-  const silence = new AbortController();
-  const timer = setTimeout(() => silence.abort(), REGISTRY_TIMEOUT_MS);
-  try {
-    await engine.pullImage(name, () => clearTimeout(timer), silence.signal);
-  } catch (error) {
-    throw silence.signal.aborted ? new Error(`no answer within ${REGISTRY_TIMEOUT_MS / 1000} s`) : error;
-  } finally {
-    clearTimeout(timer);
+async function ensureStarter(engine: Engine): Promise<void> {
+  if (!(await engine.inspectImage(STARTER_IMAGE))) {
+    await installPrograms(["python3"]);
+    console.log(`Building ${STARTER_IMAGE} from this host's own programs.`);
+    const { contents, warnings } = await buildStarterImage(engine);
+    console.log([`Built ${STARTER_IMAGE}, with ${contents}.`, ...warnings].join("\n"));
   }
+  console.log(`Code runs in ${STARTER_IMAGE} until the default images can be pulled, which limitproof keeps trying.`);
 }

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { connect, explainUnreachable } from "../../lib/engine/connect";
 import { discoverEndpoints, type Endpoint, type ExplicitEngine } from "../../lib/engine/discovery";
+import { findPrograms } from "../../lib/images/find-programs";
 import { sha256 } from "../../lib/util/sha256";
 import { Daemon } from "../daemon/daemon";
 import { installPrograms, isMissing } from "./install-programs";
@@ -16,12 +17,17 @@ export interface ReadyEngine {
 const NOTHING_TO_RELEASE = (): Promise<void> => Promise.resolve();
 
 /**
- * Finds a running engine. Failing that, it installs Docker, and as root starts a private daemon in `folder` and names
+ * Finds a running engine. Failing that, it installs Docker unless Podman is there, and as root starts a private daemon in `folder` and names
  * it in DOCKER_HOST. An engine that the user chose is never replaced by another.
  */
 export async function ensureEngine(explicit: ExplicitEngine[], folder: string): Promise<ReadyEngine> {
   let found = await findEngine(explicit);
   if (found.mayProvide && isMissing("dockerd")) {
+    if (findPrograms("podman").length > 0) {
+      const systemctl = process.getuid?.() === 0 ? "systemctl" : "systemctl --user";
+      console.log(`Podman is installed, but its API socket is off. Turn it on with: ${systemctl} enable --now podman.socket`);
+      return { endpoint: null, release: NOTHING_TO_RELEASE };
+    }
     await installPrograms(["dockerd", "update-ca-certificates"]);
     found = await findEngine(explicit);
   }

@@ -7,6 +7,9 @@ import { sourceOf, type Program } from "./programs";
 
 const IS_ROOT = process.getuid?.() === 0;
 
+/** -qq answers yes to everything, so without --no-remove apt would take away whatever conflicts, such as docker-ce-cli. */
+export const APT_INSTALL = ["install", "-qq", "--no-install-recommends", "--no-remove"];
+
 /**
  * Installs "$@" with the services named in $0 kept from starting. policy-rc.d is Debian's switch for that, and one
  * that is already there stays. A service that the machine had before is its owner's, and stays as it is.
@@ -21,7 +24,7 @@ if [ -n "$0" ] && [ ! -e /usr/sbin/policy-rc.d ]; then
   printf '#!/bin/sh\\nexit 101\\n' >/usr/sbin/policy-rc.d
   chmod 755 /usr/sbin/policy-rc.d
 fi
-apt-get install -qq --no-install-recommends "$@" >/dev/null
+apt-get ${APT_INSTALL.join(" ")} "$@" >/dev/null
 status=$?
 for unit in $new; do systemctl disable --quiet "$unit" 2>/dev/null; done
 exit $status`;
@@ -52,7 +55,7 @@ export async function installPrograms(programs: Program[]): Promise<void> {
     if (packages.size > 0) await asRoot("sh", "-c", INSTALL, hold ? held.join(" ") : "", ...packages);
   }
   const failed = missing.filter(isMissing);
-  if (failed.length > 0) console.log(`Could not install ${formatList(failed)}.`);
+  if (failed.length > 0) console.log(`Could not install ${formatList(failed)}. No package was removed to make room.`);
 }
 
 async function agreed(): Promise<boolean> {
