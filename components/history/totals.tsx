@@ -5,7 +5,7 @@ import { Disclosure } from "@/components/controls/disclosure";
 import { TONE_TEXT } from "@/components/controls/tone";
 import { setUrlParams } from "@/components/data/url-params";
 import { ASSURANCES } from "@/components/verdicts/status-badge";
-import { assuranceSchema, COUNTED_AS, plural, type HistoryTotals } from "@/lib/contract";
+import { assuranceSchema, COUNTED_AS, PARTLY_WATCHED, plural, type HistoryTotals } from "@/lib/contract";
 import { describeGaps } from "./describe-gaps";
 
 const GAPS_SHOWN = 2;
@@ -24,7 +24,7 @@ function GapList({ gaps }: { gaps: string[] }): ReactNode {
 }
 
 /** The count of all that match, and the periods of which history cannot speak. */
-export function Totals({ totals: { total, byAssurance, gaps } }: { totals: HistoryTotals }): ReactNode {
+export function Totals({ totals: { total, byAssurance, partlyWatched, gaps } }: { totals: HistoryTotals }): ReactNode {
   const lines = describeGaps(gaps);
   return (
     <div role="status" aria-label="Totals" aria-live="off" className="min-w-0 space-y-1.5 tabular-nums">
@@ -44,6 +44,7 @@ export function Totals({ totals: { total, byAssurance, gaps } }: { totals: Histo
               </button>
             </Fragment>
           ))}
+        {partlyWatched > 0 && `; ${partlyWatched.toLocaleString("en-US")} ${PARTLY_WATCHED}`}
       </p>
       {lines.length > 0 && (
         <div className="space-y-1 text-xs text-muted">

@@ -1,12 +1,33 @@
 import { copyFileSync, mkdtempSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { expect, it, onTestFinished } from "vitest";
 import { Client } from "../../lib/client";
+import { exportedExecutionSchema, type Execution } from "../../lib/contract";
+import { verify } from "../../lib/reports/verify/verify";
 import { DATABASE_FILE } from "../../lib/store/database";
 import { sharedEngine } from "../lab/engines";
 import { runFolder } from "../lab/lab-run";
 import { startServer } from "../lab/server";
-import { ANSWERS_FILE, answerTo, KEEP_ALL, RELEASES, type Answers } from "../released/released";
+import { ANSWERS_FILE, answerTo, EXPORT_FILE, KEEP_ALL, RELEASES, type Answers } from "../released/released";
+
+const verifyText = (text: string) => verify(Readable.from([Buffer.from(text)]));
+const executionsOf = (text: string) =>
+  text
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line) as Execution)
+    .filter((line) => "verdicts" in line);
+
+it.each(readdirSync(RELEASES))("verifies the export that %s wrote, and still finds an edit in it", async (version) => {
+  const text = readFileSync(join(RELEASES, version, EXPORT_FILE), "utf8");
+  const result = await verifyText(text);
+  expect(result).toMatchObject({ consistent: true, mismatches: [], executions: executionsOf(text).length });
+
+  const edited = executionsOf(text).find(({ assurance, kind }) => assurance === "held" && kind === "managed")!;
+  edited.verdicts.find(({ limit }) => limit === "cpu")!.effective = { kind: "value", value: 7 };
+  expect((await verifyText(JSON.stringify(edited))).mismatches).toMatchObject([{ field: "verdicts.cpu" }]);
+});
 
 it.each(readdirSync(RELEASES))("opens the database that %s wrote, whole, and carries on in it", async (version) => {
   const { secret, byPath } = JSON.parse(readFileSync(join(RELEASES, version, ANSWERS_FILE), "utf8")) as Answers;
@@ -20,6 +41,17 @@ it.each(readdirSync(RELEASES))("opens the database that %s wrote, whole, and car
   for (const [path, answer] of Object.entries(byPath)) {
     expect({ [path]: await answerTo(reader, path) }).toMatchObject({ [path]: answer });
   }
+
+  const exported = await (await reader.fetch("/api/v1/executions/export?format=jsonl")).text();
+  const today = executionsOf(exported);
+  const then = executionsOf(readFileSync(join(RELEASES, version, EXPORT_FILE), "utf8"));
+  for (const execution of today) expect(exportedExecutionSchema.parse(execution)).toEqual(execution);
+  expect(today.map(({ id, verdicts }) => ({ id, verdicts }))).toMatchObject(
+    then.map(({ id, verdicts }) => ({ id, verdicts })),
+  );
+  expect(await verifyText(exported)).toMatchObject({ consistent: true, executions: then.length });
+  const { partlyWatched } = await reader.client.getTotals();
+  expect(partlyWatched).toBe(then.filter(({ unwatchedMs }) => unwatchedMs > 0).length);
   await reader.stop();
 
   const server = await startServer({ engines: { ok: await sharedEngine("ok") }, dataDir, config: KEEP_ALL });

@@ -4,6 +4,7 @@ import type { LabServer } from "../lab/server";
 /** Has a folder for each release, with a database that it wrote and what it answered from that. */
 export const RELEASES = packagePath("e2e", "released", "fixtures");
 export const ANSWERS_FILE = "answers.json";
+export const EXPORT_FILE = "export.jsonl";
 
 /** Nothing in a recorded database may age out. */
 export const KEEP_ALL = "retention: { maxAge: 100y }\nworkspaces: { idle: 100y }";

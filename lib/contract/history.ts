@@ -38,6 +38,7 @@ export const historyTotalsSchema = z
   .object({
     total: z.number(),
     byAssurance: z.record(assuranceSchema, z.number()),
+    partlyWatched: z.number().describe("How many of them ran for a time while limitproof was not watching"),
     gaps: z
       .array(
         z.object({

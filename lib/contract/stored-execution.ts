@@ -1,6 +1,7 @@
 import { LimitproofError } from "./error";
 import type { ExecutionEvent } from "./event";
 import type { ExecutionSummary } from "./execution";
+import { NO_LIMITS } from "./limits";
 
 /** Raise it when a release changes what is stored of an execution, or the rules by which a verdict is given. */
 export const FORMAT_VERSION = 2;
@@ -13,13 +14,42 @@ const isFields = (value: unknown): value is Fields =>
 /** `stored` with a value for each field that it lacks. Anything but an object is left for its reader to refuse. */
 const filled = (stored: unknown, blanks: Fields): unknown => (isFields(stored) ? { ...blanks, ...stored } : stored);
 
+/** `stored` with each of the named fields that it has passed through its function. */
+function mapped(stored: unknown, changes: Record<string, (field: unknown) => unknown>): unknown {
+  if (!isFields(stored)) return stored;
+  const present = Object.entries(changes).filter(([name]) => name in stored);
+  return { ...stored, ...Object.fromEntries(present.map(([name, change]) => [name, change(stored[name])])) };
+}
+
+const each =
+  (change: (item: unknown) => unknown) =>
+  (list: unknown): unknown =>
+    Array.isArray(list) ? list.map(change) : list;
+
+/** A limit that did not exist yet was not asked for. */
+const upgradeLimits = (stored: unknown): unknown => filled(stored, NO_LIMITS);
+
+function upgradeVerdict(stored: unknown): unknown {
+  const expected = isFields(stored) && stored.askedBy === "expectation" ? stored.asked : null;
+  return filled(stored, { expected, mayBeDropped: false });
+}
+
 /** Events carry no version of their own, so this changes nothing in one that is already current. */
 export function upgradeEvent(stored: unknown): ExecutionEvent {
-  return stored as ExecutionEvent;
+  const type = isFields(stored) && stored.type;
+  const side = type === "verdict" ? upgradeVerdict : type === "limits-changed" ? upgradeLimits : null;
+  const event = side ? mapped(stored, { data: (data) => mapped(data, { before: side, after: side }) }) : stored;
+  return event as ExecutionEvent;
 }
 
 function fromFormat1(stored: Fields): unknown {
-  return filled(stored, { formatVersion: 1, workspaceStatus: null });
+  const partial = stored.outcome === "interrupted" || stored.outcome === "unknown" || stored.state === "running";
+  return mapped(filled(stored, { formatVersion: 1, workspaceStatus: null }), {
+    request: (request) => mapped(request, { limits: upgradeLimits }),
+    usage: (usage) => filled(usage, { partial }),
+    verdicts: each(upgradeVerdict),
+    events: each(upgradeEvent),
+  });
 }
 
 /**

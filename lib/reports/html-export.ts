@@ -9,7 +9,8 @@ import { describeTotals, formatInstant } from "./wording";
 /** Every execution is listed. A browser could not open a file with many more than this in full. */
 const MAX_IN_FULL = 500;
 
-function overview({ filter, owner }: Selection, { total, byAssurance, gaps }: HistoryTotals): Markup {
+function overview({ filter, owner }: Selection, totals: HistoryTotals): Markup {
+  const { total, gaps } = totals;
   const terms = Object.entries(filter).map(([name, value]) => markup`<div>${code(`${name}=${value}`)}</div>`);
   const periods = gaps.map(({ engine, from, to, reason }) => {
     const what = reason === "pruned" ? "Retention removed executions" : `Not watching ${engine ?? "any engine"}`;
@@ -17,7 +18,7 @@ function overview({ filter, owner }: Selection, { total, byAssurance, gaps }: Hi
   });
   const partial = `All are listed, and the newest ${MAX_IN_FULL} follow in full. For the rest, narrow the filter or export JSON Lines.`;
   return markup`${[
-    heading(1, describeTotals(total, byAssurance), "title"),
+    heading(1, describeTotals(totals), "title"),
     gaps.length > 0 && banner("warn", `History has ${plural(gaps.length, "gap")}`, periods),
     total > MAX_IN_FULL && banner("plain", "A long report", partial),
     facts([

@@ -1,11 +1,18 @@
-import { assuranceSchema, COUNTED_AS, plural, type Assurance } from "../contract";
+import { assuranceSchema, COUNTED_AS, PARTLY_WATCHED, plural, type Assurance } from "../contract";
 
-/** "212 executions: 205 held, 2 waived, 5 unverified". */
-export function describeTotals(total: number, byAssurance: Partial<Record<Assurance, number>>): string {
+interface Counts {
+  total: number;
+  byAssurance: Partial<Record<Assurance, number>>;
+  partlyWatched: number;
+}
+
+/** "212 executions: 205 held, 2 waived, 5 unverified; 3 partly watched". */
+export function describeTotals({ total, byAssurance, partlyWatched }: Counts): string {
   const counts = assuranceSchema.options.flatMap((name) =>
     byAssurance[name] ? `${byAssurance[name].toLocaleString("en-US")} ${COUNTED_AS[name]}` : [],
   );
-  return total === 0 ? "No executions" : `${plural(total, "execution")}: ${counts.join(", ")}`;
+  const partly = partlyWatched > 0 ? `; ${partlyWatched.toLocaleString("en-US")} ${PARTLY_WATCHED}` : "";
+  return total === 0 ? "No executions" : `${plural(total, "execution")}: ${counts.join(", ")}${partly}`;
 }
 
 /** "2026-01-31 09:00:00 UTC". A report is read in other zones than the server's. */

@@ -1,14 +1,7 @@
 import { addAbortListener } from "node:events";
 import pTimeout from "p-timeout";
-import type { Cause, Fix, Outcome } from "../contract";
+import type { Stop } from "../monitor/outcome";
 import { deferred } from "../util/deferred";
-
-export interface Stop {
-  outcome: Outcome;
-  by?: string;
-  cause?: Cause;
-  fix?: Fix | null;
-}
 
 /** Why an execution must end. The first cause wins. */
 export class Stopper {

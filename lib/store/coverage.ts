@@ -4,11 +4,13 @@ import type { Database } from "./database";
 type Gap = HistoryTotals["gaps"][number];
 
 const MAX_GAPS = 50;
+/** A period that is not extended for this long has ended, as when the machine slept. */
+const STALL_MS = 15_000;
 
 /** When each engine was being watched, so that history can say where it may be incomplete. */
 export class Coverage {
   /** The open period of each engine that is being watched. */
-  private readonly open = new Map<string, Promise<number>>();
+  private readonly open = new Map<string, { id: Promise<number>; to: Date }>();
 
   constructor(private readonly db: Database) {}
 
@@ -16,12 +18,13 @@ export class Coverage {
   async extend(engine: string): Promise<void> {
     const now = new Date();
     const period = this.open.get(engine);
-    if (period) {
-      await this.db.watchPeriod.updateMany({ where: { id: await period }, data: { to: now } });
+    if (period && now.getTime() - period.to.getTime() <= STALL_MS) {
+      period.to = now;
+      await this.db.watchPeriod.updateMany({ where: { id: await period.id }, data: { to: now } });
       return;
     }
     const created = this.db.watchPeriod.create({ data: { engine, from: now, to: now } }).then((row) => row.id);
-    this.open.set(engine, created);
+    this.open.set(engine, { id: created, to: now });
     await created.catch((error: unknown) => {
       this.open.delete(engine);
       throw error;

@@ -58,14 +58,15 @@ export class History {
 
   async count(filter: HistoryFilter, owner?: string): Promise<Omit<HistoryTotals, "gaps">> {
     const { where, labelled } = historyQuery(filter, owner);
-    const rows = await this.db.$queryRaw<{ assurance: Assurance; count: number | bigint }[]>`
-      SELECT assurance, count(*) AS count FROM Execution
+    const rows = await this.db.$queryRaw<{ assurance: Assurance; count: number | bigint; partly: number | bigint }[]>`
+      SELECT assurance, count(*) AS count, sum(partlyWatched) AS partly FROM Execution
       WHERE ${where} ${labelled ? sql`AND seq IN (${labelled})` : empty} GROUP BY assurance`;
     const byAssurance = Object.fromEntries(assuranceSchema.options.map((name) => [name, 0])) as Record<
       Assurance,
       number
     >;
     for (const row of rows) byAssurance[row.assurance] = Number(row.count);
-    return { total: rows.reduce((sum, row) => sum + Number(row.count), 0), byAssurance };
+    const sumOf = (column: "count" | "partly"): number => rows.reduce((sum, row) => sum + Number(row[column]), 0);
+    return { total: sumOf("count"), byAssurance, partlyWatched: sumOf("partly") };
   }
 }

@@ -21,6 +21,9 @@ export const LIMIT_BITS: Record<LimitName, number> = {
   hostAccess: 1 << 14,
 };
 
+/** Raise it when `changingColumns` gains a column, so that stored rows get theirs. */
+export const COLUMNS_VERSION = 2;
+
 /** The columns that change while an execution runs. */
 export function changingColumns(
   execution: ExecutionSummary,
@@ -33,6 +36,10 @@ export function changingColumns(
     outcome: execution.outcome,
     assurance: execution.assurance,
     flagged: execution.flagged,
+    partlyWatched: execution.unwatchedMs > 0,
+    containerName: execution.containerName,
+    exitCode: execution.exitCode,
+    columnsVersion: COLUMNS_VERSION,
     enforced: having((verdict) => verdict.status === "enforced"),
     notEnforced: having((verdict) => verdict.everNotEnforced),
     notSet: having((verdict) => verdict.status === "not-set"),

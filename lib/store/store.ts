@@ -5,6 +5,7 @@ import { Coverage } from "./coverage";
 import { DATABASE_FILE, emptyLog, openDatabase, type Database } from "./database";
 import { DiskReserve } from "./disk-reserve";
 import { ExecutionReader } from "./execution-reader";
+import { fillColumns } from "./fill-columns";
 import { lockFolder } from "./folder-lock";
 import { History } from "./history";
 import { Recorder } from "./recorder";
@@ -30,6 +31,7 @@ export async function openStore(dataDir: string, log: Logger): Promise<Store> {
   });
   const reserve = new DiskReserve(dataDir, log);
   const recorder = new Recorder(db, reserve, log);
+  await fillColumns(db);
   await recorder.resume();
   return {
     db,

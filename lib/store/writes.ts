@@ -1,4 +1,4 @@
-import { commandLine } from "../contract";
+import { commandLine, type ExecutionSummary } from "../contract";
 import { sha256 } from "../util/sha256";
 import { Prisma } from "./generated/client";
 import type { NewExecution, Recording, Unwritten } from "./recording";
@@ -45,6 +45,13 @@ export function insertWrites({ execution, code, stdin, stdinEncoding, idempotenc
   ];
 }
 
+export function columnsWrite(execution: ExecutionSummary): Prisma.Sql {
+  const changes = Object.entries(changingColumns(execution)).map(
+    ([name, value]) => Prisma.sql`${Prisma.raw(name)} = ${value}`,
+  );
+  return Prisma.sql`UPDATE Execution SET ${Prisma.join(changes)} WHERE id = ${execution.id}`;
+}
+
 export function updateWrites(batch: [Recording, Unwritten][]): Prisma.Sql[] {
   const writes: Prisma.Sql[] = [];
   const events: Prisma.EventCreateManyInput[] = [];
@@ -54,10 +61,8 @@ export function updateWrites(batch: [Recording, Unwritten][]): Prisma.Sql[] {
     const executionId = recording.execution.id;
     if (unwritten.insert) writes.push(...insertWrites(unwritten.insert));
     if (document) {
-      const columns = Object.entries(changingColumns(document));
-      const changes = columns.map(([name, value]) => Prisma.sql`${Prisma.raw(name)} = ${value}`);
       writes.push(
-        Prisma.sql`UPDATE Execution SET ${Prisma.join(changes)} WHERE id = ${executionId}`,
+        columnsWrite(document),
         Prisma.sql`UPDATE Document SET json = ${packDocument(document)} WHERE executionId = ${executionId}`,
       );
     }

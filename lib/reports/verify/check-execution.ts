@@ -26,6 +26,7 @@ export const savedExecutionSchema = exportedExecutionSchema
     codeSha256: true,
     assurance: true,
     flagged: true,
+    unwatchedMs: true,
     verdicts: true,
   })
   .extend({

@@ -25,7 +25,7 @@ export function describeVerification(result: Verification): string {
     consistent
       ? `Consistent: checked ${checked}.`
       : `NOT consistent: ${plural(mismatches.length, "mismatch", "mismatches")}, after checking ${checked}.`,
-    `The file records ${describeTotals(result.executions, result.byAssurance)}.`,
+    `The file records ${describeTotals({ ...result, total: result.executions })}.`,
     ...(otherVersions.length > 0
       ? [`It was written by limitproof ${formatList(otherVersions)}, whose rules may differ.`]
       : []),

@@ -10,6 +10,7 @@ export interface Verification {
   consistent: boolean;
   executions: number;
   byAssurance: Partial<Record<Assurance, number>>;
+  partlyWatched: number;
   verdictsChecked: number;
   codeHashesChecked: number;
   mismatches: Located[];
@@ -42,7 +43,7 @@ function notAnExecution(line: number, value: unknown, problem: string | undefine
 
 /** Judges saved executions again. Throws `invalid-request` for a file that is not one or more of them. */
 export async function verify(file: AsyncIterable<Buffer>): Promise<Verification> {
-  const counts = { executions: 0, verdictsChecked: 0, codeHashesChecked: 0 };
+  const counts = { executions: 0, partlyWatched: 0, verdictsChecked: 0, codeHashesChecked: 0 };
   const byAssurance: Verification["byAssurance"] = {};
   const mismatches: Located[] = [];
   const judgedOtherwiseToday: Located[] = [];
@@ -56,6 +57,7 @@ export async function verify(file: AsyncIterable<Buffer>): Promise<Verification>
       for (const { byOlderRules, ...mismatch } of checkExecution(execution))
         (byOlderRules ? judgedOtherwiseToday : mismatches).push({ line, executionId: execution.id, ...mismatch });
       counts.executions++;
+      if (execution.unwatchedMs > 0) counts.partlyWatched++;
       counts.verdictsChecked += execution.verdicts.length + earlierVerdicts(execution).length;
       if (typeof execution.request.code === "string") counts.codeHashesChecked++;
       byAssurance[execution.assurance] = (byAssurance[execution.assurance] ?? 0) + 1;

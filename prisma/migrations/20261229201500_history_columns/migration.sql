@@ -1,0 +1,4 @@
+ALTER TABLE "Execution" ADD COLUMN "partlyWatched" BOOLEAN NOT NULL DEFAULT false;
+ALTER TABLE "Execution" ADD COLUMN "containerName" TEXT;
+ALTER TABLE "Execution" ADD COLUMN "exitCode" INTEGER;
+ALTER TABLE "Execution" ADD COLUMN "columnsVersion" INTEGER NOT NULL DEFAULT 1;
