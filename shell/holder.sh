@@ -29,6 +29,8 @@ start() {
   export program timeout started last_look forgave_suspend timer ending
   export LC_ALL=C
   request='' program='' forgave_suspend='' timer='' ending='' timed_read=''
+  # Outside a PID namespace of its own, `kill -9 -1` would end every process of this user on the host.
+  [ $$ = 1 ] || fail "It is not PID 1, so the sandbox may share its processes with the host."
   [ -r /proc/uptime ] || fail "It cannot read /proc/uptime, so it could not keep a deadline."
 
   # A read with a timeout is the best timer, as the program can kill any other process. dash has none, but an image
