@@ -27,7 +27,7 @@ function wallClock(instant: string | undefined): string {
 export function HistoryFilters({ filter }: { filter: HistoryFilter }): ReactNode {
   const { data: engines = [] } = useEngines();
   const choice = (name: Name, label: string, options: Record<string, string>): ReactNode => {
-    const value = filter[name] ?? "";
+    const value = String(filter[name] ?? "");
     return (
       <Field label={label}>
         <Select
@@ -49,7 +49,7 @@ export function HistoryFilters({ filter }: { filter: HistoryFilter }): ReactNode
   const text = (name: Name, label: string, placeholder: string, className?: string): ReactNode => (
     <Field label={label} className={className}>
       <LazyInput
-        value={filter[name] ?? ""}
+        value={String(filter[name] ?? "")}
         placeholder={placeholder}
         onCommit={(value) => setUrlParams({ [name]: value })}
       />

@@ -6,6 +6,7 @@ import { Card } from "@/components/controls/card";
 import { EmptyState } from "@/components/controls/empty-state";
 import { PageHeader } from "@/components/controls/page-header";
 import { useCan } from "@/components/data/session";
+import { ExportKeyCard } from "./export-key-card";
 import { RetentionCard } from "./retention-card";
 import { TokensCard } from "./tokens-card";
 import { WebhooksCard } from "./webhooks-card";
@@ -23,11 +24,12 @@ export function SettingsScreen(): ReactNode {
         </>
       ) : (
         <Card>
-          <EmptyState icon={Lock} title="Settings are for admins">
+          <EmptyState icon={Lock} title="Tokens, webhooks and retention are for admins">
             Sign out, and sign in with a token that has the admin scope.
           </EmptyState>
         </Card>
       )}
+      <ExportKeyCard />
     </>
   );
 }

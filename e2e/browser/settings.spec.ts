@@ -28,7 +28,7 @@ test("an admin makes a token, tests a webhook and revokes the token", async ({ p
     expect(receiver.requests).toHaveLength(1);
 
     await signIn(page, server, secret);
-    await expect(page.getByText("Settings are for admins")).toBeVisible();
+    await expect(page.getByText("Tokens, webhooks and retention are for admins")).toBeVisible();
 
     await signIn(page, server);
     await press("Revoke reviewer");

@@ -60,7 +60,7 @@ describe.skipIf(lacks("lab"))("an engine that cannot enforce a limit", () => {
     expect((await server.client.run({ ...request, allowUnenforced: ["memory", "pids"] })).stdout).toBe(`${48 * MIB}\n`);
   });
 
-  it("rootless: inspect shows the limits, the kernel has none, and no shared figure is shown (case 1)", async () => {
+  it("rootless: inspect shows the limits, the kernel has none, and no shared figure is shown", async () => {
     const flags = ["--network", "none", "--cpus", "0.5", "--memory", "64m", "--pids-limit", "8"];
     const id = await engines.rootless!.run(...flags, TEST_IMAGE, "sleep", "60");
     const sandbox = await sandboxOf(server, id, ({ sample }) => sample !== null);
@@ -86,7 +86,7 @@ describe.skipIf(lacks("lab"))("an engine that cannot enforce a limit", () => {
     expect(verdict).toMatchObject({ status: "not-set", summary: expect.stringContaining("may have been dropped") });
   });
 
-  it("a daemon-wide unconfined profile is no filter (case 7)", async () => {
+  it("a daemon-wide unconfined profile is no filter", async () => {
     const id = await engines.unconfined!.run(TEST_IMAGE, "sleep", "60");
     expect(await engines.unconfined!.docker("info", "--format", "{{.SecurityOptions}}")).toContain("seccomp");
     expect(verdictOf(await sandboxOf(server, id), "seccomp")).toMatchObject({

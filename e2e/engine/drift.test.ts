@@ -22,7 +22,7 @@ beforeAll(async () => {
 });
 afterAll(() => server.stop());
 
-describe.skipIf(lacks("lab"))("a limit that changes in the kernel while inspect stays the same (case 6)", () => {
+describe.skipIf(lacks("lab"))("a limit that changes in the kernel while inspect stays the same", () => {
   it("stops a managed program", async () => {
     const { id, containerId } = await startRunning(server, SLEEPER);
     await setInKernel(containerId!, "cpu.cfs_quota_us", "-1");

@@ -27,7 +27,7 @@ beforeAll(async () => {
 });
 afterAll(() => server.stop());
 
-describe("memory (case 16)", () => {
+describe("memory", () => {
   it("a hog is oom-killed, which is the limit working", async () => {
     const execution = await run(HOG, SMALL);
     expect(execution).toMatchObject({
@@ -111,7 +111,7 @@ describe("processes", () => {
   });
 });
 
-describe("output (case 17)", () => {
+describe("output", () => {
   it.each([
     ["a flood", "import os\nfor _ in range(200): os.write(1, b'x' * (1 << 20))"],
     ["a print loop", "for _ in range(100_000): print('x' * 99)"],
@@ -142,7 +142,7 @@ describe("output (case 17)", () => {
 });
 
 describe("stopping", () => {
-  it("a program that hangs is timed out, with what it printed, and its container is gone (case 19)", async () => {
+  it("a program that hangs is timed out, with what it printed, and its container is gone", async () => {
     const execution = await run("import time\nprint('before')\ntime.sleep(60)", { timeoutMs: 2000 });
     expect(execution).toMatchObject({
       outcome: "timed-out",

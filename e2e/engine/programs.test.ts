@@ -124,7 +124,7 @@ print(os.getuid(), os.getcwd(), os.environ["HOME"])`;
     expect(JSON.stringify(execution)).not.toContain(SECRET.slice(-17, -1));
   });
 
-  it.each([0, 2 * MIB])("reads exactly the caller's %i bytes of stdin (case 18)", async (size) => {
+  it.each([0, 2 * MIB])("reads exactly the caller's %i bytes of stdin", async (size) => {
     const bytes = randomBytes(size);
     const code = "import sys, hashlib\nprint(hashlib.sha256(sys.stdin.buffer.read()).hexdigest())";
     expect((await run({ code, stdin: bytes.toString("base64"), stdinEncoding: "base64" })).stdout).toBe(
@@ -163,7 +163,7 @@ print(os.getuid(), os.getcwd(), os.environ["HOME"])`;
 });
 
 describe("an image", () => {
-  it("works whatever its entrypoint, user and folder, and its volume gets a size (case 9)", async () => {
+  it("works whatever its entrypoint, user and folder, and its volume gets a size", async () => {
     const changes = ['ENTRYPOINT ["false"]', "USER 1234", "WORKDIR /root/app", "VOLUME /data", "ENV FROM_IMAGE=yes"];
     const image = await derivedImage(engine, "mkdir -m 777 /data; mkdir -p /root/app; chmod 700 /root", changes);
     const execution = await run({ image, command: "echo $FROM_IMAGE; head -c 20000000 /dev/zero >/data/big" });

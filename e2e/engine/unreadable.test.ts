@@ -18,7 +18,7 @@ async function firstSeenExiting({ engine, id, pid }: Awaited<ReturnType<typeof c
   return { server, sandbox: await sandboxOf(server, id) };
 }
 
-it.skipIf(lacks("lab"))("says that a container ended, while its engine has yet to hear of it (case 21)", async () => {
+it.skipIf(lacks("lab"))("says that a container ended, while its engine has yet to hear of it", async () => {
   const started = await container("sleep", "120");
   // The shim reports the exit. Pausing it holds open a moment that is otherwise a few milliseconds long.
   const shim = Number(/^PPid:\s+(\d+)/m.exec(readFileSync(`/proc/${started.pid}/status`, "utf8"))![1]);

@@ -24,7 +24,7 @@ let observedId: string;
 const ids = async (filter: HistoryFilter) =>
   (await server.client.listExecutions({ ...ours, ...filter })).items.map(({ id }) => id);
 
-function exported(format: string, filter: HistoryFilter = {}): Promise<Response> {
+function exported(format: string, filter: Record<string, string> = {}): Promise<Response> {
   return server.fetch(`/api/v1/executions/export?${new URLSearchParams({ format, ...ours, ...filter })}`);
 }
 

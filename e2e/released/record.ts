@@ -7,7 +7,7 @@ import { VERSION } from "../../lib/util/version";
 import { until } from "../../scripts/setup/until";
 import { sharedEngine, TEST_IMAGE } from "../lab/engines";
 import { startServer } from "../lab/server";
-import { ANSWERS_FILE, answerTo, KEEP_ALL, RELEASES, type Answers } from "./released";
+import { ANSWERS_FILE, answerTo, EXPORT_FILE, KEEP_ALL, RELEASES, type Answers } from "./released";
 
 const folder = join(RELEASES, VERSION);
 if (existsSync(folder)) throw new Error(`${folder} exists. A release's database is never written again.`);
@@ -47,9 +47,11 @@ for (const { id, artifacts } of (await reader.client.listExecutions()).items) {
 }
 const answers: Answers = { secret, byPath: {} };
 for (const path of paths) answers.byPath[path] = await answerTo(reader, path);
+const exported = await (await reader.client.exportExecutions("jsonl")).text();
 await reader.stop();
 
 mkdirSync(folder, { recursive: true });
 await backUp(writer.dataDir, join(folder, DATABASE_FILE));
 writeFileSync(join(folder, ANSWERS_FILE), `${JSON.stringify(answers)}\n`);
+writeFileSync(join(folder, EXPORT_FILE), exported);
 console.log(`Wrote ${folder}`);

@@ -1,11 +1,12 @@
 import { Hono, type Context } from "hono";
 import type { Site } from "../access/site";
-import { LimitproofError, parseInput, SIGN_IN } from "../contract";
+import { LimitproofError, parseInput } from "../contract";
 import { errorResponse } from "./error-response";
 import { API_ROOT, gate } from "./gate";
 import { LargeBodies, type BodyPermit } from "./large-bodies";
 import { mcpEndpoint } from "./mcp-endpoint";
 import { readJson } from "./read-json";
+import { readQuery } from "./read-query";
 import { requireScope } from "./require-scope";
 import type { ApiEnv, Route } from "./route";
 import { ROUTES } from "./routes";
@@ -15,11 +16,7 @@ import type { Services } from "./services";
 async function call(route: Route, services: Services, http: Context<ApiEnv>, permit: BodyPermit): Promise<unknown> {
   const { caller } = http.var;
   requireScope(caller, route.scope);
-  // A form leaves an unused filter empty.
-  const given = Object.fromEntries(
-    Object.entries(http.req.query()).filter(([name, value]) => value !== "" && name !== SIGN_IN.fileKeyParam),
-  );
-  const query = route.query && parseInput(route.query, given);
+  const query = route.query && readQuery(route.query, http.req.queries());
   const body = route.body && parseInput(route.body, await readJson(http.env.incoming, permit));
   return route.handle({
     ...services,

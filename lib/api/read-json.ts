@@ -1,31 +1,33 @@
 import type { IncomingMessage } from "node:http";
-import { formatBytes, LimitproofError, messageOf, REQUEST_CAPS } from "../contract";
+import { Tokenizer, TokenType } from "@streamparser/json";
+import { formatBytes, KIB, LimitproofError, messageOf, REQUEST_CAPS } from "../contract";
 import type { BodyPermit } from "./large-bodies";
-
-const [QUOTE, BACKSLASH, COMMA] = [0x22, 0x5c, 0x2c];
-const [OPENERS, CLOSERS] = [
-  [0x5b, 0x7b],
-  [0x5d, 0x7d],
-];
 
 const invalid = (problem: string): LimitproofError => new LimitproofError("invalid-request", `request: ${problem}`);
 
-/** Takes a JSON text piece by piece, and throws as soon as it is too large, too deep or too busy to be a request. */
+/**
+ * Takes a JSON text piece by piece, and throws as soon as it is too deep or too busy to be a request. `JSON.parse` would
+ * first spend seconds, and hundreds of megabytes, on 16 MiB of empty objects.
+ */
 export function shapeGuard(): (chunk: Uint8Array) => void {
-  const { bodyBytes, nesting, values } = REQUEST_CAPS;
-  let [size, depth, commas, inString, escaped] = [0, 0, 0, false, false];
-  return (chunk) => {
-    if ((size += chunk.length) > bodyBytes) throw tooLarge();
-    for (const byte of chunk) {
-      if (escaped) escaped = false;
-      else if (byte === QUOTE) inString = !inString;
-      else if (inString) escaped = byte === BACKSLASH;
-      else if (OPENERS.includes(byte) && ++depth > nesting) throw invalid(`is nested over ${nesting} levels deep`);
-      else if (CLOSERS.includes(byte)) depth--;
-      else if (byte === COMMA && ++commas > values)
-        throw invalid(`has over ${values} values; send data as files or stdin`);
-    }
+  const { nesting, values } = REQUEST_CAPS;
+  const tokenizer = new Tokenizer({ stringBufferSize: 64 * KIB });
+  let [depth, commas] = [0, 0];
+  tokenizer.onToken = ({ token }) => {
+    if (token === TokenType.LEFT_BRACE || token === TokenType.LEFT_BRACKET) depth++;
+    if (token === TokenType.RIGHT_BRACE || token === TokenType.RIGHT_BRACKET) depth--;
+    if (token === TokenType.COMMA) commas++;
+    if (depth > nesting) throw invalid(`is nested over ${nesting} levels deep`);
+    if (commas > values) throw invalid(`has over ${values} values; send data as files or stdin`);
   };
+  tokenizer.onError = (error) => {
+    throw error instanceof LimitproofError ? error : notJson(error);
+  };
+  return (chunk) => tokenizer.write(chunk);
+}
+
+function notJson(error: unknown): LimitproofError {
+  return invalid(`is not JSON in UTF-8 (${messageOf(error).slice(0, 200)}); try {"code": "print(1)"}`);
 }
 
 function tooLarge(): LimitproofError {
@@ -39,9 +41,10 @@ export async function readJson(request: IncomingMessage, permit: BodyPermit): Pr
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+    if ((size += chunk.length) > REQUEST_CAPS.bodyBytes) throw tooLarge();
     guard(chunk);
     chunks.push(chunk);
-    await permit.toReceive((size += chunk.length));
+    await permit.toReceive(size);
   }
   await permit.toParse(size);
   try {
@@ -51,6 +54,6 @@ export async function readJson(request: IncomingMessage, permit: BodyPermit): Pr
       typeof value === "string" ? value.toWellFormed() : value,
     );
   } catch (error) {
-    throw invalid(`is not JSON in UTF-8 (${messageOf(error).slice(0, 200)}); try {"code": "print(1)"}`);
+    throw notJson(error);
   }
 }

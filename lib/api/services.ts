@@ -6,6 +6,7 @@ import type { Fleet } from "../monitor/fleet";
 import type { Roster } from "../monitor/roster";
 import type { Policy } from "../policy/policy";
 import type { Prover } from "../proofs/prover";
+import type { ExportSigner } from "../reports/signature";
 import type { Retention } from "../retention/retention";
 import type { Runner } from "../runner/runner";
 import type { Store } from "../store/store";
@@ -20,6 +21,7 @@ export interface Services {
   dataDir: string;
   access: Access;
   signIns: SignIns;
+  signer: ExportSigner;
   policy: Policy;
   store: Store;
   fleet: Fleet;

@@ -16,6 +16,7 @@ import { showCommand } from "./commands/show";
 import { tokenCommand } from "./commands/token";
 import { verifyCommand } from "./commands/verify";
 import { workspaceCommand } from "./commands/workspace";
+import { refuseRepeats } from "./options";
 
 export function createProgram(): Command {
   const program = new Command("limitproof")
@@ -40,5 +41,6 @@ export function createProgram(): Command {
     verifyCommand(),
   ];
   for (const command of commands) program.addCommand(command);
+  refuseRepeats(program);
   return program;
 }

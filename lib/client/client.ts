@@ -36,6 +36,8 @@ import { route, Transport, type CallOptions, type ClientOptions } from "./transp
 export interface Session {
   caller: Caller;
   version: string;
+  /** The public key that signs this server's exports. */
+  exportKey: string;
 }
 
 export interface RunOptions extends CallOptions {

@@ -14,7 +14,7 @@ export interface CallOptions {
   signal?: AbortSignal;
 }
 
-export type Query = Record<string, string | number | boolean | null | undefined>;
+export type Query = Record<string, string | string[] | number | boolean | null | undefined>;
 
 export interface RequestOptions extends CallOptions {
   query?: Query;
@@ -44,7 +44,7 @@ export class Transport {
   url(path: string, query: Query = {}): string {
     const search = new URLSearchParams();
     for (const [name, value] of Object.entries(query)) {
-      if (value !== undefined && value !== null) search.set(name, String(value));
+      for (const each of [value ?? []].flat()) search.append(name, String(each));
     }
     return `${this.base}/api/v1${path}${search.size > 0 ? `?${search.toString()}` : ""}`;
   }

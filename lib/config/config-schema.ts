@@ -30,9 +30,21 @@ function someOf<T extends string>(names: readonly T[]): z.ZodType<T[], T[] | "al
     .transform((given) => (given === "all" ? [...names] : given));
 }
 
+/** No name, image or label's name holds a space or a comma, or starts with a slash. Such a rule would never apply. */
+const pattern = z
+  .string()
+  .trim()
+  .min(1, "is empty")
+  .overwrite((given) => given.replace(/\s*=\s*/, "="))
+  .refine((given) => !/^\/|^[^=]*[\s,]/.test(given), {
+    error: ({ input }) =>
+      `${JSON.stringify(input)} can match nothing; write a name as web, a label as role=worker, and several as [web, db]`,
+  });
+
 const patterns = z
   .union([text, z.array(text).min(1, "is empty")], { error: 'must be a pattern or a list of them; try "web-*"' })
-  .transform((given) => [given].flat());
+  .transform((given) => [given].flat())
+  .pipe(z.array(pattern));
 
 const match = z
   .strictObject({
@@ -95,7 +107,7 @@ export const configSchema = z
       })
       .optional()
       .describe("The most that any request gets, even an admin's"),
-    allowedImages: z.array(text).optional().describe("What a request may name besides its profile's own images"),
+    allowedImages: z.array(pattern).optional().describe("What a request may name besides its profile's own images"),
     permissions: z
       .strictObject({
         admin: permission.optional(),

@@ -44,7 +44,9 @@ export const executionSummarySchema = z
     outcome: outcomeSchema.nullable(),
     assurance: assuranceSchema,
     flagged: z.boolean().describe("Some limit was flagged at some time, waived or not"),
-    unwatchedMs: z.number().describe("At most how long it ran while limitproof was not watching. No verdict covers that time."),
+    unwatchedMs: z
+      .number()
+      .describe("At most how long it ran while limitproof was not watching. No verdict covers that time."),
     cause: causeSchema.nullable(),
     fix: fixSchema.nullable(),
     summary: z.string(),

@@ -22,7 +22,13 @@ export const historyFilterSchema = z.strictObject({
   engine: word.optional(),
   kind: kindSchema.optional(),
   caller: word.optional(),
-  label: word.optional().describe("`name` or `name=value`"),
+  label: z
+    .union([word, z.array(word).max(16)])
+    .optional()
+    .describe("`name` or `name=value`. Repeat it for executions that have all of several."),
+  id: word.optional(),
+  containerName: word.optional(),
+  exitCode: countParam(0, 255).optional(),
   image: word.optional(),
   q: word.optional().describe("Text in the code or the command, in either case"),
 });

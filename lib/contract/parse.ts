@@ -33,8 +33,22 @@ export function checkInput<T>(schema: z.ZodType<T>, input: unknown): { value: T 
   return { problems };
 }
 
+/** The path to a key named `__proto__`, which zod would drop without a word. */
+function reservedKey(input: unknown): string | undefined {
+  if (typeof input !== "object" || input === null) return undefined;
+  for (const [key, value] of Object.entries(input)) {
+    if (key === "__proto__") return key;
+    const below = reservedKey(value);
+    if (below) return `${key}.${below}`;
+  }
+  return undefined;
+}
+
 /** Parses a user's input, or throws `invalid-request` naming the first few fields at fault. */
 export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
+  const reserved = reservedKey(input);
+  if (reserved)
+    throw new LimitproofError("invalid-request", `${reserved.slice(-200)}: is a reserved name; choose another`);
   const result = checkInput(schema, input);
   if ("value" in result) return result.value;
   const messages = result.problems.slice(0, 3).map((problem) => problem.message);

@@ -6,9 +6,12 @@ export const REQUEST_CAPS = {
   bodyBytes: 16 * MIB,
   nesting: 16,
   values: 10_000,
-  codeChars: MIB,
+  codeBytes: MIB,
   commandBytes: 256 * KIB,
-  envChars: 64 * KIB,
+  argumentBytes: 64 * KIB,
+  envBytes: 64 * KIB,
+  pathBytes: 1000,
+  fileNameBytes: 255,
   labels: 32,
   files: 100,
   timeoutMs: 24 * 60 * 60 * 1000,
@@ -20,6 +23,12 @@ export type Language = z.infer<typeof languageSchema>;
 const encodingSchema = z.enum(["utf8", "base64"]);
 const text = z.string().regex(/^[^\0]*$/, "holds a NUL character; send text, decoded from its file's encoding");
 
+/** The kernel's own caps count bytes, and one character can take four. */
+const bytesOf = (...texts: string[]): number =>
+  texts.reduce((sum, part) => sum + new TextEncoder().encode(part).length, 0);
+const textUpTo = (bytes: number, problem: string): z.ZodString =>
+  text.max(bytes, { error: problem, abort: true }).refine((given) => bytesOf(given) <= bytes, problem);
+
 export const nameSchema = z
   .string()
   .regex(/^[A-Za-z0-9][\w.-]{0,63}$/, "must be 1 to 64 letters, digits, dots, dashes or underscores");
@@ -29,8 +38,11 @@ export const imageSchema = z
   .max(255)
   .regex(/^[A-Za-z0-9](?!.*(\.\.|\/\.|\/\/))[\w.:/@-]*$/, 'is not an image name; try "python:3.12-alpine"');
 
-const filePathSchema = text
-  .max(255)
+const filePathSchema = textUpTo(REQUEST_CAPS.pathBytes, `is over ${REQUEST_CAPS.pathBytes} bytes; shorten it`)
+  .refine(
+    (path) => path.split("/").every((name) => bytesOf(name) <= REQUEST_CAPS.fileNameBytes),
+    `has a name of over ${REQUEST_CAPS.fileNameBytes} bytes, which Linux cannot store; shorten it`,
+  )
   .refine(
     (path) => !/[\r\n]/.test(path) && path.split("/").every((part) => part !== "" && part !== "." && part !== ".."),
     'must be a relative path that stays in the working folder; try "data/input.csv"',
@@ -49,7 +61,7 @@ const fileInputSchema = z
 const envSchema = z
   .record(z.string().regex(/^[A-Za-z_]\w*$/, "is not a variable name; use letters, digits and underscores"), text)
   .refine(
-    (env) => Object.entries(env).flat().join("").length <= REQUEST_CAPS.envChars,
+    (env) => bytesOf(...Object.entries(env).flat()) <= REQUEST_CAPS.envBytes,
     "is over 64 KiB; send large values as files or stdin",
   );
 
@@ -60,22 +72,17 @@ const labelsSchema = z
 export const executionRequestSchema = z
   .strictObject({
     language: languageSchema.default("python"),
-    code: text.max(REQUEST_CAPS.codeChars, "is over 1 MiB; send data as files or stdin").optional(),
+    code: textUpTo(REQUEST_CAPS.codeBytes, "is over 1 MiB; send data as files or stdin").optional(),
     command: z
-      .union(
-        [
-          text.min(1).max(64 * KIB),
-          z
-            .array(text.max(64 * KIB))
-            .min(1)
-            .max(256),
-        ],
-        {
-          error: 'must be a shell line or a list of arguments; try ["python", "job.py"]',
-        },
+      .union([text.min(1), z.array(text).min(1).max(256)], {
+        error: 'must be a shell line or a list of arguments; try ["python", "job.py"]',
+      })
+      .refine(
+        (command) => [command].flat().every((word) => bytesOf(word) <= REQUEST_CAPS.argumentBytes),
+        "has a line or an argument of over 64 KiB; send the text as code, files or stdin",
       )
       .refine(
-        (command) => new Blob([command].flat()).size <= REQUEST_CAPS.commandBytes,
+        (command) => bytesOf(...[command].flat()) <= REQUEST_CAPS.commandBytes,
         "is over 256 KiB in all; send the text as code, files or stdin",
       )
       .optional()

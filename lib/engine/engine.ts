@@ -128,7 +128,12 @@ export class Engine {
     return images.flatMap((image) => image.RepoTags ?? []).filter((tag) => !tag.startsWith("<none>"));
   }
 
-  async pullImage(name: string, onProgress: (progress: PullProgress) => void, signal?: AbortSignal, login: RegistryLogin | null = null): Promise<void> {
+  async pullImage(
+    name: string,
+    onProgress: (progress: PullProgress) => void,
+    signal?: AbortSignal,
+    login: RegistryLogin | null = null,
+  ): Promise<void> {
     // dockerode adds the tag "latest"; without one the engine would pull every tag.
     const open = (abortSignal: AbortSignal): Promise<NodeJS.ReadableStream> =>
       this.docker.pull(name, { abortSignal, ...(login && { authconfig: login }) });

@@ -86,11 +86,7 @@ function seccompFault({ facts }: HostReading): Fault | null {
       ? "Remove seccomp_profile from containers.conf"
       : 'Remove "seccomp-profile" from daemon.json or from the flags of dockerd';
   const message = "The engine's default is seccomp=unconfined: a container that does not ask for a filter gets none.";
-  return fault(
-    "seccomp-off-by-default",
-    message,
-    fix(`${step}, and restart the engine.`, [], STOPS_CONTAINERS),
-  );
+  return fault("seccomp-off-by-default", message, fix(`${step}, and restart the engine.`, [], STOPS_CONTAINERS));
 }
 
 /** Null where the engine says nothing: it believes in the controller, or has no cgroups to check. */

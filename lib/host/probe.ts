@@ -19,11 +19,18 @@ const READ_TIMEOUT_MS = 30_000;
 const MAX_REPLY_CHARS = 1 << 20;
 
 /** Lends `use` the files of a short-lived container on the engine's host. Null when there is no image to use. */
-export async function withProbe<T>(target: ProbeTarget, account: EngineAccount, use: (source: FileSource) => Promise<T>): Promise<T | null> {
+export async function withProbe<T>(
+  target: ProbeTarget,
+  account: EngineAccount,
+  use: (source: FileSource) => Promise<T>,
+): Promise<T | null> {
   const { engine } = target;
   const image = await findBaseImage(engine);
   if (!image) return null;
-  const { id } = await engine.create(`limitproof-probe-${randomBytes(6).toString("hex")}`, probeSpec(target, account, image));
+  const { id } = await engine.create(
+    `limitproof-probe-${randomBytes(6).toString("hex")}`,
+    probeSpec(target, account, image),
+  );
   let stream: Duplex | undefined;
   try {
     stream = await engine.attach(id);

@@ -45,7 +45,8 @@ export async function readHost(target: HostTarget): Promise<HostReading> {
     if (account) lastLocal.set(engine, { at: performance.now(), account, sight: local });
     return reading(local, known);
   }
-  const inside = account && (await withProbe(target, account, (source) => fromInside(target, source)).catch(() => null));
+  const inside =
+    account && (await withProbe(target, account, (source) => fromInside(target, source)).catch(() => null));
   return reading(inside ?? NOTHING, account);
 }
 

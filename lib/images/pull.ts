@@ -51,7 +51,10 @@ export function pullRemedy(name: string, problem: string, starter: boolean, plat
   const login = registry === DOCKER_HUB ? "docker login" : `docker login ${shellQuote(registry)}`;
   const byHand = `docker pull ${shellQuote(name)}`;
   if (/toomanyrequests|too many requests|rate limit/i.test(problem)) {
-    return fix("The registry limits pulls. Log in as the user who runs limitproof, or wait and try again.", [login, byHand]);
+    return fix("The registry limits pulls. Log in as the user who runs limitproof, or wait and try again.", [
+      login,
+      byHand,
+    ]);
   }
   if (/unauthorized|denied|authentication required|no basic auth|incorrect username/i.test(problem)) {
     return fix("Check the name, and log in as the user who runs limitproof.", [login, byHand]);

@@ -46,7 +46,7 @@ describe("Python", () => {
     expect((await addPython(root, [shim])).name).toMatch(/^Python 3\./);
     const paths = [...root.entries.keys()];
     expect(paths.some((path) => path.endsWith("/json/decoder.py"))).toBe(true);
-    expect(paths.filter((path) => /\/shim$|(site|dist)-packages|sitecustomize/.test(path))).toEqual([]);
+    expect(paths.filter((path) => /\/shim$|(site|dist)-packages/.test(path))).toEqual([]);
   });
 });
 

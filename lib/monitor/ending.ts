@@ -38,7 +38,8 @@ function describe(execution: ExecutionSummary, by: string | null): string {
   switch (outcome) {
     case "exited": {
       const signal = SIGNALS[(exitCode ?? 0) - 128];
-      return `Exited ${exitCode}${after}${also}${signal ? `. That is the code of ${signal}.` : ""}`;
+      const notes = [signal && `That is the code of ${signal}.`, cause?.message].filter(Boolean).join(" ");
+      return `Exited ${exitCode}${after}${also}${notes && `. ${notes}`}`;
     }
     case "oom-killed":
       return typeof held === "number" && !cause

@@ -1,7 +1,7 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { stringify } from "csv-stringify/sync";
 import { commandLine, LIMIT_NAMES, usageSchema, type Execution, type LimitName } from "../contract";
-import { revealLine } from "./reveal";
+import { cut, reveal } from "./reveal";
 import { summariesOf, type Selection } from "./selection";
 
 type Cell = string | number | boolean | null | undefined;
@@ -10,8 +10,8 @@ type Cell = string | number | boolean | null | undefined;
 const MAX_CELL_CHARS = 2000;
 /** Without it Excel reads UTF-8 as the local code page. */
 const BYTE_ORDER_MARK = "\ufeff";
-/** Where a formula could begin: a cell's start, and after a semicolon, at which many locales split a row regardless. */
-const FORMULA_START = /(^|;)(?=[\s"]*[-+=@－＋＝＠])/g;
+/** Where a formula could begin. Many locales split a row at each semicolon, and then heed no quotes around a line break. */
+const FORMULA_START = /(^|[;\n])(?=(?:[^\S\r\n]|")*[-+=@－＋＝＠])/g;
 
 type Columns = Record<string, (execution: Execution) => Cell>;
 
@@ -51,8 +51,10 @@ const COLUMNS: Columns = {
 
 export function csvRow(cells: Cell[]): string {
   const asText = (cell: Cell): Cell =>
-    typeof cell === "string" ? revealLine(cell, MAX_CELL_CHARS).replace(FORMULA_START, "$1'") : cell;
-  return stringify([cells.map(asText)], { record_delimiter: "windows", cast: { boolean: String } });
+    typeof cell === "string"
+      ? cut(cell, MAX_CELL_CHARS).split("\r\n").map(reveal).join("\r\n").replace(FORMULA_START, "$1'")
+      : cell;
+  return stringify([cells.map(asText)], { record_delimiter: "windows", quoted_match: "\n", cast: { boolean: String } });
 }
 
 export async function* csvExport(selection: Selection): AsyncGenerator<string> {

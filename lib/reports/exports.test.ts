@@ -7,11 +7,13 @@ import { csvExport } from "./csv-export";
 import { executionReport } from "./execution-report";
 import { htmlExport } from "./html-export";
 import { jsonlExport } from "./jsonl-export";
+import { ExportSigner } from "./signature";
 import { readExported, summariesOf } from "./selection";
 
 const cpu = (quota: string): Verdict =>
   judge("cpu", { by: "request", value: 0.5 }, evidenceOf(HOLDING[2], { "cgroup/cpu.max": `${quota} 100000` }));
 
+const signer = new ExportSigner("11".repeat(32));
 let store: Awaited<ReturnType<typeof scratchStore>>;
 beforeAll(async () => {
   store = await scratchStore();
@@ -38,21 +40,21 @@ async function whole(parts: AsyncIterable<string>): Promise<string> {
 
 it.each([csvExport, jsonlExport, htmlExport])("shows an owner no one else's work (%#)", async (write) => {
   const totals = { ...(await store.history.count({}, "agent")), gaps: [] };
-  const text = await whole(write({ store, filter: {}, owner: "agent" }, totals));
+  const text = await whole(write({ store, filter: {}, owner: "agent", signer }, totals));
   expect(text).toContain("mine");
   expect(text).not.toContain("theirs");
 });
 
 it("goes through every page once", async () => {
   const ids: string[] = [];
-  for await (const { id } of summariesOf({ store, filter: {}, owner: undefined })) ids.push(id);
+  for await (const { id } of summariesOf({ store, filter: {}, owner: undefined, signer })) ids.push(id);
   expect([ids.length, new Set(ids).size]).toEqual([202, 202]);
 });
 
 it("does not show a limit that lapsed and came back as one that held", async () => {
   const report = executionReport((await readExported(store, "lapsed"))!);
   for (const part of ["Did not hold: CPU.", "Failed earlier", "max 100000"]) expect(report).toContain(part);
-  expect(await whole(csvExport({ store, filter: {}, owner: "agent" }))).toContain(",not-enforced,");
+  expect(await whole(csvExport({ store, filter: {}, owner: "agent", signer }))).toContain(",not-enforced,");
 });
 
 it("breaks a chart's line at a missing figure and at a time with no samples", async () => {

@@ -11,7 +11,9 @@ const MAX_IN_FULL = 500;
 
 function overview({ filter, owner }: Selection, totals: HistoryTotals): Markup {
   const { total, gaps } = totals;
-  const terms = Object.entries(filter).map(([name, value]) => markup`<div>${code(`${name}=${value}`)}</div>`);
+  const terms = Object.entries(filter).flatMap(([name, values]) =>
+    [values].flat().map((value) => markup`<div>${code(`${name}=${value}`)}</div>`),
+  );
   const periods = gaps.map(({ engine, from, to, reason }) => {
     const what = reason === "pruned" ? "Retention removed executions" : `Not watching ${engine ?? "any engine"}`;
     return markup`<p>${what} from ${formatInstant(from)} to ${formatInstant(to)}.</p>`;

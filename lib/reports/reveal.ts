@@ -9,8 +9,12 @@ export function reveal(text: string): string {
   });
 }
 
-/** The same on one line, and no longer than `maxChars` and an ellipsis. */
+/** No longer than `maxChars` and an ellipsis, and never half of a character. */
+export function cut(text: string, maxChars: number): string {
+  return text.length > maxChars ? `${text.slice(0, maxChars).replace(/[\ud800-\udbff]$/, "")}…` : text;
+}
+
+/** Revealed, cut and on one line. */
 export function revealLine(text: string, maxChars: number): string {
-  const kept = text.length > maxChars ? `${text.slice(0, maxChars).replace(/[\ud800-\udbff]$/, "")}…` : text;
-  return reveal(kept).replaceAll("\n", "\\n").replaceAll("\t", "\\t");
+  return reveal(cut(text, maxChars)).replaceAll("\n", "\\n").replaceAll("\t", "\\t");
 }

@@ -2,6 +2,7 @@ import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { ExecutionEvent, ExecutionSummary, ExportedExecution, HistoryFilter, Page } from "../contract";
 import type { Store } from "../store/store";
 import { VERSION } from "../util/version";
+import type { ExportSigner } from "./signature";
 
 const PAGE = { executions: 200, events: 2000 };
 export const EXPORTED_SAMPLES = 1000;
@@ -11,6 +12,7 @@ export interface Selection {
   store: Pick<Store, "executions" | "history">;
   filter: HistoryFilter;
   owner: string | undefined;
+  signer: ExportSigner;
 }
 
 async function* everyItem<T>(read: (cursor?: string) => Promise<Page<T>>): AsyncGenerator<T> {

@@ -6,19 +6,18 @@ import { reveal } from "./reveal";
 
 const hostile = fc.string({ unit: fc.constantFrom(..."=+-@＝;,\"'<>&\\ \t\r\n\0\x1b\u202ea1") });
 
-it("starts no cell with a formula, whether rows are split at commas or semicolons", () => {
+it("starts no cell with a formula, whether rows are split at commas, semicolons or line breaks", () => {
   fc.assert(
     fc.property(hostile, (text) => {
       const row = csvRow([text]);
-      expect(row).toMatch(/^[^\r\n]*\r\n$/);
-      for (const cell of row.split(";")) expect(cell).not.toMatch(/^[\s"]*[-+=@＝]/);
+      for (const cell of row.split(/[;\n]/)) expect(cell).not.toMatch(/^[\s"]*[-+=@＝]/);
     }),
     { seed: 1, numRuns: 500 },
   );
 });
 
 it("leaves numbers, plain text and gaps as they are, and marks a cut", () => {
-  expect(csvRow([-1, 0, null, false, 'a "b", c', "x\ny"])).toBe('-1,0,,false,"a ""b"", c",x\\ny\r\n');
+  expect(csvRow([-1, 0, null, false, 'a "b", c', "x\ny\r\n\\n"])).toBe('-1,0,,false,"a ""b"", c","x\ny\r\n\\n"\r\n');
   expect(csvRow([`${"x".repeat(1999)}😀`])).toBe(`${"x".repeat(1999)}…\r\n`);
 });
 

@@ -87,10 +87,19 @@ export async function attend(attendance: Attendance): Promise<Ending> {
     const stoppedAt = Date.now();
     clearTimeout(deadline);
     if (reason) holder.stop();
-    const settled = await within(
-      reason ? BACKSTOP_MS[source.from] : SWEEP_MS,
-      Promise.all([exited, swept]).catch(() => null),
-    );
+    // Once the holder has killed the program, output that is still on its way is no reason to lose the files.
+    const stopped =
+      !reason ||
+      (await within(
+        BACKSTOP_MS[source.from],
+        swept.catch(() => null),
+      ));
+    const settled =
+      stopped &&
+      (await within(
+        SWEEP_MS,
+        Promise.all([exited, swept]).catch(() => null),
+      ));
     const end = launcher.hasEnded ? await endOfOutput : { atMs: performance.now(), at: Date.now() };
     clearInterval(fastSamples);
 

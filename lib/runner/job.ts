@@ -12,7 +12,7 @@ import { attend } from "./attend";
 import type { Place } from "./engine-queue";
 import { pullImage, type FoundImage } from "./find-image";
 import { ChannelClosed } from "./holder-channel";
-import { keepFiles, type Delivered } from "./keep-files";
+import { fileCapCause, keepFiles, type Delivered } from "./keep-files";
 import type { Launch } from "./launcher";
 import type { Order } from "./order";
 import { payloadFor } from "./payload";
@@ -82,7 +82,8 @@ export class Job {
     const { recording, stopper, order, deps } = this;
     const onProgress = (summary: string): void => recording.update({ summary });
     const image = deps.image.then(
-      (found) => found ?? pullImage({ ...deps, session: deps.connected.session }, order.image, onProgress, stopper.signal),
+      (found) =>
+        found ?? pullImage({ ...deps, session: deps.connected.session }, order.image, onProgress, stopper.signal),
     );
     const { sandbox, unmet } = await verifiedSandbox({ recording, stopper, lease }, await stopper.unlessStopped(image));
     if (unmet) return { outcome: "refused", ...unmet };
@@ -95,8 +96,8 @@ export class Job {
       const onOutput = ({ stream, text }: OutputData): void => void (this.output[stream] += text);
       const ending = await attend({ ...deps.connected, recording, sandbox, stopper, launch, onOutput });
       using _transfer = await this.takeTransfer();
-      await keepFiles({ recording, sandbox, delivered, turn, outcome: ending.outcome }, deps.policy);
-      return ending;
+      const collected = await keepFiles({ recording, sandbox, delivered, turn, outcome: ending.outcome }, deps.policy);
+      return { ...ending, cause: ending.cause ?? fileCapCause(collected, recording.execution.request.limits.tmpfs) };
     } finally {
       // A program that had to be stopped is answered for only once it is certainly gone.
       if (stopper.reason) await sandbox.remove();

@@ -1,4 +1,5 @@
 import { formatBytes, type Cause, type FileInfo, type Outcome } from "../contract";
+import { scratchFileCap } from "../limits/each/tmpfs";
 import type { Policy } from "../policy/policy";
 import type { Recording } from "../store/recording";
 import { chooseArtifacts } from "./artifacts";
@@ -23,6 +24,16 @@ function whyNotWhole(outcome: Outcome, { complete, skipped }: Collected, quotaBy
   return cause("workspace-unchanged", "Not all of this step's files could be read");
 }
 
+/** The kernel's error at the cap on files is "No space left on device", which misleads when there is space. */
+export function fileCapCause({ atFileCap: [folder] }: Collected, scratchBytes: number | null): Cause | null {
+  if (folder === undefined || scratchBytes === null) return null;
+  const cap = scratchFileCap(scratchBytes).toLocaleString("en");
+  return {
+    code: "file-cap",
+    message: `It filled ${folder} to its cap of ${cap} files and folders, which grows with limits.tmpfs.`,
+  };
+}
+
 /** What went into a sandbox, without the contents. */
 export interface Delivered {
   /** The code's own file among them. */
@@ -42,7 +53,7 @@ export interface Leavings {
 export async function keepFiles(
   { recording, sandbox, delivered, turn, outcome }: Leavings,
   policy: Policy,
-): Promise<void> {
+): Promise<Collected> {
   const sizes = delivered.files.map(({ sizeBytes }) => sizeBytes);
   const wanted = Math.max(policy.artifacts.maxBytes, turn ? policy.workspaces.maxBytes : 0);
   // Unchanged inputs are read back too, and so are files that then turn out to be past the caps.
@@ -51,12 +62,14 @@ export async function keepFiles(
   const { artifacts, omitted } = chooseArtifacts(collected, delivered.files, policy.artifacts);
   recording.addArtifacts(artifacts);
   recording.update({ artifacts: artifacts.map(fileInfo), artifactsOmitted: omitted });
-  if (!turn) return;
+  if (!turn) return collected;
 
   const code = delivered.files.find(({ path }) => path === delivered.codePath);
   const files = collected.files.filter((file) => file.path !== code?.path || !isUnchanged(file, code));
   const notSaved = whyNotWhole(outcome, collected, policy.workspaces.maxBytes) ?? (await turn.save(files));
-  if (!notSaved) return;
-  recording.update({ workspaceNotSaved: notSaved });
-  recording.addEvent({ type: "notice", data: notSaved });
+  if (notSaved) {
+    recording.update({ workspaceNotSaved: notSaved });
+    recording.addEvent({ type: "notice", data: notSaved });
+  }
+  return collected;
 }

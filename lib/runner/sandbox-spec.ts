@@ -44,9 +44,7 @@ export function sandboxSpec(
 ): ContainerSpec {
   const { facts, host } = session;
   // Swap can be set only together with memory.
-  const asked = LIMIT_NAMES.filter(
-    (name) => !rejected.has(name) && !(name === "swap" && rejected.has("memory")),
-  );
+  const asked = LIMIT_NAMES.filter((name) => !rejected.has(name) && !(name === "swap" && rejected.has("memory")));
   const context = { limits: plan.limits, engine: facts, scratchPaths: scratchPaths(session, plan), disks: host.disks };
   const { User, HostConfig } = settingsFor(context, asked);
   return {

@@ -105,10 +105,7 @@ async function attempt(deps: SandboxDeps, plan: SandboxPlan, fit: EngineFit): Pr
   const { session, owner, log } = deps;
   const { engine } = session;
   const name = `limitproof-${randomBytes(6).toString("hex")}`;
-  const { id: containerId, warnings } = await engine.create(
-    name,
-    sandboxSpec(session, plan, owner, fit),
-  );
+  const { id: containerId, warnings } = await engine.create(name, sandboxSpec(session, plan, owner, fit));
 
   const opened: { close: () => void }[] = [];
   let removed: Promise<void> | undefined;

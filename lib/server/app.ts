@@ -10,6 +10,7 @@ import { Fleet } from "../monitor/fleet";
 import { Roster } from "../monitor/roster";
 import type { Policy } from "../policy/policy";
 import { Prover } from "../proofs/prover";
+import { ExportSigner } from "../reports/signature";
 import { Retention } from "../retention/retention";
 import { RulesInForce } from "../retention/rules-in-force";
 import { Runner } from "../runner/runner";
@@ -92,6 +93,7 @@ export async function createApp(options: AppOptions): Promise<App> {
       dataDir,
       access,
       signIns,
+      signer: new ExportSigner(keptSecret(dataDir, "signing-key", 32)),
       policy,
       store,
       fleet,

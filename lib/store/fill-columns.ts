@@ -6,7 +6,7 @@ const ROWS_A_COMMIT = 500;
 
 /** Gives the rows of earlier releases the columns that history has gained since, from their documents. */
 export async function fillColumns(db: Database): Promise<void> {
-  for (let after = 0; ; ) {
+  for (let after = 0; ;) {
     const rows = await db.$queryRaw<{ seq: number | bigint; json: Uint8Array }[]>`
       SELECT e.seq, d.json FROM Execution e CROSS JOIN Document d ON d.executionId = e.id
       WHERE e.seq > ${after} AND e.columnsVersion < ${COLUMNS_VERSION} ORDER BY e.seq LIMIT ${ROWS_A_COMMIT}`;

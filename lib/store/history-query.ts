@@ -12,7 +12,16 @@ const STATUS_COLUMNS = {
   unverified: "unverified",
   "not-applicable": "notApplicable",
 } as const;
-const EXACT_COLUMNS = ["state", "outcome", "assurance", "engine", "kind", "caller"] as const;
+const EXACT_COLUMNS = [
+  "state",
+  "outcome",
+  "assurance",
+  "engine",
+  "kind",
+  "caller",
+  "containerName",
+  "exitCode",
+] as const;
 const ANY_LIMIT = -1;
 
 /** Filters that could only give a wrong answer. */
@@ -26,7 +35,8 @@ function check({ from, to, verdict, verdictLimit }: HistoryFilter): void {
 }
 
 function labelled(label: string): Prisma.Sql {
-  const [name, ...value] = label.split("=");
+  // No name holds a space, so one before the "=" shows that the label was typed with spaces around it.
+  const [name, ...value] = label.replace(/^\s*([^=\s]*)\s+(?:(=)\s*|$)/, "$1$2").split("=");
   const having = value.length > 0 ? sql`AND value = ${value.join("=")}` : Prisma.empty;
   return sql`SELECT executionSeq FROM Label WHERE name = ${name} ${having}`;
 }
@@ -34,8 +44,8 @@ function labelled(label: string): Prisma.Sql {
 export interface HistorySql {
   /** The conditions on the table Execution. */
   where: Prisma.Sql;
-  /** Selects the `seq` of each execution that has the label, if one is asked for. It ends in a condition. */
-  labelled: Prisma.Sql | null;
+  /** For each label that is asked for, a query of the `seq` of the executions that have it. Each ends in a condition. */
+  labelled: Prisma.Sql[];
 }
 
 /** SQL rather than Prisma's filters, whose `contains` would read a user's % and _ as wildcards. */
@@ -46,6 +56,7 @@ export function historyQuery(filter: HistoryFilter, owner: string | undefined): 
   for (const column of EXACT_COLUMNS) {
     if (filter[column] !== undefined) terms.push(sql`+${raw(column)} = ${filter[column]}`);
   }
+  if (filter.id !== undefined) terms.push(sql`id = ${filter.id}`);
   if (owner !== undefined) terms.push(sql`+caller = ${owner}`);
   if (filter.image) {
     terms.push(sql`(image = ${filter.image} OR image BETWEEN ${`${filter.image}:`} AND ${`${filter.image};`})`);
@@ -57,5 +68,5 @@ export function historyQuery(filter: HistoryFilter, owner: string | undefined): 
     terms.push(sql`${raw(STATUS_COLUMNS[filter.verdict])} & ${bits}`);
   }
   if (filter.q) terms.push(sql`+sourceId IN (${sourcesHolding(filter.q)})`);
-  return { where: Prisma.join(terms, " AND "), labelled: filter.label ? labelled(filter.label) : null };
+  return { where: Prisma.join(terms, " AND "), labelled: [filter.label ?? []].flat().map(labelled) };
 }

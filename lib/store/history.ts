@@ -12,6 +12,7 @@ import { historyQuery } from "./history-query";
 import { parseDocument } from "./rows";
 
 const { sql, empty } = Prisma;
+const all = (parts: Prisma.Sql[]): Prisma.Sql => Prisma.join([empty, ...parts], " ");
 
 const LISTED_COMMAND_CHARS = 4096;
 
@@ -44,7 +45,7 @@ export class History {
     const { where, labelled } = historyQuery(query, owner);
     const before = query.cursor ? parseInt(query.cursor) : Number.MAX_SAFE_INTEGER;
     // SQLite merges the two in order and stops at a full page, where a join would look up every labelled row.
-    const alsoLabelled = labelled ? sql`INTERSECT ${labelled} AND executionSeq < ${before}` : empty;
+    const alsoLabelled = all(labelled.map((seqs) => sql`INTERSECT ${seqs} AND executionSeq < ${before}`));
     const rows = await this.db.$queryRaw<{ seq: number | bigint; json: Uint8Array }[]>`
       SELECT page.seq, d.json FROM (
         SELECT seq FROM Execution WHERE ${where} AND seq < ${before} ${alsoLabelled}
@@ -60,7 +61,7 @@ export class History {
     const { where, labelled } = historyQuery(filter, owner);
     const rows = await this.db.$queryRaw<{ assurance: Assurance; count: number | bigint; partly: number | bigint }[]>`
       SELECT assurance, count(*) AS count, sum(partlyWatched) AS partly FROM Execution
-      WHERE ${where} ${labelled ? sql`AND seq IN (${labelled})` : empty} GROUP BY assurance`;
+      WHERE ${where} ${all(labelled.map((seqs) => sql`AND seq IN (${seqs})`))} GROUP BY assurance`;
     const byAssurance = Object.fromEntries(assuranceSchema.options.map((name) => [name, 0])) as Record<
       Assurance,
       number

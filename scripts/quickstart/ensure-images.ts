@@ -17,7 +17,9 @@ export async function ensureImages(engine: Engine, platform = process.platform):
       await pull(engine, name, { silenceMs: SILENCE_MS });
     } catch (error) {
       const { summary, commands } = pullRemedy(name, messageOf(error), false);
-      console.log([`Could not pull it: ${messageOf(error)}`, summary, ...commands.map((line) => `  ${line}`)].join("\n"));
+      console.log(
+        [`Could not pull it: ${messageOf(error)}`, summary, ...commands.map((line) => `  ${line}`)].join("\n"),
+      );
       if (platform === "linux") await ensureStarter(engine);
       return;
     }

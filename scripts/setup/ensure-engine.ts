@@ -25,7 +25,9 @@ export async function ensureEngine(explicit: ExplicitEngine[], folder: string): 
   if (found.mayProvide && isMissing("dockerd")) {
     if (findPrograms("podman").length > 0) {
       const systemctl = process.getuid?.() === 0 ? "systemctl" : "systemctl --user";
-      console.log(`Podman is installed, but its API socket is off. Turn it on with: ${systemctl} enable --now podman.socket`);
+      console.log(
+        `Podman is installed, but its API socket is off. Turn it on with: ${systemctl} enable --now podman.socket`,
+      );
       return { endpoint: null, release: NOTHING_TO_RELEASE };
     }
     await installPrograms(["dockerd", "update-ca-certificates"]);

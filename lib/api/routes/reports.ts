@@ -41,7 +41,7 @@ export const reportRoutes: Route[] = [
     summary: "Every execution that matches, newest first, as an HTML report, JSON Lines or CSV",
     query: exportQuerySchema,
     response: Object.values(FORMATS).map(({ type }) => type),
-    async handle({ store, fleet, query: { format, ...filter }, caller, http, log }) {
+    async handle({ store, fleet, signer, query: { format, ...filter }, caller, http, log }) {
       const owner = visibleOwner(caller);
       const engines = fleet.list().map((link) => link.name);
       // Counting first also finds a bad filter while an error can still be sent.
@@ -53,7 +53,10 @@ export const reportRoutes: Route[] = [
       const headers = fileHeaders(FORMATS[format].type, "attachment", `${stamp}.${format}`);
       if (http.env.incoming.method === "HEAD") return new Response(null, { headers });
 
-      const parts = whileAllowed(FORMATS[format].write({ store, filter, owner }, totals), http.var.stillAllowed);
+      const parts = whileAllowed(
+        FORMATS[format].write({ store, filter, owner, signer }, totals),
+        http.var.stillAllowed,
+      );
       // A failure cuts the connection, so that no client takes part of an export for the whole.
       pipeline(Readable.from(parts, { objectMode: false }), http.env.outgoing.writeHead(200, headers)).catch(
         (err: unknown) => log.warn({ err }, "an export did not finish"),

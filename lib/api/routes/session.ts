@@ -12,8 +12,12 @@ export const sessionRoutes: Route[] = [
     path: "/session",
     scope: "read",
     summary: "Who the token belongs to",
-    response: z.object({ caller: callerSchema, version: z.string() }),
-    handle: ({ caller }) => ({ caller, version: VERSION }),
+    response: z.object({
+      caller: callerSchema,
+      version: z.string(),
+      exportKey: z.string().describe("The public key that signs this server's exports"),
+    }),
+    handle: ({ caller, signer }) => ({ caller, version: VERSION, exportKey: signer.publicKey }),
   }),
   defineRoute({
     name: "signOut",

@@ -51,7 +51,9 @@ async function fetchExport(client: Client, id: string | undefined, flags: Export
     throw new LimitproofError("invalid-request", "Filters and csv are for many executions; leave them out, or the id");
   }
   if (format === "html") return Readable.from(textOf(await client.getReport(id)));
-  return Readable.from([`${JSON.stringify(await client.getExecution(id))}\n`]);
+  // The export of an unknown id would be empty, and not an error.
+  await client.getExecution(id);
+  return Readable.from(textOf(await client.exportExecutions(format, { id })));
 }
 
 async function* textOf({ body }: Response): AsyncGenerator<string> {

@@ -8,6 +8,7 @@ import {
   verdictStatusSchema,
   type HistoryFilter,
 } from "../../contract";
+import { collect } from "../options";
 
 export interface FilterFlags extends Omit<HistoryFilter, "from" | "to" | "q"> {
   since?: string;
@@ -15,7 +16,14 @@ export interface FilterFlags extends Omit<HistoryFilter, "from" | "to" | "q"> {
   search?: string;
 }
 
-export const FILTER_FLAGS = { from: "--since", to: "--until", q: "--search", verdictLimit: "--verdict-limit" };
+export const FILTER_FLAGS = {
+  from: "--since",
+  to: "--until",
+  q: "--search",
+  verdictLimit: "--verdict-limit",
+  containerName: "--container-name",
+  exitCode: "--exit-code",
+};
 
 /** A duration means that long ago. A date or time with no zone is this machine's, as in Docker. */
 export function parseTime(text: string, now = Date.now()): string {
@@ -45,7 +53,9 @@ export function addFilterOptions(command: Command): Command {
     .addOption(oneOf("--kind <KIND>", "started by limitproof, or by something else", kindSchema.options))
     .option("--engine <NAME>", "on this engine")
     .option("--caller <TOKEN>", "sent by the token of this name")
-    .option("--label <NAME[=VALUE]>", "with this label")
+    .option("--label <NAME[=VALUE]>", "with this label; repeat it for several", collect)
+    .option("--container-name <NAME>", "in the container of this name")
+    .option("--exit-code <CODE>", "that exited with this code")
     .option("--image <IMAGE>", "of this image")
     .option("--search <TEXT>", "with this in its code or command");
 }
@@ -54,5 +64,5 @@ export function filterOf(flags: FilterFlags): HistoryFilter {
   const { since, until, search, state, outcome, assurance, verdict, verdictLimit, kind, engine, caller, label, image } =
     flags;
   const same = { state, outcome, assurance, verdict, verdictLimit, kind, engine, caller, label, image };
-  return { from: since, to: until, q: search, ...same };
+  return { from: since, to: until, q: search, containerName: flags.containerName, exitCode: flags.exitCode, ...same };
 }

@@ -11,6 +11,9 @@ import { SANDBOX_UID } from "./user";
 /** The kernel rounds a size up to a page, which can be this large. */
 const PAGE_BYTES = 65_536;
 const MIN_INODES = 4096;
+
+/** How many files and folders a scratch folder of this size holds. An empty file takes the kernel's memory and no space. */
+export const scratchFileCap = (bytes: number): number => Math.max(MIN_INODES, Math.ceil(bytes / 4096));
 const SHM = "/dev/shm";
 /** The size that Docker, and Podman, give /dev/shm when nobody asks. */
 const DEFAULT_SHM_BYTES = [64 * MIB, 64_000 * 1024];
@@ -98,7 +101,7 @@ function scratch(bytes: number | null, { scratchPaths, engine }: SettingsContext
     // Older runc copies the image's own mode onto the mount, so the sandbox's user has to own it.
     options.push(`uid=${SANDBOX_UID}`, `gid=${SANDBOX_UID}`);
     // Empty files cost kernel memory that the size does not count.
-    if (bytes !== null) options.push(`nr_inodes=${Math.max(MIN_INODES, Math.ceil(bytes / 4096))}`);
+    if (bytes !== null) options.push(`nr_inodes=${scratchFileCap(bytes)}`);
   }
   return { HostConfig: { Tmpfs: Object.fromEntries(scratchPaths.map((path) => [path, options.join(",")])) } };
 }

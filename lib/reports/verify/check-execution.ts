@@ -30,10 +30,12 @@ export const savedExecutionSchema = exportedExecutionSchema
     verdicts: true,
   })
   .extend({
-    ...exportedExecutionSchema.pick({ events: true, exportedBy: true, stdout: true, stderr: true }).partial().shape,
+    ...exportedExecutionSchema
+      .pick({ events: true, exportedBy: true, signature: true, stdout: true, stderr: true })
+      .partial().shape,
     request: resolvedRequestSchema.pick({ code: true, limits: true, allowUnenforced: true }).partial({ code: true }),
   });
-type Saved = z.infer<typeof savedExecutionSchema>;
+export type SavedExecution = z.infer<typeof savedExecutionSchema>;
 
 export interface Mismatch {
   /** A path in the execution, such as "verdicts.memory". */
@@ -66,7 +68,7 @@ function judgedOtherwise(stored: Verdict, formatVersion: number): Omit<Mismatch,
 }
 
 /** The verdicts in the events, each with the field that holds it. */
-export function earlierVerdicts({ events = [] }: Saved): [string, Verdict][] {
+export function earlierVerdicts({ events = [] }: SavedExecution): [string, Verdict][] {
   return events.flatMap(({ type, seq, data }) =>
     type === "verdict"
       ? (["before", "after"] as const).map((side): [string, Verdict] => [`events.${seq}.${side}`, data[side]])
@@ -74,7 +76,7 @@ export function earlierVerdicts({ events = [] }: Saved): [string, Verdict][] {
   );
 }
 
-function* verdictMismatches(execution: Saved): Generator<Mismatch> {
+function* verdictMismatches(execution: SavedExecution): Generator<Mismatch> {
   const { verdicts, request, kind, startedAt, state, formatVersion } = execution;
   const earlier = earlierVerdicts(execution);
   for (const [field, verdict] of earlier) {
@@ -107,7 +109,7 @@ function* verdictMismatches(execution: Saved): Generator<Mismatch> {
 }
 
 /** Everything in one execution that does not follow from the rest of it. */
-export function* checkExecution(execution: Saved): Generator<Mismatch> {
+export function* checkExecution(execution: SavedExecution): Generator<Mismatch> {
   const { request, codeSha256, events, state } = execution;
   yield* verdictMismatches(execution);
 

@@ -25,6 +25,8 @@ export function describeVerification(result: Verification): string {
     consistent
       ? `Consistent: checked ${checked}.`
       : `NOT consistent: ${plural(mismatches.length, "mismatch", "mismatches")}, after checking ${checked}.`,
+    ...result.signedBy.map((key) => `Signed by the key ${key}.`),
+    ...(result.unsigned > 0 ? [`Not signed: ${plural(result.unsigned, "execution")}.`] : []),
     `The file records ${describeTotals({ ...result, total: result.executions })}.`,
     ...(otherVersions.length > 0
       ? [`It was written by limitproof ${formatList(otherVersions)}, whose rules may differ.`]

@@ -6,6 +6,7 @@ import { EVERY_LIMIT, evidenceOf, HOLDING, type Facts } from "../../limits/fixtu
 import { judge } from "../../limits/judge";
 import { newExecution } from "../../store/fixtures/scratch-store";
 import { VERSION } from "../../util/version";
+import { ExportSigner } from "../signature";
 import { describeVerification } from "./describe-verification";
 import { jsonValues } from "./json-values";
 import { verify } from "./verify";
@@ -17,7 +18,9 @@ const verdicts = (facts: Facts = {}): Verdict[] =>
   LIMIT_NAMES.map((name) => judge(name, { by: "request", value: EVERY_LIMIT[name] }, evidenceOf(HOLDING[2], facts)));
 const memoryOf = (list: Verdict[]): Verdict => list.find(({ limit }) => limit === "memory")!;
 
-function constructed(): ExportedExecution {
+type Saved = Omit<ExportedExecution, "exportedBy">;
+
+function constructed(): Saved {
   const ended = { state: "finished", startedAt: new Date().toISOString(), assurance: "held" } as const;
   const { execution, ...input } = newExecution(CODE, { ...ended, verdicts: verdicts() }, { limits: EVERY_LIMIT });
   return structuredClone({
@@ -27,7 +30,6 @@ function constructed(): ExportedExecution {
     stderr: "",
     events: [{ seq: 1, offsetMs: 3, type: "output", data: { stream: "stdout", text: "42\n" } }],
     samples: [],
-    exportedBy: VERSION,
   });
 }
 
@@ -43,7 +45,7 @@ describe("an edit", () => {
   const change = (before: Verdict, after: Verdict) =>
     ({ seq: 2, offsetMs: 5, type: "verdict", data: { limit: "memory", before, after } }) as const;
 
-  it.each<[string, (execution: ExportedExecution, memory: Verdict) => unknown, string]>([
+  it.each<[string, (execution: Saved, memory: Verdict) => unknown, string]>([
     ["of a status", (_, memory) => (memory.evidence = failing.evidence), "verdicts.memory says enforced, but"],
     ["that removes the evidence", (_, memory) => (memory.evidence = []), "its evidence gives unverified"],
     ["of a value", (_, memory) => (memory.effective = { kind: "value", value: 1024 }), "effective value is 1 KiB"],
@@ -77,6 +79,39 @@ describe("an edit", () => {
   });
 });
 
+describe("a signed export", () => {
+  const signer = new ExportSigner("11".repeat(32));
+  const exported = async (by = signer): Promise<ExportedExecution[]> =>
+    Readable.from(by.signAll([1, 2, 3].map(() => ({ ...constructed(), exportedBy: VERSION })))).toArray();
+  const check = (records: object[], key?: string) => verify(chunked(JSON.stringify(records, null, 2)), key);
+
+  it("names its key, whatever the order of its lines and fields", async () => {
+    const records = (await exported()).reverse().map((record) => Object.fromEntries(Object.entries(record).reverse()));
+    const result = await check(records, signer.publicKey);
+    expect(result).toMatchObject({ consistent: true, signedBy: [signer.publicKey], unsigned: 0 });
+    expect(describeVerification(result)).toContain(`Signed by the key ${signer.publicKey}.`);
+  });
+
+  it.each<[string, (records: ExportedExecution[]) => object[], RegExp]>([
+    ["a changed summary", (all) => all.with(1, { ...all[1]!, summary: "Fine" }), /was changed after/],
+    ["a line taken out", (all) => all.toSpliced(1, 1), /lacks 1 of its 3 executions/],
+    ["its end cut off", (all) => all.slice(0, 2), /lacks its end/],
+    ["a line repeated", (all) => [...all, all[0]!], /more than once/],
+    ["its signatures removed", (all) => all.map(({ signature, ...rest }) => rest), /has been removed/],
+  ])("fails with %s", async (_, edit, message) => {
+    const { consistent, mismatches } = await check(edit(await exported()));
+    expect(consistent).toBe(false);
+    expect(mismatches[0]).toMatchObject({ field: "signature", message: expect.stringMatching(message) });
+  });
+
+  it("fails under --key when another key signed it, or none", async () => {
+    const other = await exported(new ExportSigner("22".repeat(32)));
+    expect((await check(other, signer.publicKey)).mismatches[0]?.message).toMatch(/by another key/);
+    expect((await check([constructed()], signer.publicKey)).mismatches[0]?.message).toMatch(/is missing/);
+    expect(await check([constructed()])).toMatchObject({ consistent: true, signedBy: [], unsigned: 1 });
+  });
+});
+
 describe("a file", () => {
   const two = [constructed(), constructed()];
   const lines = two.map((execution) => `${JSON.stringify(execution)}\n`).join("");
@@ -85,8 +120,7 @@ describe("a file", () => {
     ["JSON Lines", lines],
     ["with a byte order mark, CRLF and blank lines", `\ufeff${lines.replaceAll("\n", "\r\n\r\n")}`],
     ["UTF-16", Buffer.from(`\ufeff${lines}`, "utf16le")],
-    ["big-endian UTF-16 with no mark", Buffer.from(lines, "utf16le").swap16()],
-    ["Latin-1", Buffer.from(lines, "latin1")],
+    ["big-endian UTF-16", Buffer.from(`\ufeff${lines}`, "utf16le").swap16()],
     ["indented by jq", two.map((execution) => JSON.stringify(execution, null, 2)).join("\n")],
     ["a list", JSON.stringify(two, null, "\t")],
   ])("is read as %s", async (_, content) => {
@@ -101,16 +135,18 @@ describe("a file", () => {
 
   it("is read as a page of history, which has no code to check", async () => {
     const page = JSON.stringify({
-      items: two.map(({ events, samples, exportedBy, ...execution }) => summaryOf(execution)),
+      items: two.map(({ events, samples, ...execution }) => summaryOf(execution)),
       nextCursor: null,
     });
     expect(await verify(chunked(page))).toMatchObject({ consistent: true, executions: 2, codeHashesChecked: 0 });
   });
 
-  it.each([
+  it.each<[string | Buffer, RegExp]>([
+    [Buffer.from(lines, "utf16le"), /is not UTF-8 text; save it as UTF-8/],
+    [Buffer.from(lines, "latin1"), /is not UTF-8 text; save it as UTF-8/],
     ["", /^holds no executions/],
     [lines.slice(0, -9), /^line 2: .* cut short/],
-    [`[${lines}`, /the list never ends/],
+    [`[${lines}`, /^line 1: .* cut short/],
     ["<!doctype html>", /^line 1: is not JSON; export with format=jsonl/],
     ['{"error":{"code":"unauthorized","message":"No token"}}', /the server's error instead of an export: No token/],
     [`${lines}{"id":"x"}`, /^line 3: is not an execution \(kind: /],
@@ -124,12 +160,10 @@ describe("a file", () => {
     const objects = fc.array(fc.dictionary(text, fc.oneof(text, fc.array(fc.record({ text }))), { maxKeys: 3 }), {
       maxLength: 4,
     });
-    const encoding = fc.constantFrom("utf8" as const, "utf16le" as const);
-    const property = fc.asyncProperty(objects, fc.integer({ min: 1, max: 40 }), encoding, async (sent, size, as) => {
+    const property = fc.asyncProperty(objects, fc.integer({ min: 1, max: 40 }), async (sent, size) => {
       const read: string[] = [];
       const written = sent.map((object) => JSON.stringify(object));
-      for await (const { value } of jsonValues(chunked(Buffer.from(written.join("\n"), as), size)))
-        read.push(JSON.stringify(value));
+      for await (const { value } of jsonValues(chunked(written.join("\n"), size))) read.push(JSON.stringify(value));
       expect(read).toEqual(written);
     });
     await fc.assert(property, { seed: 1, numRuns: 100 });

@@ -1,6 +1,7 @@
 import { checkInput, errorBodySchema, LimitproofError, upgrade, type Assurance } from "../../contract";
 import { VERSION } from "../../util/version";
 import { checkExecution, earlierVerdicts, savedExecutionSchema, type Mismatch } from "./check-execution";
+import { SignatureCheck } from "./check-signatures";
 import { jsonValues } from "./json-values";
 
 type Located = Omit<Mismatch, "byOlderRules"> & { line: number; executionId: string };
@@ -13,6 +14,10 @@ export interface Verification {
   partlyWatched: number;
   verdictsChecked: number;
   codeHashesChecked: number;
+  /** The keys whose signatures hold. Anyone can make a key, so compare these with the server's own. */
+  signedBy: string[];
+  /** How many executions have no signature. */
+  unsigned: number;
   mismatches: Located[];
   /** Verdicts of an earlier release that today's rules would give otherwise. They leave the file consistent. */
   judgedOtherwiseToday: Located[];
@@ -22,10 +27,20 @@ export interface Verification {
   doesNotProve: string;
 }
 
-const PROVES = "Each verdict follows from the evidence stored with it, and any code matches its hash.";
-const DOES_NOT_PROVE =
-  "That the evidence is genuine, that no execution was left out, or that the code was safe. Exports are not signed, " +
-  "so whoever can edit one can rewrite a verdict and its evidence together. Summaries, outcomes and samples are not checked.";
+const PROVES = {
+  signed:
+    "The file is whole and unchanged since the holder of that key exported it. Each verdict follows from the evidence " +
+    "stored with it, and any code matches its hash.",
+  unsigned: "Each verdict follows from the evidence stored with it, and any code matches its hash.",
+};
+const DOES_NOT_PROVE = {
+  signed:
+    "That the key is your server's, unless --key names it; that the server's host and database were honest; or that " +
+    "the code was safe.",
+  unsigned:
+    "That the evidence is genuine, that no execution was left out, or that the code was safe. Whoever can edit an " +
+    "unsigned file can rewrite a verdict and its evidence together. Summaries, outcomes and samples are not checked.",
+};
 
 /** A page of `GET /executions` stands for its items. */
 function executionsIn(value: unknown): unknown[] {
@@ -42,12 +57,13 @@ function notAnExecution(line: number, value: unknown, problem: string | undefine
 }
 
 /** Judges saved executions again. Throws `invalid-request` for a file that is not one or more of them. */
-export async function verify(file: AsyncIterable<Buffer>): Promise<Verification> {
+export async function verify(file: AsyncIterable<Buffer>, requiredKey?: string): Promise<Verification> {
   const counts = { executions: 0, partlyWatched: 0, verdictsChecked: 0, codeHashesChecked: 0 };
   const byAssurance: Verification["byAssurance"] = {};
   const mismatches: Located[] = [];
   const judgedOtherwiseToday: Located[] = [];
   const versions = new Set<string>();
+  const signatures = new SignatureCheck<Omit<Located, "message">>(requiredKey);
 
   for await (const { value, line } of jsonValues(file)) {
     for (const item of executionsIn(value)) {
@@ -56,6 +72,9 @@ export async function verify(file: AsyncIterable<Buffer>): Promise<Verification>
       const execution = parsed.value;
       for (const { byOlderRules, ...mismatch } of checkExecution(execution))
         (byOlderRules ? judgedOtherwiseToday : mismatches).push({ line, executionId: execution.id, ...mismatch });
+      const place = { line, executionId: execution.id, field: "signature" };
+      const message = signatures.faultOf(item as object, execution, place);
+      if (message) mismatches.push({ ...place, message });
       counts.executions++;
       if (execution.unwatchedMs > 0) counts.partlyWatched++;
       counts.verdictsChecked += execution.verdicts.length + earlierVerdicts(execution).length;
@@ -66,14 +85,18 @@ export async function verify(file: AsyncIterable<Buffer>): Promise<Verification>
   }
   if (counts.executions === 0)
     throw new LimitproofError("invalid-request", "holds no executions; check the export's filter");
+  mismatches.push(...signatures.omissions());
+  const kind = signatures.unsigned > 0 ? "unsigned" : "signed";
   return {
     consistent: mismatches.length === 0,
     ...counts,
     byAssurance,
+    signedBy: [...signatures.keys],
+    unsigned: signatures.unsigned,
     mismatches,
     judgedOtherwiseToday,
     otherVersions: [...versions],
-    proves: PROVES,
-    doesNotProve: DOES_NOT_PROVE,
+    proves: PROVES[kind],
+    doesNotProve: DOES_NOT_PROVE[kind],
   };
 }
