@@ -11,7 +11,18 @@ import { LIMITS, mapLimits, type HistoryFilter } from "@/lib/contract";
 
 type Name = keyof HistoryFilter;
 
-const LESS_USED: Name[] = ["verdict", "verdictLimit", "engine", "kind", "state", "caller", "label", "image"];
+const LESS_USED: Name[] = [
+  "verdict",
+  "verdictLimit",
+  "engine",
+  "kind",
+  "state",
+  "caller",
+  "label",
+  "image",
+  "containerName",
+  "exitCode",
+];
 
 function labelsOf(looks: Record<string, { label: string }>): Record<string, string> {
   return Object.fromEntries(Object.entries(looks).map(([value, { label }]) => [value, label]));
@@ -26,6 +37,7 @@ function wallClock(instant: string | undefined): string {
 
 export function HistoryFilters({ filter }: { filter: HistoryFilter }): ReactNode {
   const { data: engines = [] } = useEngines();
+  const labels = [filter.label ?? []].flat();
   const choice = (name: Name, label: string, options: Record<string, string>): ReactNode => {
     const value = String(filter[name] ?? "");
     return (
@@ -91,8 +103,18 @@ export function HistoryFilters({ filter }: { filter: HistoryFilter }): ReactNode
           {choice("kind", "Kind", { managed: "Run by limitproof", observed: "Observed" })}
           {choice("state", "State", { queued: "Queued", running: "Running", finished: "Finished" })}
           {text("caller", "Caller", "A token's name")}
-          {text("label", "Label", "name or name=value")}
           {text("image", "Image", "name:tag")}
+          {text("containerName", "Container", "Its name")}
+          {text("exitCode", "Exit code", "0 to 255")}
+          {[...labels, ""].map((label, index) => (
+            <Field key={index} label={index === 0 ? "Label" : "And label"}>
+              <LazyInput
+                value={label}
+                placeholder="name or name=value"
+                onCommit={(value) => setUrlParams({ label: labels.toSpliced(index, 1, value) })}
+              />
+            </Field>
+          ))}
         </div>
       </Disclosure>
     </search>

@@ -33,7 +33,12 @@ function clearFilters(): void {
 export function HistoryScreen(): ReactNode {
   // Unchecked: a bad value must be an error from the server, never a filter that is quietly dropped.
   const entries = [...useSearchParams()].filter(([name, value]) => value && FILTER_NAMES.includes(name));
-  const filter: HistoryFilter = Object.fromEntries(entries);
+  const filter: HistoryFilter = Object.fromEntries(
+    entries.map(([name]) => {
+      const values = entries.filter(([other]) => other === name).map(([, value]) => value);
+      return [name, values.length === 1 ? values[0] : values];
+    }),
+  );
   const { list, totals } = useHistory(filter);
   const canRun = useCan("run");
   const exports = EXPORTS.map(([format, name]) => (

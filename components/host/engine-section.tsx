@@ -31,6 +31,7 @@ function FactsCard({ engine, facts }: { engine: EngineView; facts: EngineFacts }
         items={{
           ...engineFacts(facts),
           Swap: swapBytes === null ? null : swapBytes === 0 ? "None" : formatBytes(swapBytes),
+          "Also named": engine.aliases.join(", ") || null,
           "Warm sandboxes": engine.idleSandboxes,
           Runtimes: facts.runtimes.map((name) => (
             <p key={name} title={name} className="truncate">

@@ -1,7 +1,5 @@
-import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { lacks, TEST_IMAGE } from "../lab/engines";
-import { startServer } from "../lab/server";
+import { startServer, stopUnshared } from "../lab/server";
 import { expect, sandboxRow, signIn, test, verdictRow } from "./fixtures";
 
 test("where the host cannot be read, limits are unverified until an admin verifies from inside", async ({
@@ -28,9 +26,6 @@ test("where the host cannot be read, limits are unverified until an admin verifi
     await verify.click();
     await expect(verdictRow(page, "CPU")).toContainText("Enforced0.5 cores0.5 cores0.5 cores");
   } finally {
-    // unshare does not pass signals on.
-    const { pid } = server.process;
-    process.kill(Number(readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8")), "SIGTERM");
-    await once(server.process, "close");
+    await stopUnshared(server);
   }
 });

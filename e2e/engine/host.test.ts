@@ -12,7 +12,9 @@ async function diagnosis({ url }: LabEngine, { remote = false } = {}): Promise<H
   const endpoint = discoverEndpoints([], { DOCKER_HOST: url })[0]!;
   const { engine, facts } = await connect(endpoint);
   const seenAs = remote ? { ...endpoint, url: "ssh://box" } : endpoint;
-  return inspectHost({ endpoint: seenAs, engine, facts, ownerLabel: OWNER }).finally(() => engine.close());
+  return inspectHost({ endpoint: seenAs, engine, facts, labels: { "limitproof.owner": OWNER } }).finally(() =>
+    engine.close(),
+  );
 }
 
 const faults = ({ controllers }: Host) =>

@@ -1,11 +1,10 @@
 import { readFileSync, writeFileSync } from "node:fs";
-import { once } from "node:events";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { LIMIT_NAMES } from "../../lib/contract";
 import { cgroupFile } from "../lab/cgroup-file";
 import { lacks, sharedEngine, TEST_IMAGE, type LabEngine } from "../lab/engines";
 import { finished, limitsThatAre, sandboxOf, startRunning, verdictOf } from "../lab/looking";
-import { startServer, type LabServer } from "../lab/server";
+import { startServer, stopUnshared, type LabServer } from "../lab/server";
 
 // In a PID namespace of its own, the engine's PIDs mean nothing to the server, as with a remote engine.
 describe.skipIf(lacks("lab"))("a server that cannot see the engine's processes", () => {
@@ -17,12 +16,7 @@ describe.skipIf(lacks("lab"))("a server that cannot see the engine's processes",
     const engines = { engine, rootless: await sharedEngine("rootless") };
     server = await startServer({ engines, through: ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"] });
   });
-  afterAll(async () => {
-    // unshare does not pass signals on.
-    const { pid } = server.process;
-    process.kill(Number(readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8")), "SIGTERM");
-    await once(server.process, "close");
-  });
+  afterAll(() => stopUnshared(server));
 
   it("verifies its own sandboxes from inside, and reads their usage there", async () => {
     const execution = await server.client.run({

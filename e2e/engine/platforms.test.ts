@@ -1,5 +1,7 @@
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { SNAP_REFUSAL } from "../../lib/runner/engine-quirks";
 import { lacks, sharedEngine, TEST_IMAGE, type LabEngine } from "../lab/engines";
+import { eventually, finished, sandboxOf, startRunning, verdictOf } from "../lab/looking";
 import { startServer, type ServerOptions } from "../lab/server";
 import { tamperedEngine } from "../lab/tampered-engine";
 
@@ -28,5 +30,79 @@ describe.skipIf(lacks("lab"))("standing in for", () => {
       const execution = await client.run({ image: TEST_IMAGE, command: "cat; sleep 0.3; echo late; exit 3", stdin });
       expect(execution).toMatchObject({ outcome: "exited", exitCode: 3, stdout: `${stdin}late\n` });
     }
+  });
+
+  it("Docker Desktop's two pipes to one daemon: it is one engine, which answers to both names", async () => {
+    const id = await engine.run(TEST_IMAGE, "sleep", "60");
+    const config = "expectations: [{ match: { engine: desktop-linux }, limits: { pids: 10 } }]";
+    const server = await serve({ default: engine, "desktop-linux": await proxy({}) }, { config });
+    const execution = await server.client.run({ image: TEST_IMAGE, command: "true", engine: "desktop-linux" });
+    expect(execution).toMatchObject({ outcome: "exited", request: { engine: "default" } });
+    expect(await server.client.listEngines()).toMatchObject([{ name: "default", aliases: ["desktop-linux"] }]);
+
+    await sandboxOf(server, id, (sandbox) => verdictOf(sandbox, "pids").flagged);
+    expect((await server.client.listSandboxes()).filter(({ containerId }) => containerId === id)).toHaveLength(1);
+    expect(await engine.docker("volume", "ls", "--quiet", "--filter", "name=limitproof-same")).toBe("");
+  });
+
+  it("two clones of a virtual machine, which give the same account of themselves: they stay two engines", async () => {
+    const info = { ID: "cloned", Name: "ubuntu", DockerRootDir: "/var/lib/docker" };
+    const clone = await tamperedEngine(await sharedEngine("no-cpu"), { info });
+    onTestFinished(() => void clone.close());
+    const { client } = await serve({ first: await proxy({ info }), clone });
+    const engines = await eventually(async () => {
+      const all = await client.listEngines();
+      return all.every(({ reachable }) => reachable) && all;
+    });
+    expect(engines.map(({ name }) => name)).toEqual(["first", "clone"]);
+  });
+
+  it("a socket proxy that hides that it leads to a watched daemon: no link removes the other's sandbox", async () => {
+    let isUp = false;
+    const refuses = (path: string) => (!isUp || path.includes("/volumes") ? "forbidden" : null);
+    const server = await serve({ direct: engine, proxied: await proxy({ refuses }) });
+    const waiting = { image: TEST_IMAGE, command: ["sleep", "25"] };
+    const before = await startRunning(server, waiting);
+    isUp = true;
+    await eventually(async () => (await server.client.listEngines())[1]?.reachable);
+
+    for (const name of ["direct", "proxied"]) {
+      const execution = await server.client.run({ image: TEST_IMAGE, command: "sleep 0.3", engine: name });
+      expect(execution).toMatchObject({ outcome: "exited", exitCode: 0, request: { engine: name } });
+    }
+    await server.client.killExecution(before.id);
+    expect((await finished(server, before.id)).summary).toContain("admin");
+  });
+
+  it("Docker's snap, which starts nothing under no-new-privileges: the refusal says so, and a waiver works", async () => {
+    const rewrite = (path: string, body: Buffer) => {
+      if (!path.includes("/containers/create") || !body.includes("no-new-privileges")) return null;
+      const Cmd = ["-c", "echo exec /bin/sh: operation not permitted >&2; exit 255"];
+      return JSON.stringify({ ...(JSON.parse(body.toString()) as object), Cmd });
+    };
+    const { client } = await serve({
+      snap: await proxy({ rewrite, info: { DockerRootDir: "/var/snap/docker/common/var-lib-docker" } }),
+    });
+    const request = { image: TEST_IMAGE, command: "echo ran" };
+    const refused = await client.run(request);
+    expect(refused).toMatchObject({ outcome: "refused", stdout: "" });
+    expect(JSON.stringify(verdictOf(refused, "noNewPrivileges"))).toContain(SNAP_REFUSAL);
+    const waived = await client.run({ ...request, allowUnenforced: ["noNewPrivileges"] });
+    expect(waived).toMatchObject({ outcome: "exited", stdout: "ran\n", assurance: "waived" });
+  });
+
+  it("a user namespace before Linux 6.9, which refuses an IPC sysctl: it is left out, and asked for only once", async () => {
+    let asked = 0;
+    let lastHadIt = false;
+    const refuses = (path: string, body: Buffer) => {
+      if (path.includes("/containers/create")) asked += Number((lastHadIt = body.includes("shm_rmid_forced")));
+      const isStart = /\/containers\/\w+\/start/.test(path);
+      return isStart && lastHadIt ? "open /proc/sys/kernel/shm_rmid_forced: permission denied" : null;
+    };
+    const { client } = await serve({ rootless: await proxy({ refuses }) });
+    for (let round = 0; round < 2; round++) {
+      expect(await client.run({ image: TEST_IMAGE, command: "true" })).toMatchObject({ assurance: "held" });
+    }
+    expect(asked).toBe(1);
   });
 });

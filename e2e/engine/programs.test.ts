@@ -113,6 +113,22 @@ print(os.getuid(), os.getcwd(), os.environ["HOME"])`;
     expect(await run(request)).toMatchObject({ outcome: "exited", exitCode: 0, stdout, stderr: "", artifacts: [] });
   });
 
+  it("is, byte for byte, what is stored and hashed, however its file was saved", async () => {
+    const code = "\uFEFFpython3 -c \"import hashlib as h; print(h.sha256(open('$0', 'rb').read()).hexdigest())\"\r\n";
+    const { stdout, codeSha256, request } = await run({ language: "shell", code });
+    expect([stdout.trim(), sha256(request.code!)]).toEqual([codeSha256, codeSha256]);
+  });
+
+  it("keeps the files that it made before it was stopped at its output limit", async () => {
+    const execution = await run({ command: "echo kept >made; yes | head -c 20000000; sleep 20" });
+    expect(execution).toMatchObject({ truncated: true, artifacts: [{ path: "made" }], artifactsOmitted: null });
+  });
+
+  it("is told of the cap on files, when it makes more", async () => {
+    const execution = await run({ code: "for n in range(5000): open(f'f{n}', 'w').close()" });
+    expect(execution).toMatchObject({ exitCode: 1, summary: expect.stringContaining("4,096") });
+  });
+
   it("gets its variables exactly, and their values are not stored", async () => {
     const SECRET = `it's "$(id)" \\n\n\`x\` ${randomBytes(8).toString("hex")}\n`;
     const execution = await run({

@@ -38,6 +38,8 @@ it.skipIf(lacks("lab"))("takes that back when the container lives on without its
     "ctypes.CDLL(None).pthread_exit(None)",
   ];
   const started = await container("python3", "-c", code.join("\n"));
+  // The runtime takes such a container for stopped and sends it no signal, so `docker rm --force` stalls or fails.
+  onTestFinished(() => void process.kill(started.pid, "SIGKILL"));
   const { server } = await firstSeenExiting(started);
 
   const sandbox = await sandboxOf(server, started.id, (each) => verdictOf(each, "cpu").cause?.code !== "ended-early");

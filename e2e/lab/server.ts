@@ -96,3 +96,11 @@ export async function startServer({
     },
   };
 }
+
+/** Stops a server that was started through `unshare --fork`, which passes no signal on. */
+export async function stopUnshared({ process: unshare }: LabServer): Promise<void> {
+  const pid = Number(readFileSync(`/proc/${unshare.pid}/task/${unshare.pid}/children`, "utf8"));
+  // To kill(2), 0 means this whole process group.
+  if (pid > 0) process.kill(pid, "SIGTERM");
+  await once(unshare, "close");
+}

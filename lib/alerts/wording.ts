@@ -1,9 +1,18 @@
-import { formatDuration, formatList, type Alert, type WebhookMessage } from "../contract";
+import { formatDuration, formatList, type Alert, type ChatFields, type WebhookMessage } from "../contract";
 import type { Change, Resolution } from "./alert-book";
 
 /** Slack reads these three as markup, with which an image's name could mention a whole channel. */
 const escaped = (text: string): string => text.replace(/[&<>]/g, (sign) => ENTITIES[sign] ?? sign);
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
+
+const DISCORD_MAX_CHARS = 2000;
+
+/** The same words for Slack and for Discord, each of which ignores the other's fields. */
+function chatFields(words: string): ChatFields {
+  const fits = words.length <= DISCORD_MAX_CHARS;
+  const content = fits ? words : `${words.slice(0, DISCORD_MAX_CHARS - 1).toWellFormed()}…`;
+  return { text: escaped(words), content, allowed_mentions: { parse: [] } };
+}
 
 function limitsOf({ limits }: Alert): string {
   return `the ${formatList(limits)} ${limits.length === 1 ? "limit" : "limits"}`;
@@ -43,10 +52,10 @@ export function messageFor(change: Change, now: number, baseUrl: string): Webhoo
           fix?.warning,
           link,
         ];
-  return { text: escaped(lines.filter(Boolean).join("\n")), at: new Date(now).toISOString(), status, alert };
+  return { ...chatFields(lines.filter(Boolean).join("\n")), at: new Date(now).toISOString(), status, alert };
 }
 
 export function testMessage(webhook: string, by: string): WebhookMessage {
-  const text = escaped(`[limitproof] Test of the webhook ${webhook}, sent by ${by}.`);
-  return { text, at: new Date().toISOString(), status: "test", alert: null };
+  const words = `[limitproof] Test of the webhook ${webhook}, sent by ${by}.`;
+  return { ...chatFields(words), at: new Date().toISOString(), status: "test", alert: null };
 }

@@ -18,10 +18,17 @@ export interface Alert {
   since: string;
 }
 
+/** Slack shows `text`. Discord shows `content`, and by `allowed_mentions` notifies nobody whom that names. */
+export interface ChatFields {
+  text: string;
+  content: string;
+  allowed_mentions: { parse: [] };
+}
+
 /** The body of a webhook's request. */
-export type WebhookMessage = { text: string; at: string } & (
-  { status: "firing" | "resolved"; alert: Alert } | { status: "test"; alert: null }
-);
+export type WebhookMessage = ChatFields & { at: string } & (
+    { status: "firing" | "resolved"; alert: Alert } | { status: "test"; alert: null }
+  );
 
 export const webhookAttemptSchema = z
   .object({

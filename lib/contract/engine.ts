@@ -60,6 +60,7 @@ export type Host = z.infer<typeof hostSchema>;
 export const engineSchema = z
   .object({
     name: z.string(),
+    aliases: z.array(z.string()).describe("The names of other addresses that lead to the same daemon"),
     url: z.string(),
     origin: z.enum(["flag", "config", "DOCKER_HOST", "context", "socket"]),
     isDefault: z.boolean(),

@@ -7,13 +7,15 @@ import type { Endpoint } from "./discovery";
 import { Engine } from "./engine";
 import { engineAgent } from "./engine-agent";
 import { EngineError } from "./engine-error";
-import { negotiateApi, parseFacts, parseVersion } from "./facts";
+import { negotiateApi, parseDataRoot, parseFacts, parseVersion } from "./facts";
 
 export { explainUnreachable } from "./explain-unreachable";
 
 export interface Connection {
   engine: Engine;
   facts: EngineFacts;
+  /** The folder in which the daemon keeps its images and containers. */
+  dataRoot: string;
 }
 
 /** Room for an ssh handshake, and for a daemon that its socket starts on demand. */
@@ -59,7 +61,8 @@ async function inTime<T>(timeoutMs: number, answer: Promise<T>): Promise<T> {
 async function handshake(address: Address, agent: Agent): Promise<Connection> {
   const version = parseVersion(await client(address, agent).version());
   const engine = new ConnectedEngine(client(address, agent, `v${negotiateApi(version)}`), agent);
-  return { engine, facts: parseFacts(version, await engine.info()) };
+  const info = await engine.info();
+  return { engine, facts: parseFacts(version, info), dataRoot: parseDataRoot(info) };
 }
 
 function client(address: Address, agent: Agent, version?: string): Docker {

@@ -5,6 +5,7 @@ import { afterEach, beforeEach, describe, expect, it } from "vitest";
 import { sha256 } from "../util/sha256";
 import type { Env } from "./contexts";
 import { discoverEndpoints, parseEngineFlag } from "./discovery";
+import { standardSockets } from "./standard-sockets";
 
 let home: string;
 beforeEach(() => void (home = mkdtempSync(join(tmpdir(), "limitproof-discovery-"))));
@@ -96,6 +97,19 @@ describe("with no flags", () => {
       certPath: join(home, certPath),
       verify: true,
     });
+  });
+
+  it("leaves out the named pipe of a context that WSL shares with Windows", () => {
+    put("default.sock");
+    addContext("desktop-linux", "npipe:////./pipe/dockerDesktopLinuxEngine");
+    expect(names()).toEqual(["default*"]);
+  });
+
+  it("finds a Mac's Podman machine that has no helper installed", () => {
+    put("T/podman/podman-machine-default-api.sock");
+    const env = { HOME: home, TMPDIR: join(home, "T") };
+    const found = discoverEndpoints([], env, standardSockets(env, "darwin").slice(1));
+    expect(found).toMatchObject([{ name: "podman-machine", isDefault: true }]);
   });
 
   it("is not stopped by a damaged context", () => {

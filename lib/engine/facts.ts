@@ -53,6 +53,10 @@ export function negotiateApi({ ApiVersion, MinAPIVersion }: EngineVersion): stri
   return older(PREFERRED_API, MinAPIVersion) ? MinAPIVersion : PREFERRED_API;
 }
 
+export function parseDataRoot(reply: unknown): string {
+  return z.object({ DockerRootDir: text }).parse(reply).DockerRootDir;
+}
+
 export function parseFacts(version: EngineVersion, reply: unknown): EngineFacts {
   const info = infoSchema.safeParse(reply).data;
   if (!info) throw refusal("NOT_AN_ENGINE", "its reply to /info is not an engine's");

@@ -12,7 +12,8 @@ import { CGROUP_ROOT, type FileSource } from "./reading";
 export interface ProbeTarget {
   engine: Engine;
   facts: EngineFacts;
-  ownerLabel: string;
+  /** The labels that mark the probe as this server's own. */
+  labels: Record<string, string>;
 }
 
 const READ_TIMEOUT_MS = 30_000;
@@ -45,7 +46,7 @@ export async function withProbe<T>(
   }
 }
 
-function probeSpec({ facts, ownerLabel }: ProbeTarget, account: EngineAccount, image: string): ContainerSpec {
+function probeSpec({ facts, labels }: ProbeTarget, account: EngineAccount, image: string): ContainerSpec {
   return {
     Image: image,
     Entrypoint: ["sh", "-s"],
@@ -56,7 +57,7 @@ function probeSpec({ facts, ownerLabel }: ProbeTarget, account: EngineAccount, i
     StdinOnce: true,
     AttachStdin: true,
     Healthcheck: { Test: ["NONE"] },
-    Labels: { "limitproof.owner": ownerLabel, "limitproof.role": "probe" },
+    Labels: { ...labels, "limitproof.role": "probe" },
     // It has no resource limits, since the engine under diagnosis may refuse any of them.
     HostConfig: {
       AutoRemove: true,

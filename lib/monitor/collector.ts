@@ -27,6 +27,8 @@ const startOfRun = ({ watched }: Observed): string => watched.parts.recording.ex
 export interface CollectorDeps extends ObservedDeps {
   roster: Roster;
   owner: string;
+  /** The ids of this server's connections that are open, to whichever engine. Two of them can lead to one daemon. */
+  liveSessions: Set<string>;
   log: Logger;
 }
 
@@ -68,6 +70,11 @@ export class Collector {
 
   remove(sandbox: WatchedSandbox): void {
     if (this.sandboxes.delete(sandbox.containerId)) this.deps.roster.remove(sandbox);
+  }
+
+  /** Matches the policy's rules against each observed container again, as the engine has gained a name. */
+  matchAgain(): void {
+    for (const { watched } of this.observed.values()) void watched.verify(() => watched.noteRenamed());
   }
 
   /** Observed executions stay unfinished: their containers may outlive the connection. */
@@ -130,7 +137,7 @@ export class Collector {
     if (attributes[OWNER_LABEL] === this.deps.owner) {
       note(this.sandboxes.get(id));
       // An engine that wakes from a hang carries out the calls of a connection that was given up long ago.
-      const stray = event.Action === "create" && (attributes[SESSION_LABEL] ?? this.session.id) !== this.session.id;
+      const stray = event.Action === "create" && !this.deps.liveSessions.has(attributes[SESSION_LABEL] ?? "");
       if (stray) void this.inOrder(id, () => this.session.engine.remove(id));
       return;
     }

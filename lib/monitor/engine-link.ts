@@ -2,10 +2,11 @@ import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { LimitproofError, type Cause, type EngineFacts, type EngineView, type Fix, type Host } from "../contract";
-import { connect, explainUnreachable } from "../engine/connect";
+import { connect, explainUnreachable, type Connection } from "../engine/connect";
 import type { Endpoint } from "../engine/discovery";
 import type { Engine } from "../engine/engine";
 import { inspectHost } from "../host/inspect-host";
+import type { HostTarget } from "../host/read-host";
 import type { Coverage } from "../store/coverage";
 import { abortable } from "../util/abortable";
 import { deferred } from "../util/deferred";
@@ -13,7 +14,7 @@ import { newId } from "../util/new-id";
 import { Signal } from "../util/signal";
 import { within } from "../util/within";
 import { Collector, type CollectorDeps } from "./collector";
-import { OWNER_LABEL, type Session } from "./session";
+import { OWNER_LABEL, SESSION_LABEL, type Session } from "./session";
 
 const RETRY_MS = 1000;
 const PING = { everyMs: 2000, timeoutMs: 10_000 };
@@ -35,6 +36,9 @@ export class EngineLink {
   readonly changed = new Signal();
   connected: Connected | null = null;
   everConnected = false;
+  /** The connection that this link watches through, from the moment at which it is known to be no other link's. */
+  connection: Connection | null = null;
+  private readonly aliases = new Set<string>();
   private idleSandboxes = 0;
   private since = new Date().toISOString();
   private facts: EngineFacts | null = null;
@@ -52,6 +56,8 @@ export class EngineLink {
   constructor(
     public endpoint: Endpoint,
     private readonly deps: LinkDeps,
+    /** Resolves to false if another link already watches that daemon. */
+    private readonly claim: (link: EngineLink, connection: Connection) => Promise<boolean>,
   ) {
     this.running = this.keepConnected();
   }
@@ -68,6 +74,7 @@ export class EngineLink {
     const rootless = facts?.rootless ?? null;
     return {
       name,
+      aliases: [...this.aliases],
       url,
       origin,
       reachable: connected !== null,
@@ -86,6 +93,15 @@ export class EngineLink {
     const { cause, fix } = this.trouble;
     const parts = [`Engine ${this.name} does not answer.`, cause.message, fix?.summary, ...(fix?.commands ?? [])];
     throw new LimitproofError("engine-unreachable", parts.filter(Boolean).join(" "));
+  }
+
+  answersTo(name: string): boolean {
+    return name === this.name || this.aliases.has(name);
+  }
+
+  addAlias(name: string): void {
+    this.aliases.add(name);
+    this.connected?.collector.matchAgain();
   }
 
   setIdleSandboxes(count: number): void {
@@ -114,8 +130,14 @@ export class EngineLink {
     const { signal } = this.closing;
     while (!signal.aborted) {
       try {
-        const { engine, facts } = await abortable(signal, connect(this.endpoint));
-        await this.watch(engine, facts);
+        const connection = await abortable(signal, connect(this.endpoint));
+        try {
+          if (!(await abortable(signal, this.claim(this, connection)))) return this.endAttempt();
+          await this.watch(connection);
+        } finally {
+          this.connection = null;
+          connection.engine.close();
+        }
       } catch (error) {
         if (!signal.aborted) this.noteTrouble(explainUnreachable(this.endpoint, error));
       }
@@ -125,7 +147,7 @@ export class EngineLink {
   }
 
   /** Throws when the connection is lost. */
-  private async watch(engine: Engine, facts: EngineFacts): Promise<void> {
+  private async watch({ engine, facts }: Connection): Promise<void> {
     const lost = new AbortController();
     const { signal } = lost;
     setMaxListeners(0, signal);
@@ -137,10 +159,13 @@ export class EngineLink {
       () => engine.ping(PING.timeoutMs),
     ).catch(lose);
 
+    const id = newId();
+    const { name, aliases } = this;
+    this.deps.liveSessions.add(id);
     let collector: Collector | undefined;
     try {
-      const host = await abortable(signal, inspectHost(this.hostTarget(engine, facts)));
-      const session: Session = { id: newId(), name: this.name, url: this.endpoint.url, engine, facts, host, signal };
+      const host = await abortable(signal, inspectHost(this.hostTarget({ id, engine, facts })));
+      const session: Session = { id, name, aliases, url: this.endpoint.url, engine, facts, host, signal };
       collector = new Collector({ ...this.deps, session });
       const { ended } = await abortable(signal, collector.start());
       // After the collector is listening, so that it catches whatever this list misses.
@@ -161,6 +186,7 @@ export class EngineLink {
       throw new Error("the engine closed its event stream");
     } finally {
       lost.abort();
+      this.deps.liveSessions.delete(id);
       collector?.close();
       engine.close();
       this.setConnected(null);
@@ -175,20 +201,23 @@ export class EngineLink {
     }
   }
 
-  /** No sandbox outlives its connection, so any that is there now was left behind. */
+  /** No sandbox outlives its connection, so one that belongs to no living connection was left behind. */
   private async reap(engine: Engine): Promise<void> {
-    const ids = await engine.listIds({ all: true, label: `${OWNER_LABEL}=${this.deps.owner}` });
+    const ids = new Set(await engine.listIds({ all: true, label: `${OWNER_LABEL}=${this.deps.owner}` }));
+    for (const session of ids.size > 0 ? this.deps.liveSessions : []) {
+      for (const id of await engine.listIds({ all: true, label: `${SESSION_LABEL}=${session}` })) ids.delete(id);
+    }
     for (const containerId of ids) {
       engine.remove(containerId).catch((err: unknown) => this.deps.log.warn({ err, containerId }, "cannot remove"));
     }
   }
 
-  private hostTarget(engine: Engine, facts: EngineFacts): Parameters<typeof inspectHost>[0] {
-    return { endpoint: this.endpoint, engine, facts, ownerLabel: this.deps.owner };
+  private hostTarget({ id, engine, facts }: Pick<Session, "id" | "engine" | "facts">): HostTarget {
+    return { endpoint: this.endpoint, engine, facts, labels: { [OWNER_LABEL]: this.deps.owner, [SESSION_LABEL]: id } };
   }
 
   private async diagnose(session: Session): Promise<void> {
-    const host = await inspectHost(this.hostTarget(session.engine, session.facts));
+    const host = await inspectHost(this.hostTarget(session));
     if (session.signal.aborted) return;
     // A new object makes every sandbox's verdicts be taken again.
     session.host.checkedAt = host.checkedAt;

@@ -1,30 +1,33 @@
 import { LimitproofError, type EngineView } from "../contract";
+import type { Connection } from "../engine/connect";
 import { discoverEndpoints, type ExplicitEngine } from "../engine/discovery";
+import { isSameDaemon } from "../engine/same-daemon";
 import { Signal } from "../util/signal";
+import { within } from "../util/within";
 import { EngineLink, type LinkDeps } from "./engine-link";
 import { finishUnwatched } from "./observed";
 
 const DISCOVER_MS = 2000;
+/** A daemon keeps the first of its names, so a later one gives the earlier ones this long to connect. */
+const PRECEDENCE_MS = 1000;
+const COMPARE_MS = 10_000;
 
 /** Every engine that is watched. One that appears later is picked up; one that has answered is never forgotten. */
 export class Fleet {
   /** Some engine's view changed. */
   readonly changed = new Signal();
   private readonly links = new Map<string, EngineLink>();
+  private readonly liveSessions = new Set<string>();
   private readonly timer: NodeJS.Timeout;
   private defaultName = "";
 
   constructor(
     private readonly explicit: readonly ExplicitEngine[],
-    private readonly deps: LinkDeps,
+    private readonly deps: Omit<LinkDeps, "liveSessions">,
   ) {
     this.discover();
     this.timer = setInterval(() => this.discover(), DISCOVER_MS);
-    for (const recording of deps.recorder.unfinished()) {
-      const { kind, engine } = recording.execution;
-      if (kind !== "observed" || this.links.has(engine)) continue;
-      finishUnwatched(recording, null);
-    }
+    this.finishUnlinked();
   }
 
   list(): EngineLink[] {
@@ -33,7 +36,7 @@ export class Fleet {
 
   /** The default engine when no name is given. */
   find(name = this.defaultName): EngineLink | undefined {
-    return this.links.get(name);
+    return this.list().find((link) => link.answersTo(name));
   }
 
   get(name: string | undefined, code: "not-found" | "invalid-request" = "not-found"): EngineLink {
@@ -61,6 +64,33 @@ export class Fleet {
     await Promise.all(this.list().map((link) => link.close()));
   }
 
+  /** A link whose daemon is already watched becomes another name of the link that watches it. */
+  private async claim(link: EngineLink, connection: Connection): Promise<boolean> {
+    if (!link.everConnected) {
+      const earlier = this.list().slice(0, this.list().indexOf(link));
+      await within(PRECEDENCE_MS, Promise.all(earlier.map(({ settled }) => settled)));
+      for (const other of this.list()) {
+        if (!other.connection || !(await within(COMPARE_MS, isSameDaemon(connection, other.connection)))) continue;
+        this.links.delete(link.name);
+        other.addAlias(link.name);
+        if (this.defaultName === link.name) this.defaultName = other.name;
+        this.finishUnlinked();
+        this.changed.emit();
+        return false;
+      }
+    }
+    link.connection = connection;
+    return true;
+  }
+
+  /** Closes the observed executions of engines that are no longer watched under that name. */
+  private finishUnlinked(): void {
+    for (const recording of this.deps.recorder.unfinished()) {
+      const { kind, engine } = recording.execution;
+      if (kind === "observed" && !this.links.has(engine)) finishUnwatched(recording, null);
+    }
+  }
+
   private discover(): void {
     const endpoints = discoverEndpoints(this.explicit);
     const before = [this.defaultName, ...this.links.keys()].join();
@@ -69,18 +99,19 @@ export class Fleet {
       this.links.delete(link.name);
       void link.close();
     }
-    for (const endpoint of endpoints) {
-      const known = this.links.get(endpoint.name);
-      if (known && !known.everConnected) known.endpoint = endpoint;
+    for (const endpoint of endpoints.toSorted((a, b) => Number(b.isDefault) - Number(a.isDefault))) {
+      const known = this.find(endpoint.name);
+      if (known?.name === endpoint.name && !known.everConnected) known.endpoint = endpoint;
       if (known || this.list().some((link) => link.everConnected && link.endpoint.url === endpoint.url)) continue;
-      const link = new EngineLink(endpoint, this.deps);
+      const deps = { ...this.deps, liveSessions: this.liveSessions };
+      const link = new EngineLink(endpoint, deps, (claimant, connection) => this.claim(claimant, connection));
       link.changed.on(() => this.changed.emit());
       this.links.set(link.name, link);
     }
     // Once the default has answered it stays the default: code must not move to another engine while it is down.
     if (!this.find()?.everConnected) {
-      const url = endpoints.find(({ isDefault }) => isDefault)?.url;
-      this.defaultName = this.list().find((link) => link.endpoint.url === url)?.name ?? "";
+      const { name = "", url } = endpoints.find(({ isDefault }) => isDefault) ?? {};
+      this.defaultName = (this.list().find((link) => link.endpoint.url === url) ?? this.find(name))?.name ?? "";
     }
     if (before !== [this.defaultName, ...this.links.keys()].join()) this.changed.emit();
   }

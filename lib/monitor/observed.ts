@@ -51,10 +51,11 @@ function outputSince({ Created, State }: ContainerRecord): Date {
   return new Date(Math.max(Date.parse(Created), earlierRunEnded));
 }
 
-function identify(engine: string, { record, event, containerId }: Sighting): ContainerIdentity {
+function identify(session: Session, { record, event, containerId }: Sighting): ContainerIdentity {
   const { name, image, ...attributes } = event?.Actor.Attributes ?? {};
   return {
-    engine,
+    engine: session.name,
+    engineAliases: session.aliases,
     name: record?.Name.replace(/^\//, "") ?? name ?? sandboxIdOf(containerId),
     image: record?.Config.Image ?? image ?? "unknown",
     labels: (record ? record.Config.Labels : attributes) ?? {},
@@ -100,7 +101,7 @@ export class Observed {
     resumed?: Recording,
   ): Promise<Observed> {
     const { containerId, record, event } = sighting;
-    const identity = identify(session.name, sighting);
+    const identity = identify(session, sighting);
     const verifier = new Verifier(session, expectationOf(policy, identity));
     if (record) verifier.setRecord(record);
     const startedAt = startOf(sighting);

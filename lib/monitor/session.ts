@@ -8,6 +8,8 @@ export const SESSION_LABEL = "limitproof.session";
 export interface Session {
   readonly id: string;
   readonly name: string;
+  /** The engine's other names, which grow in number as other addresses are found to lead to it. */
+  readonly aliases: ReadonlySet<string>;
   readonly url: string;
   readonly engine: Engine;
   readonly facts: EngineFacts;

@@ -48,7 +48,7 @@ export class WatchedSandbox {
   readonly sampled = new Signal<Sample>();
   readonly containerId: string;
   readonly gauges: Gauges;
-  /** The container has a new name. Listeners may change its asks before it is judged again. */
+  /** The container or its engine has a new name. Listeners may change its asks before it is judged again. */
   readonly renamed = new Signal<string>();
   readonly oom: OomWatch;
   /** The engine reported that someone signalled the container, or that it died unasked. */
@@ -177,11 +177,16 @@ export class WatchedSandbox {
     const name = record.Name.replace(/^\//, "");
     if (name !== recording.execution.containerName) {
       recording.update({ containerName: name });
-      this.renamed.emit(name);
-      this.behaviour = new Behaviour(limitsIn(verifier.verdicts(), "asked"));
-      this.changed.emit();
+      this.noteRenamed();
     }
     if (recording.execution.kind === "observed") this.noteLimits(limitsIn(verifier.verdicts(), "recorded"), by);
+  }
+
+  noteRenamed(): void {
+    const { verifier, recording } = this.parts;
+    this.renamed.emit(recording.execution.containerName ?? "");
+    this.behaviour = new Behaviour(limitsIn(verifier.verdicts(), "asked"));
+    this.changed.emit();
   }
 
   noteLimits(after: Limits, by: string | null): void {

@@ -15,8 +15,9 @@ export function labelsNamedBy({ label = [] }: ContainerMatch): string[] {
 }
 
 export function containerMatches(match: ContainerMatch, container: ContainerIdentity): boolean {
+  const engines = [container.engine, ...(container.engineAliases ?? [])];
   return (
-    (match.engine?.some((pattern) => globMatches(pattern, container.engine)) ?? true) &&
+    (match.engine?.some((pattern) => engines.some((name) => globMatches(pattern, name))) ?? true) &&
     (match.name?.some((pattern) => globMatches(pattern, container.name)) ?? true) &&
     (match.image?.some((pattern) => imageMatches(pattern, container.image)) ?? true) &&
     (match.label?.some((pattern) => labelMatches(pattern, container.labels)) ?? true)

@@ -7,6 +7,7 @@ import { STRICT } from "./strict";
 /** What rules can match an observed container on. */
 export interface ContainerIdentity {
   engine: string;
+  engineAliases?: ReadonlySet<string>;
   name: string;
   image: string;
   labels: Record<string, string>;

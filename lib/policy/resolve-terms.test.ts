@@ -3,6 +3,7 @@ import { parseConfig } from "../config/load-config";
 import { executionRequestSchema, MIB, type Caller, type ExecutionRequest } from "../contract";
 import { imageMatches } from "./patterns";
 import { resolveTerms } from "./resolve-terms";
+import { STRICT } from "./strict";
 
 const ADMIN: Caller = { name: "admin", scope: "admin" };
 const AGENT: Caller = { name: "agent", scope: "run" };
@@ -70,7 +71,7 @@ permissions:
     [ADMIN, { profile: "online" }, null],
     [AGENT, { profile: "online" }, "may not use online"],
     [AGENT, { image: "python:3.13" }, null],
-    [AGENT, { image: "node:22-alpine" }, null],
+    [AGENT, { image: STRICT.images.node }, null],
     [ADMIN, { image: "ubuntu" }, "image: ubuntu is not allowed here; use one of: python:3.*"],
   ])("%j sending %j", (caller, request, refusal) => {
     if (refusal) expect(() => resolve(caller, request)).toThrow(refusal);

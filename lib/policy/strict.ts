@@ -3,7 +3,8 @@ import { LIMIT_NAMES, MIB, type Profile } from "../contract";
 export const STRICT: Profile = {
   name: "strict",
   description: "No network, half a core, 256 MiB, 64 processes, a read-only root and no privileges.",
-  images: { python: "python:3.12-alpine", node: "node:22-alpine", shell: "python:3.12-alpine" },
+  // Alpine's release is pinned, because its BusyBox is the shell that holds each sandbox.
+  images: { python: "python:3.12-alpine3.23", node: "node:22-alpine3.23", shell: "python:3.12-alpine3.23" },
   runtime: null,
   limits: {
     cpu: 0.5,

@@ -33,19 +33,23 @@ const THREAD_VARIABLES = [
   "PYTHON_CPU_COUNT",
 ];
 
+/** The text that is stored, hashed and run, with what comes from how its file was saved mended. */
+export function mendCode(language: Language, code: string): string {
+  return DIALECTS[language].mend(code.replace(/^\uFEFF/, ""));
+}
+
 /** The code as a file, under a name that none of the other files has, and the arguments that run it. */
 export async function programFor(
   { language, code, image }: { language: Language; code: string; image: string },
   files: readonly SandboxFile[],
   finder: Finder,
 ): Promise<{ file: SandboxFile; argv: string[] }> {
-  const { extension, mend } = DIALECTS[language];
-  const text = mend(code.replace(/^\uFEFF/, ""));
-  const interpreter = await interpreterFor({ language, code: text, image }, finder);
+  const { extension } = DIALECTS[language];
+  const interpreter = await interpreterFor({ language, code, image }, finder);
   let path = `main.${extension}`;
   const taken = new Set(files.map((file) => file.path.split("/")[0]));
   for (let count = 1; taken.has(path); count++) path = `main_${count}.${extension}`;
-  return { file: { path, content: Buffer.from(text) }, argv: [...interpreter, path] };
+  return { file: { path, content: Buffer.from(code) }, argv: [...interpreter, path] };
 }
 
 /** The caller's variables, over those that make ordinary programs behave in a sandbox. */

@@ -19,6 +19,7 @@ import { Job } from "./job";
 import { NetworkShortcut } from "./network-shortcut";
 import { makeOrder } from "./order";
 import { Pool } from "./pool";
+import { mendCode } from "./program";
 import { keepInput, type RequestInput } from "./request-input";
 import type { HoldWorkspace } from "./workspace-turn";
 
@@ -123,11 +124,14 @@ export class Runner {
   }
 
   private async accept(
-    { request, caller, terms: ownTerms }: Submission,
+    { request: sent, caller, terms: ownTerms }: Submission,
     idempotency?: NewExecution["idempotency"],
   ): Promise<Accepted> {
     const { fleet, store, policy, owner, dataDir, holdWorkspace, log } = this.deps;
+    const request = sent.code === undefined ? sent : { ...sent, code: mendCode(sent.language, sent.code) };
     const terms = ownTerms ?? resolveTerms(policy, request, caller);
+    await fleet.get(request.engine, "invalid-request").settled;
+    // Looked up again, since the name may have turned out to be an alias of another engine.
     const link = fleet.get(request.engine, "invalid-request");
     await link.settled;
     if (this.closing)

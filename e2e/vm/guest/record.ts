@@ -18,7 +18,7 @@ for await (const line of createInterface(process.stdin)) {
   const [url, container] = line.split(" ");
   const endpoint = discoverEndpoints([], { DOCKER_HOST: url })[0]!;
   const { engine, facts } = await connect(endpoint, 300_000);
-  const target = { endpoint, engine, facts, ownerLabel: "record" };
+  const target = { endpoint, engine, facts, labels: { "limitproof.owner": "record" } };
   console.log(JSON.stringify(container ? await recordContainer(engine, container) : await recordHost(target)));
   engine.close();
 }

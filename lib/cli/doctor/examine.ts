@@ -16,8 +16,10 @@ interface Wishes {
 /** Diagnoses each engine, and tries the strict profile on it. */
 export async function examine(app: App, { names, image }: Wishes): Promise<DoctorReport> {
   const request = parseInput(executionRequestSchema, { command: "true", language: "shell", image });
-  const links = names ? [...new Set(names)].map((name) => app.fleet.get(name, "invalid-request")) : app.fleet.list();
-  const engines = links.map(async (link): Promise<EngineReport> => {
+  const chosen = (): EngineLink[] => names?.map((name) => app.fleet.get(name, "invalid-request")) ?? app.fleet.list();
+  await Promise.all(chosen().map(({ settled }) => settled));
+  // Chosen again, since two names may have turned out to be one engine.
+  const engines = [...new Set(chosen())].map(async (link): Promise<EngineReport> => {
     await link.settled;
     // An engine that goes away meanwhile is reported as one that does not answer.
     const strict = await checkStrict(app, link, request).catch((error: unknown) => {
