@@ -19,7 +19,7 @@ import { ThrottleDialog } from "./throttle-dialog";
 const DIALOGS = { compare: CompareDialog, stop: StopDialog, throttle: ThrottleDialog };
 
 export function ExecutionHeader({ execution }: { execution: ExecutionSummary }): ReactNode {
-  const { id, sandboxId, kind, state, summary, assurance, request, engine, caller, startedAt, verdicts } = execution;
+  const { id, sandboxId, kind, state, summary, request, engine, caller, startedAt, verdicts } = execution;
   const [dialog, setDialog] = useState<keyof typeof DIALOGS | null>(null);
   const kill = useMutation({ mutationFn: () => api.killExecution(id) });
   const verify = useMutation({ mutationFn: () => api.verifySandbox(sandboxId ?? "") });

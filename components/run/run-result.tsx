@@ -39,7 +39,7 @@ interface RunResultProps {
 
 export function RunResult({ recording, waivable, onWaive }: RunResultProps): ReactNode {
   const { execution, samples } = recording;
-  const { id, state, summary, assurance, startedAt, verdicts } = execution;
+  const { id, state, summary, startedAt, verdicts } = execution;
   const blocking = blockingLimits(execution);
   const waive = blocking.length > 0 && blocking.every((limit) => waivable.includes(limit)) && (
     <Button

@@ -18,7 +18,7 @@ test("print(6*7) gives 42 with every strict limit enforced", async ({ page }) =>
   await editor(page).press("Control+Enter");
   await expect(output(page)).toHaveText("42");
   await expect(headline(page)).toHaveText(/^Exited 0 after/);
-  await expect(result(page)).toContainText("12 of 12 limits enforced");
+  await expect(result(page)).toContainText("13 of 13 limits enforced");
 
   await page.getByRole("link", { name: "Replay and evidence" }).click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(/^Exited 0 after/);

@@ -83,7 +83,10 @@ describe.skipIf(lacks("lab"))("an engine that cannot enforce a limit", () => {
   it("a limit that was dropped without a trace reads as not set, with a warning", async () => {
     const id = await engines["no-memory-pids"]!.run("--memory", "64m", TEST_IMAGE, "sleep", "60");
     const verdict = verdictOf(await sandboxOf(server, id), "memory");
-    expect(verdict).toMatchObject({ status: "not-set", summary: expect.stringContaining("may have been dropped") });
+    expect(verdict).toMatchObject({
+      status: "not-set",
+      summary: expect.stringContaining("drops this limit without a trace"),
+    });
   });
 
   it("a daemon-wide unconfined profile is no filter", async () => {

@@ -117,7 +117,9 @@ describe("reports", () => {
 
   it("writes JSON Lines that hold each execution whole, down to its exact bytes", async () => {
     const lines = (await (await exported("jsonl")).text()).trimEnd().split("\n");
-    const { events, samples, exportedBy, ...execution } = exportedExecutionSchema.parse(JSON.parse(lines[2]!));
+    const { events, samples, exportedBy, signature, ...execution } = exportedExecutionSchema.parse(
+      JSON.parse(lines[2]!),
+    );
     expect(lines).toHaveLength(3);
     expect(execution).toEqual(hostile);
     expect(samples).toEqual((await server.client.listSamples(hostile.id)).items);
@@ -150,7 +152,7 @@ describe("limitproof verify", () => {
   it("accepts an export, and says what that does not prove", async () => {
     const { status, stdout } = verify(await (await exported("jsonl")).text());
     expect(stdout).toMatch(/^Consistent: checked \d+ verdicts and 2 code hashes/);
-    expect(stdout).toContain("It does not prove: That the evidence is genuine");
+    expect(stdout).toContain("It does not prove: That the key is your server's");
     expect(status).toBe(0);
   });
 
@@ -190,7 +192,9 @@ describe.skipIf(lacks("lab"))("on an engine that enforces no resource limit", ()
 
   it("catches an export in which the failures were changed to passes", async () => {
     const honest = await (await exported("jsonl", broken)).text();
-    expect(verify(honest).stdout).toMatch(/^Consistent.*\nThe file records 2 executions: 1 waived, 1 not run/);
+    expect(verify(honest).stdout).toMatch(
+      /^Consistent.*\nSigned by.*\nThe file records 2 executions: 1 waived, 1 not run/,
+    );
     const { status, stdout } = verify(honest.replaceAll('"status":"not-enforced"', '"status":"enforced"'));
     expect(stdout).toContain("verdicts.memory says enforced, but its evidence gives not-enforced");
     expect(status).toBe(1);

@@ -26,7 +26,7 @@ describe("limitproof doctor", () => {
     const { strict } = (JSON.parse(stdout) as DoctorReport).engines[0]!;
     expect(code).toBe(0);
     expect(strict).toMatchObject({ enforceable: true, basis: "sandbox", image: TEST_IMAGE });
-    expect(strict?.verdicts.filter(({ status }) => status === "enforced")).toHaveLength(12);
+    expect(strict?.verdicts.filter(({ status }) => status === "enforced")).toHaveLength(13);
     expect(readdirSync(TMPDIR)).toEqual([]);
   });
 
@@ -35,7 +35,7 @@ describe("limitproof doctor", () => {
     const { code, stdout } = await doctor({}, "--engine", `ok=${ok.url}`, "--engine", `broken=${broken.url}`);
     const [first, second] = stdout.split(/^broken /m);
     expect(code).toBe(1);
-    expect(first).toContain("strict can be enforced: 12 limits held");
+    expect(first).toContain("strict can be enforced: 13 limits held");
     expect(second).toMatch(/dockerd +LOST +yes/);
     expect(second).toContain('Docker words it as: "NanoCPUs can not be set');
     expect(second).toContain("Fix: Start the daemon where /sys/fs/cgroup/cpu");

@@ -60,7 +60,7 @@ describe("limitproof demo", () => {
     const { code, stdout } = await limitproof(await sharedEngine("ok"), "demo", "defaults", "--image", TEST_IMAGE);
     expect(code).toBe(0);
     expect(stdout).toMatch(/user +Not set\. It runs as root.*\n +→ It runs as uid 65534/);
-    expect(stdout).toContain("1 → 12 limits enforced");
+    expect(stdout).toContain("1 → 13 limits enforced");
   });
 
   it("shows the recording when no engine answers, and says so, but never for an engine that was named", async () => {

@@ -9,7 +9,10 @@ import { STACKS } from "../lab/stacks";
 
 const lab = observing(STACKS_CONFIG);
 
-it.skipIf(lacks("lab")).for(STACKS)("is right about a container like $name", (stack) =>
+// Where root itself lacks a capability, as on many CI machines, no privileged container starts. The VM suite has those.
+const unprivileged = STACKS.filter(({ flags }) => !flags.includes("--privileged"));
+
+it.skipIf(lacks("lab")).for(unprivileged)("is right about a container like $name", (stack) =>
   checkStack(stack, {
     client: lab.server.client,
     docker: lab.engine.docker,

@@ -51,7 +51,7 @@ describe.for([
   ["remote", "system"],
   ["remote", "podman"],
 ] as const)("%s %s", ([place, engine]) => {
-  it("runs code with all 14 limits enforced, takes input and returns files", async () => {
+  it("runs code with every limit enforced, takes input and returns files", async () => {
     const code = "import sys; open('out.txt', 'w').write(input()); print(6*7); sys.exit(3)";
     const execution = await run(place, engine, {
       code,

@@ -6,7 +6,6 @@ import { frameReader } from "../engine/frames";
 import { shellScript } from "../util/shell-script";
 import { within } from "../util/within";
 import { findBaseImage } from "./base-image";
-import { isSnap, type EngineAccount } from "./engine-account";
 import { CGROUP_ROOT, type FileSource } from "./reading";
 
 export interface ProbeTarget {
@@ -22,7 +21,7 @@ const MAX_REPLY_CHARS = 1 << 20;
 /** Lends `use` the files of a short-lived container on the engine's host. Null when there is no image to use. */
 export async function withProbe<T>(
   target: ProbeTarget,
-  account: EngineAccount,
+  noNewPrivileges: boolean,
   use: (source: FileSource) => Promise<T>,
 ): Promise<T | null> {
   const { engine } = target;
@@ -30,7 +29,7 @@ export async function withProbe<T>(
   if (!image) return null;
   const { id } = await engine.create(
     `limitproof-probe-${randomBytes(6).toString("hex")}`,
-    probeSpec(target, account, image),
+    probeSpec(target, noNewPrivileges, image),
   );
   let stream: Duplex | undefined;
   try {
@@ -46,7 +45,7 @@ export async function withProbe<T>(
   }
 }
 
-function probeSpec({ facts, labels }: ProbeTarget, account: EngineAccount, image: string): ContainerSpec {
+function probeSpec({ facts, labels }: ProbeTarget, noNewPrivileges: boolean, image: string): ContainerSpec {
   return {
     Image: image,
     Entrypoint: ["sh", "-s"],
@@ -64,8 +63,7 @@ function probeSpec({ facts, labels }: ProbeTarget, account: EngineAccount, image
       NetworkMode: "none",
       ReadonlyRootfs: true,
       CapDrop: ["ALL"],
-      // Docker's snap starts no container with this.
-      SecurityOpt: isSnap(account) ? [] : ["no-new-privileges"],
+      SecurityOpt: noNewPrivileges ? ["no-new-privileges"] : [],
       LogConfig: { Type: "none", Config: {} },
       // Shows the whole cgroup tree, read-only, instead of the probe's own leaf.
       CgroupnsMode: "host",

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Endpoint } from "../engine/discovery";
 import type { Engine } from "../engine/engine";
-import { parseAccount, type EngineAccount } from "./engine-account";
+import { isSnap, parseAccount, type EngineAccount } from "./engine-account";
 import { controllersAt } from "./kernel-support";
 import { localEngineOwner, localFiles } from "./local-files";
 import { withProbe, type ProbeTarget } from "./probe";
@@ -45,8 +45,9 @@ export async function readHost(target: HostTarget): Promise<HostReading> {
     if (account) lastLocal.set(engine, { at: performance.now(), account, sight: local });
     return reading(local, known);
   }
+  // Docker's snap starts no container with no-new-privileges.
   const inside =
-    account && (await withProbe(target, account, (source) => fromInside(target, source)).catch(() => null));
+    account && (await withProbe(target, !isSnap(account), (source) => fromInside(target, source)).catch(() => null));
   return reading(inside ?? NOTHING, account);
 }
 

@@ -2,7 +2,7 @@ import type { CallToolResult, ImageContent } from "@modelcontextprotocol/server"
 import { formatBytes, limitsInShort, plural, workspaceNote, type Execution } from "../contract";
 import { adviceFor } from "./advice";
 import type { Backend } from "./backend";
-import { imageContent, MAX_IMAGE_BYTES } from "./image-content";
+import { IMAGE_CAPS, imageContent, MAX_IMAGE_BYTES } from "./image-content";
 
 const SHOWN = { outputChars: 6000, files: 20, images: 4 };
 
@@ -22,26 +22,34 @@ function filesLine({ id, artifacts }: Execution): string {
   return `Files of execution ${id}: ${named.join(", ")}${rest > 0 ? `, and ${rest} more` : ""}`;
 }
 
-async function images({ id, artifacts }: Execution, backend: Backend): Promise<ImageContent[]> {
-  const found: ImageContent[] = [];
+async function imagesOf(
+  { id, artifacts }: Execution,
+  backend: Backend,
+): Promise<{ shown: ImageContent[]; left: number }> {
+  const named = artifacts.filter(({ path }) => /\.(png|jpe?g|gif|webp)$/i.test(path));
+  const shown: ImageContent[] = [];
   let room = MAX_IMAGE_BYTES;
-  for (const { path, sizeBytes } of artifacts) {
-    if (found.length === SHOWN.images || sizeBytes > room || !/\.(png|jpe?g|gif|webp)$/i.test(path)) continue;
+  for (const { path, sizeBytes } of named) {
+    if (shown.length === SHOWN.images || sizeBytes > room) continue;
     const image = imageContent(await backend.artifact(id, path));
-    if (image) found.push(image);
+    if (!image) continue;
+    shown.push(image);
     room -= sizeBytes;
   }
-  return found;
+  return { shown, left: named.length - shown.length };
 }
 
 /** What limitproof says comes first, in a block of its own, which nothing that the code prints can join. */
 export async function runResult(execution: Execution, backend: Backend): Promise<CallToolResult> {
   const { id, outcome, summary, artifacts, artifactsOmitted, workspaceNotSaved } = execution;
+  const images = await imagesOf(execution, backend);
   const account = [
     summary.replace(/\.?$/, "."),
     ...adviceFor(execution, backend.allowance),
     ...limitsInShort(execution),
     artifacts.length > 0 && filesLine(execution),
+    images.left > 0 &&
+      `${plural(images.left, "image")} not shown. Ask for each with read_artifact, which takes up to ${IMAGE_CAPS}.`,
     artifactsOmitted?.message,
     workspaceNote(execution.workspaceStatus),
     workspaceNotSaved?.message,
@@ -52,7 +60,7 @@ export async function runResult(execution: Execution, backend: Backend): Promise
     .map((stream) => `${stream}:\n${trimOutput(execution[stream])}`);
   const texts = [account.filter(Boolean).join("\n"), ...output];
   return {
-    content: [...texts.map((text) => ({ type: "text" as const, text })), ...(await images(execution, backend))],
+    content: [...texts.map((text) => ({ type: "text" as const, text })), ...images.shown],
     // A non-zero exit is the program's answer, and no failure of the tool.
     isError: outcome !== "exited",
   };

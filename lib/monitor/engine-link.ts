@@ -6,7 +6,6 @@ import { connect, explainUnreachable, type Connection } from "../engine/connect"
 import type { Endpoint } from "../engine/discovery";
 import type { Engine } from "../engine/engine";
 import { inspectHost } from "../host/inspect-host";
-import type { HostTarget } from "../host/read-host";
 import type { Coverage } from "../store/coverage";
 import { abortable } from "../util/abortable";
 import { deferred } from "../util/deferred";
@@ -160,12 +159,13 @@ export class EngineLink {
     ).catch(lose);
 
     const id = newId();
-    const { name, aliases } = this;
+    const { name, aliases, endpoint } = this;
+    const labels = { [OWNER_LABEL]: this.deps.owner, [SESSION_LABEL]: id };
     this.deps.liveSessions.add(id);
     let collector: Collector | undefined;
     try {
-      const host = await abortable(signal, inspectHost(this.hostTarget({ id, engine, facts })));
-      const session: Session = { id, name, aliases, url: this.endpoint.url, engine, facts, host, signal };
+      const host = await abortable(signal, inspectHost({ endpoint, engine, facts, labels }));
+      const session: Session = { id, name, aliases, url: endpoint.url, labels, engine, facts, host, signal };
       collector = new Collector({ ...this.deps, session });
       const { ended } = await abortable(signal, collector.start());
       // After the collector is listening, so that it catches whatever this list misses.
@@ -212,12 +212,8 @@ export class EngineLink {
     }
   }
 
-  private hostTarget({ id, engine, facts }: Pick<Session, "id" | "engine" | "facts">): HostTarget {
-    return { endpoint: this.endpoint, engine, facts, labels: { [OWNER_LABEL]: this.deps.owner, [SESSION_LABEL]: id } };
-  }
-
   private async diagnose(session: Session): Promise<void> {
-    const host = await inspectHost(this.hostTarget(session));
+    const host = await inspectHost({ ...session, endpoint: this.endpoint });
     if (session.signal.aborted) return;
     // A new object makes every sandbox's verdicts be taken again.
     session.host.checkedAt = host.checkedAt;

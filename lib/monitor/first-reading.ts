@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ContainerRecord } from "../engine/engine";
+import { setsNoNewPrivileges } from "../host/daemon-defaults";
 import { HostSource } from "../kernel/host-source";
 import { hasEnded, seesAnEngineProcess } from "../kernel/process";
 import type { Unavailable } from "../limits/unavailable";
@@ -19,6 +20,14 @@ export interface FirstReading {
 
 const endedHere = ({ host }: Session, pid: number): boolean =>
   host.readFrom === "host" && hasEnded(pid) && seesAnEngineProcess();
+
+/** A process can have no-new-privileges from its daemon, which covers every exec, or have set it on itself alone. */
+async function readDaemonDefault(verifier: Verifier, session: Session): Promise<void> {
+  const { cause } = verifier.verdicts().find(({ limit }) => limit === "noNewPrivileges") ?? {};
+  if (cause?.code !== "first-process-only" || !(await setsNoNewPrivileges(session))) return;
+  const path = "/proc/self/status of a container that asks for nothing";
+  verifier.set("probe", [{ key: "engine/noNewPrivileges", source: "kernel", path, raw: "true" }]);
+}
 
 /** Gives the verifier an observed container's kernel evidence, and the reason for any that is lacking. */
 export async function firstReading(
@@ -45,6 +54,8 @@ export async function firstReading(
     if (isRunning(again)) verifier.setRecord(again);
     verifier.set("kernel", (await kernel?.evidence()) ?? found ?? []);
   }
+
+  await readDaemonDefault(verifier, session);
 
   const reason = !kernel?.seesCgroups ? "other-host" : kernel.seesProgram ? "unreadable" : "other-runtime";
   const running = Boolean(found) || isSameRun(await session.engine.inspect(record.Id));

@@ -1,4 +1,4 @@
-import { NO_LIMITS, plural, type ExecutionSummary } from "../contract";
+import { argumentsNotStored, NO_LIMITS, type ExecutionSummary } from "../contract";
 import type { ContainerRecord } from "../engine/engine";
 import { globMatches } from "../policy/patterns";
 import type { ContainerIdentity, Policy } from "../policy/policy";
@@ -16,9 +16,7 @@ function storedLabels({ keptLabels }: Policy, labels: Record<string, string>): R
 
 function storedCommand({ Path, Args }: ContainerRecord, keepArguments: boolean): string[] {
   const args = Args ?? [];
-  return keepArguments || args.length === 0
-    ? [Path, ...args]
-    : [Path, `(${plural(args.length, "argument")} not stored)`];
+  return keepArguments || args.length === 0 ? [Path, ...args] : [Path, argumentsNotStored(args.length)];
 }
 
 /** What is stored of how someone else's container was started. It leaves out every place where a secret is usual. */

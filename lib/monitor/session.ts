@@ -11,6 +11,8 @@ export interface Session {
   /** The engine's other names, which grow in number as other addresses are found to lead to it. */
   readonly aliases: ReadonlySet<string>;
   readonly url: string;
+  /** The labels that mark a container as this server's, and as made through this connection. */
+  readonly labels: Record<string, string>;
   readonly engine: Engine;
   readonly facts: EngineFacts;
   /** The latest diagnosis. */

@@ -10,7 +10,8 @@ import type { Session } from "./session";
 /** Who wants which limits. Null for an observed container that nothing is expected of. */
 export type Asks = { by: "request" | "expectation"; limits: Limits } | null;
 
-type Group = "engine" | "host" | "inspect" | "refusals" | "kernel" | "inside" | "stats" | "behaviour" | "unavailable";
+type Group =
+  "engine" | "probe" | "host" | "inspect" | "refusals" | "kernel" | "inside" | "stats" | "behaviour" | "unavailable";
 
 /** Holds the evidence on one sandbox, and judges it again only when some of it has changed. */
 export class Verifier {

@@ -3,7 +3,7 @@ import type { Engine, ImageRecord } from "../engine/engine";
 import { compileBytecode, compiledName, isCompiledFrom } from "../images/bytecode";
 import { pull, pullRemedy } from "../images/pull";
 import { STARTER_IMAGE } from "../images/starter-image";
-import { OWNER_LABEL, SESSION_LABEL, type Session } from "../monitor/session";
+import type { Session } from "../monitor/session";
 import { DATA_IMAGE } from "../policy/data-profile";
 import { STRICT } from "../policy/strict";
 import type { Logger } from "../util/logger";
@@ -15,7 +15,6 @@ const RETRY_MS = 10 * 60_000;
 
 export interface ImageDeps {
   session: Session;
-  owner: string;
   log: Logger;
 }
 
@@ -63,12 +62,11 @@ function inBackground({ session, log }: ImageDeps, image: string, get: () => Pro
 
 /** The image by that name, or its copy with Python's bytecode once that has been made. */
 async function findNamed(deps: ImageDeps, name: string): Promise<FoundImage | null> {
-  const { engine, id } = deps.session;
+  const { engine, labels } = deps.session;
   const tag = compiledName(name);
   const [image, copy] = await Promise.all([engine.inspectImage(name), tag === null ? null : engine.inspectImage(tag)]);
   if (!image) return null;
   if (copy && isCompiledFrom(copy, image)) return { name, image: copy };
-  const labels = { [OWNER_LABEL]: deps.owner, [SESSION_LABEL]: id };
   if (tag) inBackground(deps, tag, () => compileBytecode(engine, image, tag, labels));
   return { name, image };
 }

@@ -31,7 +31,6 @@ const ENGINE_LOST: Cause = { code: "engine-lost", message: "The engine stopped a
 
 export interface JobDeps {
   connected: Connected;
-  owner: string;
   /** The image, if the engine had it when the request came. */
   image: Promise<FoundImage | null>;
   place: Place;

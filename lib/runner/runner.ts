@@ -30,7 +30,6 @@ export interface RunnerDeps {
   fleet: Fleet;
   store: Store;
   policy: Policy;
-  owner: string;
   dataDir: string;
   holdWorkspace: HoldWorkspace;
   log: Logger;
@@ -127,7 +126,7 @@ export class Runner {
     { request: sent, caller, terms: ownTerms }: Submission,
     idempotency?: NewExecution["idempotency"],
   ): Promise<Accepted> {
-    const { fleet, store, policy, owner, dataDir, holdWorkspace, log } = this.deps;
+    const { fleet, store, policy, dataDir, holdWorkspace, log } = this.deps;
     const request = sent.code === undefined ? sent : { ...sent, code: mendCode(sent.language, sent.code) };
     const terms = ownTerms ?? resolveTerms(policy, request, caller);
     await fleet.get(request.engine, "invalid-request").settled;
@@ -142,7 +141,7 @@ export class Runner {
 
     const place = this.queueOf(link).admit(caller.name);
     // Storing blocks this process, so the engine is given its question first and answers meanwhile.
-    const image = findImage({ session: connected.session, owner, log }, order.image);
+    const image = findImage({ session: connected.session, log }, order.image);
     image.catch(() => {});
     let input: RequestInput | undefined;
     let recording: Recording;
@@ -160,7 +159,6 @@ export class Runner {
     const pool = this.poolOf(link, connected.session);
     const deps = {
       connected,
-      owner,
       image,
       place,
       pool,
@@ -189,9 +187,9 @@ export class Runner {
   private poolOf(link: EngineLink, session: Session): Pool {
     const known = this.pools.get(session);
     if (known) return known;
-    const { owner, dataDir, log, policy } = this.deps;
+    const { dataDir, log, policy } = this.deps;
     const shortcut = new NetworkShortcut(session, dataDir);
-    const pool = new Pool({ session, owner, shortcut, log }, policy.pool, (idle) => link.setIdleSandboxes(idle));
+    const pool = new Pool({ session, shortcut, log }, policy.pool, (idle) => link.setIdleSandboxes(idle));
     this.pools.set(session, pool);
     session.signal.addEventListener("abort", () => this.pools.delete(session));
     return pool;

@@ -2,7 +2,7 @@ import { LIMIT_NAMES, type LimitName, type Limits } from "../contract";
 import type { ContainerSpec, ImageRecord } from "../engine/engine";
 import { SANDBOX_UID } from "../limits/each/user";
 import { settingsFor } from "../limits/settings";
-import { OWNER_LABEL, SESSION_LABEL, type Session } from "../monitor/session";
+import type { Session } from "../monitor/session";
 import { WORKING_FOLDER } from "./holder";
 
 const HOLDER_GID = SANDBOX_UID - 1;
@@ -39,7 +39,6 @@ function scratchPaths({ facts }: Session, { image }: SandboxPlan): string[] {
 export function sandboxSpec(
   session: Session,
   plan: SandboxPlan,
-  owner: string,
   { rejected, hostsFile, sysctl }: EngineFit,
 ): ContainerSpec {
   const { facts, host } = session;
@@ -53,7 +52,7 @@ export function sandboxSpec(
     Cmd: ["-s"],
     User: `${User}:${HOLDER_GID}`,
     Healthcheck: { Test: ["NONE"] },
-    Labels: { [OWNER_LABEL]: owner, [SESSION_LABEL]: session.id },
+    Labels: session.labels,
     // When limitproof's connection drops, the holder reads end of file, and the sandbox removes itself.
     OpenStdin: true,
     StdinOnce: true,

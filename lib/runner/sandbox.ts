@@ -21,7 +21,6 @@ const RETIRE_MS = 1000;
 
 export interface SandboxDeps {
   session: Session;
-  owner: string;
   shortcut: NetworkShortcut;
   log: Logger;
 }
@@ -102,10 +101,10 @@ function isHolderSafe({ limits }: SandboxPlan): boolean {
 
 async function attempt(deps: SandboxDeps, plan: SandboxPlan, fit: EngineFit): Promise<Sandbox> {
   const { rejected, hostsFile } = fit;
-  const { session, owner, log } = deps;
+  const { session, log } = deps;
   const { engine } = session;
   const name = `limitproof-${randomBytes(6).toString("hex")}`;
-  const { id: containerId, warnings } = await engine.create(name, sandboxSpec(session, plan, owner, fit));
+  const { id: containerId, warnings } = await engine.create(name, sandboxSpec(session, plan, fit));
 
   const opened: { close: () => void }[] = [];
   let removed: Promise<void> | undefined;

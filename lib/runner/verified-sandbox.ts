@@ -24,9 +24,10 @@ export interface Verified {
 }
 
 /** Gets a sandbox and records its verdicts, which are read now, however long it has waited. */
-export async function verifiedSandbox(wish: SandboxWish, { name, image }: FoundImage): Promise<Verified> {
+export async function verifiedSandbox(wish: SandboxWish, { name, image, notice }: FoundImage): Promise<Verified> {
   const { recording, stopper, lease } = wish;
   const { request } = recording.execution;
+  if (notice) recording.addEvent({ type: "notice", data: notice });
   const plan = { image, limits: request.limits, runtime: request.runtime };
   const verify = async (made: Promise<Sandbox>): Promise<Verified> => {
     const sandbox = await stopper.unlessStopped(made);

@@ -84,7 +84,7 @@ export async function createApp(options: AppOptions): Promise<App> {
     const metrics = new Metrics({ ...watching, alerts, databaseBytes, viewers: () => liveFeed.viewerCount });
     const workspaces = new Workspaces({ ...keeping, store: new WorkspaceStore(store.db), quota: policy.workspaces });
     const holdWorkspace = workspaces.hold.bind(workspaces);
-    const runner = new Runner({ fleet, store, policy, owner, dataDir, holdWorkspace, log });
+    const runner = new Runner({ fleet, store, policy, dataDir, holdWorkspace, log });
     const prover = new Prover({ fleet, store, policy, runner, proofStore: new ProofStore(store.db), log });
     started.push(workspaces, prover, runner);
     return {
