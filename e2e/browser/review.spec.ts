@@ -36,7 +36,11 @@ test("a reviewer finds a run, reads it and exports it, and its markup and formul
   await page.goto("/history");
   const totals = page.getByRole("status", { name: "Totals" });
   await page.getByText("More filters").click();
-  await page.getByLabel("Label").fill(`review=${MARKUP}`);
+  await page.getByLabel("Label", { exact: true }).fill(`review=${MARKUP}`);
+  await expect(totals).toHaveText("2 executions: 2 held");
+  await page.getByLabel("And label").fill("absent");
+  await expect(page.getByText("No execution matches")).toBeVisible();
+  await page.getByLabel("And label").first().fill("");
   await expect(totals).toHaveText("2 executions: 2 held");
   await page.getByLabel("Outcome").selectOption("timed-out");
   await expect(page.getByRole("rowheader")).toHaveText([/^Stopped at its 100 ms time limit/]);
@@ -50,7 +54,7 @@ test("a reviewer finds a run, reads it and exports it, and its markup and formul
   await page.getByLabel(/^To \(/).fill(`${new Date(createdAt).getFullYear() + 2}-01-01T00:00`);
   await expect(totals).toHaveText("1 execution: 1 held");
   await page.reload();
-  await expect(page.getByLabel("Label")).toHaveValue(`review=${MARKUP}`);
+  await expect(page.getByLabel("Label", { exact: true })).toHaveValue(`review=${MARKUP}`);
   await expect(totals).toHaveText("1 execution: 1 held");
 
   const csv = String(await download(page, page.getByRole("link", { name: "CSV" })));
@@ -62,7 +66,7 @@ test("a reviewer finds a run, reads it and exports it, and its markup and formul
   expect(lines).toContain(JSON.stringify(code));
 
   await page.getByRole("link", { name: /^Exited 0/ }).click();
-  await expect(page.getByRole("textbox", { name: "Code" })).toContainText(MARKUP);
+  await expect(page.getByRole("textbox", { name: "Code", exact: true })).toContainText(MARKUP);
   await expect(output(page).locator("[data-stream=stdout]")).toContainText([MARKUP]);
   await expect(output(page).locator(".ansi-colored")).toHaveText("red");
   await expect(output(page)).toContainText("\ufffd␀");

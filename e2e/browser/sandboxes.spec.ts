@@ -89,7 +89,7 @@ test("a limit that the kernel loses flags its container live, and History keeps 
   await expect(row).toHaveCount(0);
   await page.goto("/history?kind=observed&assurance=flagged&engine=ok");
   await page.getByRole("link", { name: /^drifting/ }).click();
-  await expect(page.getByRole("textbox", { name: "Code" })).toHaveText("sleep (1 argument not stored)");
+  await expect(page.getByRole("textbox", { name: "Code", exact: true })).toHaveText("sleep (1 argument not stored)");
   await expect(verdictRow(page, "CPU")).toContainText("Not enforced0.5 cores0.5 coresunlimited");
   await page.keyboard.press("]");
   await expect(verdictRow(page, "CPU")).toContainText("EnforcedWas not enforced earlier");

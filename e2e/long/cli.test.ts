@@ -141,6 +141,18 @@ describe("the other commands", () => {
     expect(JSON.parse(exported.stdout)).toMatchObject({ id, stdout: "42\n" });
   });
 
+  it("apply every label that is given, and refuse any other filter or flag that is given twice", async () => {
+    const { id } = await server.client.run({ command: "true", labels: { eval: "one", model: "a" } });
+    const found = async (first: string) =>
+      (await json("history", "--label", first, "--label", "model=a")).items.map((item: Execution) => item.id);
+    expect(await Promise.all([found("eval=one"), found("eval=nope")])).toEqual([[id], []]);
+
+    const twice = await cli(["history", "--outcome", "exited", "--outcome", "killed"]);
+    expect([twice.code === 0, twice.stderr]).toEqual([false, expect.stringContaining("--outcome")]);
+    const response = await server.fetch("/api/v1/executions?outcome=exited&outcome=killed");
+    expect([response.status, await response.text()]).toEqual([400, expect.stringContaining("outcome: is given")]);
+  });
+
   it("print a link that signs in", async () => {
     const response = await fetch((await cli(["link"])).stdout.trim(), { redirect: "manual" });
     expect([response.status, response.headers.get("set-cookie")]).toEqual([303, expect.stringContaining("HttpOnly")]);
