@@ -15,6 +15,7 @@ import {
   plural,
   type ExecutionSummary,
   type Verdict,
+  gravestFirst,
 } from "@/lib/contract";
 import { limitEffects } from "./limit-effects";
 
@@ -37,12 +38,14 @@ function Flags({ execution, failed }: { execution: ExecutionSummary; failed: Ver
   return (
     <Notice tone="bad" title={flagHeadline(failed)} action={<HostLink engine={engine} />}>
       <ul>
-        {failed.slice(0, MOST_LISTED).map(({ limit, flagged, summary }) => (
-          <li key={limit}>
-            {failed.length > 1 && <span className="font-medium">{LIMITS[limit].title}: </span>}
-            {flagged ? summary : "It was not enforced earlier in this run. Events has the time."}
-          </li>
-        ))}
+        {gravestFirst(failed)
+          .slice(0, MOST_LISTED)
+          .map(({ limit, flagged, summary }) => (
+            <li key={limit}>
+              {failed.length > 1 && <span className="font-medium">{LIMITS[limit].title}: </span>}
+              {flagged ? summary : "It was not enforced earlier in this run. Events has the time."}
+            </li>
+          ))}
         {failed.length > MOST_LISTED && <li>And {failed.length - MOST_LISTED} more, under Limits.</li>}
       </ul>
       {cause && (

@@ -10,7 +10,7 @@ import { splitSummary } from "@/components/format/summary";
 import { flagHeadline } from "@/components/verdicts/flag-headline";
 import { Remarks } from "@/components/verdicts/remarks";
 import { ASSURANCES } from "@/components/verdicts/status-badge";
-import { assuranceOf, type EngineFacts, type Sandbox, type VerdictStatus } from "@/lib/contract";
+import { assuranceOf, gravestFirst, type EngineFacts, type Sandbox, type VerdictStatus } from "@/lib/contract";
 
 export const ROW_GRID =
   "grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-8 px-4 lg:grid-cols-[minmax(0,1.35fr)_7.5rem_repeat(3,minmax(0,1fr))]";
@@ -40,7 +40,7 @@ interface SandboxRowProps {
 
 export const SandboxRow = memo(function SandboxRow({ sandbox, facts, showEngine }: SandboxRowProps): ReactNode {
   const { name, image, engine, kind, caller, flagged, sample, verdicts, activeExecutionIds } = sandbox;
-  const failed = verdicts.filter((verdict) => verdict.flagged);
+  const failed = gravestFirst(verdicts.filter((verdict) => verdict.flagged));
   const capacity = { cpu: facts ? facts.cpus * 100 : undefined, memory: facts?.memoryBytes, pids: undefined };
   const about = [
     kind === "managed" ? `run by ${caller ?? "limitproof"}` : image,

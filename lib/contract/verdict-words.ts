@@ -50,8 +50,13 @@ export function formatLimitList(names: readonly LimitName[]): string {
 /** What the container asked for and what is expected of it, such as "0.1 cores; 1 core expected". Null if neither. */
 export function formatAsks({ limit, askedBy, asked, expected }: Verdict): string | null {
   const own = asked.kind === "value" && askedBy !== "expectation" && formatReading(limit, asked);
-  const demanded = expected && `${formatReading(limit, expected)} expected`;
-  return [own, demanded].filter(Boolean).join("; ") || null;
+  const demanded = expected && formatReading(limit, expected);
+  return [own !== demanded && own, demanded && `${demanded} expected`].filter(Boolean).join("; ") || null;
+}
+
+/** Host access leads, since a container that has it can lift every other limit. */
+export function gravestFirst(verdicts: readonly Verdict[]): Verdict[] {
+  return verdicts.toSorted((a, b) => Number(b.limit === "hostAccess") - Number(a.limit === "hostAccess"));
 }
 
 export interface Remark {
