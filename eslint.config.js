@@ -5,18 +5,21 @@ import tseslint from "typescript-eslint";
 /** Lowest first. A folder of lib/ may import only from the layers before its own. */
 const LAYERS = [
   ["contract"],
-  ["limits", "client", "util"],
-  ["engine", "kernel", "store", "policy"],
-  ["host", "images", "access", "reports", "retention"],
-  ["monitor", "config"],
+  ["limits", "client", "util", "present"],
+  ["kernel", "store", "policy"],
+  ["engine", "images", "access", "reports", "retention"],
+  ["monitor"],
   ["runner", "alerts", "metrics"],
   ["proofs", "workspaces"],
   ["mcp"],
   ["api"],
+  // The adapter comes after the core, so that only the code which puts a server together can import it.
+  ["docker"],
+  ["config"],
   ["server"],
   ["cli"],
 ];
-const OWNED_PACKAGES = { engine: ["dockerode"], store: ["@prisma/*", "@libsql/*"] };
+const OWNED_PACKAGES = { docker: ["dockerode"], store: ["@prisma/*", "@libsql/*"] };
 const TESTS = ["**/*.test.ts", "**/*.test.tsx", "e2e/**"];
 
 function importRule(folder, bannedFolders, prefix) {
@@ -43,7 +46,15 @@ const layerRules = LAYERS.flatMap((layer, index) =>
     ),
   })),
 );
-const serverOnly = LAYERS.flat().filter((folder) => folder !== "contract" && folder !== "client");
+const serverOnly = LAYERS.flat().filter((folder) => !["contract", "client", "present"].includes(folder));
+
+const DOCKER_WORDS = [
+  "Identifier[name=/^(HostConfig|frameReader)$/]",
+  "Literal[value=/HostConfig|^inspect\\u002F|^(docker|podman)$/]",
+  "TemplateElement[value.raw=/HostConfig|^inspect\\u002F/]",
+  "MemberExpression[property.name='product']",
+  "ImportDeclaration[source.value=/limits\\u002Fdocker|^\\.+\\u002Fdocker\\u002F(record|settings)/]",
+].map((selector) => ({ selector, message: "Only lib/docker and lib/limits/docker know Docker's shapes and names." }));
 
 export default defineConfig(
   globalIgnores([".next/", "dist/", "lib/store/generated/", "next-env.d.ts", "test-results/", "playwright-report/"]),
@@ -64,6 +75,19 @@ export default defineConfig(
     rules: { "@typescript-eslint/explicit-module-boundary-types": "off" },
   },
   ...layerRules,
+  {
+    files: ["lib/**", "components/**", "app/**"],
+    // The API's own description of an engine names its product, for people to read.
+    ignores: [
+      ...TESTS,
+      "**/fixtures/**",
+      "lib/docker/**",
+      "lib/limits/docker/**",
+      "lib/contract/engine.ts",
+      "lib/present/describe-engine.ts",
+    ],
+    rules: { "no-restricted-syntax": ["error", ...DOCKER_WORDS] },
+  },
   {
     files: ["app/**", "components/**"],
     ignores: TESTS,

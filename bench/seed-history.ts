@@ -60,7 +60,7 @@ async function seedHour(store: Store, template: ExportedExecution): Promise<void
     recording.addEvent({ type: "output", data: { stream: "stdout", text: `step ${second} of 3600 is done\n` } }, at);
     if (second % SAMPLES_A_CHUNK === 0) await store.recorder.flush([recording]);
   }
-  recording.update({ state: "finished", finishedAt: new Date().toISOString() });
+  recording.finish({});
 }
 
 /** Stores copies of a real execution through the product's own writer, each with code and a label of its own. */

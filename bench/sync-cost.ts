@@ -17,7 +17,7 @@ async function storeExecution(round: number): Promise<void> {
   const recording = await store.recorder.begin(newExecution(`print(${round})`));
   recording.addEvent({ type: "output", data: { stream: "stdout", text: `${round}\n` } });
   recording.addSample(sampleAt(round));
-  recording.update({ state: "finished", outcome: "exited", finishedAt: new Date().toISOString() });
+  recording.finish({ outcome: "exited" });
   await store.recorder.flush([recording]);
 }
 

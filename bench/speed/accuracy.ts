@@ -4,7 +4,6 @@ import { removeStartedContainers, TEST_IMAGE } from "../../e2e/lab/engines";
 import { cgroupFile } from "../../e2e/lab/cgroup-file";
 import type { LabServer } from "../../e2e/lab/server";
 import { parseSize, type LiveMessage } from "../../lib/contract";
-import { sandboxIdOf } from "../../lib/monitor/observed";
 import { print, spread, sum } from "./figures";
 import { inParallel, LIMIT_FLAGS, withServer, type Stage } from "./stage";
 
@@ -48,7 +47,7 @@ async function gauges({ engine }: Stage, server: LabServer): Promise<void> {
   await sleep(CPU_MS);
   const kernel = (Number(readFileSync(usage, "utf8")) - before) / 1e4 / (Date.now() - from);
 
-  const sandbox = await server.client.getSandbox(sandboxIdOf(busy));
+  const sandbox = await server.client.getSandbox(busy.slice(0, 16));
   const { items } = await server.client.listSamples(sandbox.activeExecutionIds[0] ?? "");
   const percents = items.filter(({ at }) => Date.parse(at) > from).map(({ cpuPercent }) => cpuPercent ?? NaN);
   print("CPU over 10 s", `gauge ${(sum(percents) / percents.length).toFixed(1)}%`, `kernel ${kernel.toFixed(1)}%`);
@@ -60,7 +59,7 @@ async function gauges({ engine }: Stage, server: LabServer): Promise<void> {
   const stats =
     parseSize((await engine.docker("stats", "--no-stream", "--format", "{{.MemUsage}}", holder)).split("/")[0] ?? "") ??
     NaN;
-  const memory = (await server.client.getSandbox(sandboxIdOf(holder))).sample?.memoryBytes ?? NaN;
+  const memory = (await server.client.getSandbox(holder.slice(0, 16))).sample?.memoryBytes ?? NaN;
   print(
     "memory",
     `gauge ${memory} B`,

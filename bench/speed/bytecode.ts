@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { TEST_IMAGE, type LabEngine } from "../../e2e/lab/engines";
 import { STRIP_BYTECODE } from "../../e2e/lab/strip-bytecode";
-import { compiledName } from "../../lib/images/bytecode";
+import { compiledName } from "../../lib/docker/bytecode";
 import { STRICT } from "../../lib/policy/strict";
 import { median, print, ratio, spread } from "./figures";
 import { withServer, type Stage } from "./stage";

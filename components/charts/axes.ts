@@ -1,6 +1,6 @@
 import { formatDuration } from "@/lib/contract";
-import { METRICS, type Metric } from "./metrics";
-import type { Span } from "./points";
+import { METRICS, type Metric } from "../../lib/present/metrics";
+import type { Span } from "../../lib/present/points";
 
 /** The plot's margins in pixels. They are fixed so that the cursor can be laid over it without redrawing it. */
 export const PLOT = { left: 60, right: 16, top: 10, bottom: 24 };

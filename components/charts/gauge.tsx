@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
 import type { Sample } from "@/lib/contract";
-import { describeLimit, METRICS, type Metric, type MetricLimit } from "./metrics";
+import { describeLimit, METRICS, type Metric, type MetricLimit } from "../../lib/present/metrics";
 
 interface GaugeProps {
   metric: Metric;

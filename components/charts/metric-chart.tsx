@@ -3,9 +3,9 @@ import { use, type MouseEvent, type ReactNode } from "react";
 import { formatOffset } from "@/components/format/time";
 import { PLOT } from "./axes";
 import { CursorContext } from "./chart-group";
-import { describeLimit, METRICS } from "./metrics";
+import { describeLimit, METRICS } from "../../lib/present/metrics";
 import { Plot, type PlotProps } from "./plot";
-import { peakOf, valueAt } from "./points";
+import { peakOf, valueAt } from "../../lib/present/points";
 
 interface MetricChartProps extends PlotProps {
   playheadMs?: number;

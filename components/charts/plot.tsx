@@ -1,8 +1,8 @@
 import { memo, type ReactNode } from "react";
 import { Area, AreaChart, CartesianGrid, ReferenceLine, XAxis, YAxis } from "recharts";
 import { formatTick, PLOT, timeTicks, valueTicks } from "./axes";
-import { describeLimit, METRICS, type Metric } from "./metrics";
-import { peakOf, thinPoints, type LimitStep, type Point, type Span } from "./points";
+import { describeLimit, METRICS, type Metric } from "../../lib/present/metrics";
+import { peakOf, thinPoints, type LimitStep, type Point, type Span } from "../../lib/present/points";
 
 export interface Series {
   name: string;

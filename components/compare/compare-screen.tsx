@@ -11,8 +11,8 @@ import { PageHeader } from "@/components/controls/page-header";
 import { useEngines } from "@/components/data/queries";
 import { useCan } from "@/components/data/session";
 import { setUrlParams } from "@/components/data/url-params";
-import { useRecording } from "@/components/data/use-recording";
-import { demoOf } from "@/lib/contract";
+import { useReplay } from "@/components/data/use-replay";
+import { demoOf } from "@/lib/present/comparison";
 import { ChooseCard } from "./choose-card";
 import { Comparison } from "./comparison";
 import { DemoButtons } from "./demo-buttons";
@@ -25,8 +25,8 @@ const ENGINES_POLL_MS = 3000;
 export function CompareScreen(): ReactNode {
   const params = useSearchParams();
   const [aId, bId] = [params.get("a") || null, params.get("b") || null];
-  const { recording: a, error: aError } = useRecording(aId);
-  const { recording: b, error: bError } = useRecording(bId);
+  const { replay: a, error: aError } = useReplay(aId);
+  const { replay: b, error: bError } = useReplay(bId);
   const demo = useDemo();
   const isAdmin = useCan("admin");
 
@@ -102,7 +102,7 @@ export function CompareScreen(): ReactNode {
       )}
       {noEngine && nothingChosen && (
         <Notice tone="neutral" title="No engine answers, so no demo can run here">
-          <p>Start Docker or Podman, and the demos appear. Until then, this is a recording.</p>
+          <p>Start Docker or Podman, and the demos appear. Until then, this is a replay.</p>
         </Notice>
       )}
       <ErrorNotice title="The demo could not run" error={demo.error} />

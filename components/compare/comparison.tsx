@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
 import { ChartGroup } from "@/components/charts/chart-group";
-import { METRIC_NAMES } from "@/components/charts/metrics";
+import { METRIC_NAMES } from "@/lib/present/metrics";
 import { Notice } from "@/components/controls/notice";
-import type { Recording } from "@/components/data/use-recording";
+import type { ReplayData } from "@/components/data/use-replay";
 import { OutputCard } from "@/components/output/output-card";
 import { FixBlock } from "@/components/verdicts/fix-block";
-import { busyRemark, focusOf } from "@/lib/contract";
+import { busyRemark, focusOf } from "@/lib/present/comparison";
 import { FailureNotice } from "./failure-notice";
 import { FigureCard } from "./figure-card";
 import { LimitsCard } from "./limits-card";
@@ -18,9 +18,9 @@ const OUTPUT_PX = 184;
 const BRIEF_MS = 500;
 
 interface ComparisonProps {
-  a: Recording;
+  a: ReplayData;
   /** Null while a demo's second half waits for its turn. */
-  b: Recording | null;
+  b: ReplayData | null;
   /** Offered when a limit of B's was not enforced. */
   rerun: ReactNode;
 }
@@ -60,7 +60,7 @@ export function Comparison({ a, b, rerun }: ComparisonProps): ReactNode {
             <OutputCard
               key={side}
               title={`Output of ${SIDE_LOOKS[side].name}`}
-              recording={{ a, b }[side]}
+              replay={{ a, b }[side]}
               height={OUTPUT_PX}
             />
           ))}

@@ -4,7 +4,8 @@ import { Notice } from "@/components/controls/notice";
 import { hostHref } from "@/components/host/faults";
 import { FixBlock } from "@/components/verdicts/fix-block";
 import { flagHeadline } from "@/components/verdicts/flag-headline";
-import { failuresOf, type ExecutionSummary, type Focus } from "@/lib/contract";
+import { type ExecutionSummary, type Focus } from "@/lib/contract";
+import { failuresOf } from "@/lib/present/comparison";
 
 interface FailureNoticeProps {
   focus: Focus;

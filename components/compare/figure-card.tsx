@@ -2,16 +2,8 @@ import clsx from "clsx";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { executionHref } from "@/components/format/execution-name";
-import {
-  captionOf,
-  failuresOf,
-  figureOf,
-  heldIn,
-  settingOf,
-  tooShortToMeasure,
-  type Focus,
-  type Trace,
-} from "@/lib/contract";
+import { type Focus, type Trace } from "@/lib/contract";
+import { captionOf, failuresOf, figureOf, heldIn, settingOf, tooShortToMeasure } from "@/lib/present/comparison";
 import { SIDE_LOOKS, type Side } from "./sides";
 
 interface FigureCardProps {

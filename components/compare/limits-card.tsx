@@ -2,7 +2,8 @@ import type { ReactNode } from "react";
 import { Card } from "@/components/controls/card";
 import { Table } from "@/components/controls/table";
 import { StatusBadge } from "@/components/verdicts/status-badge";
-import { differingLimits, formatList, LIMITS, verdictOn, type ExecutionSummary, type Verdict } from "@/lib/contract";
+import { formatList, LIMITS, type ExecutionSummary, type Verdict } from "@/lib/contract";
+import { differingLimits, verdictOn } from "@/lib/present/comparison";
 
 /** On a phone the limit's name goes above its two verdicts, so that both fit. */
 const ROW = "max-sm:grid max-sm:grid-cols-2 max-sm:*:px-4";

@@ -8,7 +8,8 @@ import { ErrorNotice, Notice } from "@/components/controls/notice";
 import { api } from "@/components/data/api";
 import { ChainTable } from "@/components/host/chain-table";
 import { FixBlock } from "@/components/verdicts/fix-block";
-import { tellStory, type Story } from "@/lib/contract";
+import { type Story } from "@/lib/contract";
+import { tellStory } from "@/lib/present/tell-story";
 import { FigureCard } from "./figure-card";
 import { SharedChart } from "./shared-chart";
 
@@ -57,5 +58,5 @@ export function RecordedStory(): ReactNode {
     staleTime: Infinity,
   });
   if (story) return <Chapters story={story} />;
-  return error ? <ErrorNotice title="The recording could not be read" error={error} /> : <Loading />;
+  return error ? <ErrorNotice title="The replay could not be read" error={error} /> : <Loading />;
 }

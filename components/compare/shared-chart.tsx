@@ -1,8 +1,8 @@
 import { useMemo, type ReactNode } from "react";
 import { MetricChart } from "@/components/charts/metric-chart";
-import { describeLimit, metricLimit, METRICS, type Metric } from "@/components/charts/metrics";
+import { describeLimit, metricLimit, METRICS, type Metric } from "@/lib/present/metrics";
 import type { Series } from "@/components/charts/plot";
-import { limitSteps, spanOf, toPoints } from "@/components/charts/points";
+import { limitSteps, spanOf, toPoints } from "@/lib/present/points";
 import type { Sample, Trace } from "@/lib/contract";
 import { SIDE_LOOKS, SIDES } from "./sides";
 import { steadyCpu } from "./steady-cpu";

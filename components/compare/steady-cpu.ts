@@ -1,4 +1,5 @@
-import { meanCpuPercent, type Sample } from "@/lib/contract";
+import { type Sample } from "@/lib/contract";
+import { meanCpuPercent } from "@/lib/present/comparison";
 
 const WINDOW_MS = 450;
 const SHORT_RUN_MS = 3000;

@@ -23,7 +23,7 @@ function apply(sandboxes: Map<string, Sandbox>, { type, data }: LiveMessage): vo
   }
 }
 
-/** Keeps `useEngines` and `useSandboxes` live. A tab holds one stream: call this or `useRecording`, once a screen. */
+/** Keeps `useEngines` and `useSandboxes` live. A tab holds one stream: call this or `useReplay`, once a screen. */
 export function useLiveFeed(onMessage?: (message: LiveMessage) => void): void {
   const notify = useEffectEvent((message: LiveMessage) => onMessage?.(message));
   useEffect(() => {

@@ -7,7 +7,7 @@ import { PageHeader } from "@/components/controls/page-header";
 import { api } from "@/components/data/api";
 import { useCan } from "@/components/data/session";
 import { executionName } from "@/components/format/execution-name";
-import { splitSummary } from "@/components/format/summary";
+import { splitSummary } from "@/lib/present/summary";
 import { formatInstant } from "@/components/format/time";
 import { OutcomeBadge } from "@/components/verdicts/outcome-badge";
 import { AssuranceBadge } from "@/components/verdicts/status-badge";

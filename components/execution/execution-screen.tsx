@@ -6,7 +6,7 @@ import { ButtonLink } from "@/components/controls/button";
 import { Card } from "@/components/controls/card";
 import { EmptyState } from "@/components/controls/empty-state";
 import { Loading } from "@/components/controls/loading";
-import { useRecording } from "@/components/data/use-recording";
+import { useReplay } from "@/components/data/use-replay";
 import { paneHeight } from "@/components/output/pane-height";
 import { VerdictTable } from "@/components/verdicts/verdict-table";
 import { CodeCard } from "./code-card";
@@ -17,7 +17,7 @@ import { Replay } from "./replay";
 import { UnwatchedNotice } from "./unwatched-notice";
 
 export function ExecutionScreen({ id }: { id: string }): ReactNode {
-  const { recording, error } = useRecording(id);
+  const { replay, error } = useReplay(id);
   if (error) {
     return (
       <EmptyState
@@ -29,15 +29,15 @@ export function ExecutionScreen({ id }: { id: string }): ReactNode {
       </EmptyState>
     );
   }
-  if (!recording) return <Loading />;
-  const { execution } = recording;
+  if (!replay) return <Loading />;
+  const { execution } = replay;
   return (
     <>
       <ExecutionHeader execution={execution} />
       {execution.state !== "finished" && <UnwatchedNotice engine={execution.engine} />}
       <Findings execution={execution} />
       {execution.startedAt ? (
-        <Replay recording={recording} />
+        <Replay replay={replay} />
       ) : (
         <>
           {execution.verdicts.length > 0 && (

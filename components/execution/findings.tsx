@@ -2,21 +2,13 @@ import { CircleHelp, EyeOff, Hand, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/controls/button";
 import { Notice } from "@/components/controls/notice";
-import { splitSummary } from "@/components/format/summary";
+import { splitSummary } from "@/lib/present/summary";
 import { hostHref } from "@/components/host/faults";
 import { FixBlock } from "@/components/verdicts/fix-block";
 import { flagHeadline } from "@/components/verdicts/flag-headline";
 import { Remarks } from "@/components/verdicts/remarks";
-import {
-  describeUnwatched,
-  everFailed,
-  formatLimitList,
-  LIMITS,
-  plural,
-  type ExecutionSummary,
-  type Verdict,
-  gravestFirst,
-} from "@/lib/contract";
+import { everFailed, LIMITS, plural, type ExecutionSummary, type Verdict } from "@/lib/contract";
+import { describeUnwatched, formatLimitList, gravestFirst } from "@/lib/present/verdict-words";
 import { limitEffects } from "./limit-effects";
 
 const MOST_LISTED = 5;

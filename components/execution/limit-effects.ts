@@ -1,4 +1,4 @@
-import { metricLimit, METRICS, type Metric } from "@/components/charts/metrics";
+import { metricLimit, METRICS, type Metric } from "@/lib/present/metrics";
 import { formatDuration, plural, type ExecutionSummary } from "@/lib/contract";
 
 /** Nearly every program is held back for an instant as it starts. */

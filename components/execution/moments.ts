@@ -1,86 +1,31 @@
-import { METRICS, type Metric } from "@/components/charts/metrics";
-import { peakOf, toPoints, type Point } from "@/components/charts/points";
+import { METRICS, type Metric } from "@/lib/present/metrics";
+import { peakOf, toPoints, type Point } from "@/lib/present/points";
 import type { Tone } from "@/components/controls/tone";
-import type { Recording } from "@/components/data/use-recording";
+import type { ReplayData } from "@/components/data/use-replay";
 import { STATUSES } from "@/components/verdicts/status-badge";
-import {
-  formatLimit,
-  formatLimitList,
-  formatReading,
-  LIMIT_NAMES,
-  LIMITS,
-  mapLimits,
-  plural,
-  type ExecutionEvent,
-  type LimitName,
-  type Limits,
-  type Verdict,
-} from "@/lib/contract";
+import type { ExecutionEvent, Verdict } from "@/lib/contract";
+import { describeEvent, type EventText } from "@/lib/present/events";
 
 /** Something that happened in a run, other than output. */
-export interface Moment {
+export interface Moment extends EventText {
   seq: number;
   ms: number;
-  text: string;
   tone: Tone;
-  /** The limits whose charts mark it. */
-  limits: readonly LimitName[];
 }
 
 const PEAK_WINDOW_MS = 2500;
 
-const by = (who: string | null): string => (who ? ` by ${who}` : "");
-const formatLimits = (limits: Limits): Record<LimitName, string> =>
-  mapLimits((name) => formatLimit(name, limits[name]));
-
-function describe({ type, data }: ExecutionEvent): Pick<Moment, "text" | "tone" | "limits"> | null {
-  switch (type) {
-    case "verdict": {
-      const { limit, before, after } = data;
-      const [was, now] = [before, after].map(({ effective }) => formatReading(limit, effective));
-      const change = was === now ? "" : ` The kernel's value went from ${was} to ${now}.`;
-      const why = ["frozen", "other-process"].includes(after.cause?.code ?? "") ? ` ${after.cause?.message}` : change;
-      const text = `${LIMITS[limit].title}: ${STATUSES[after.status].label.toLowerCase()}.${why}`;
-      return { text, tone: after.flagged ? "bad" : STATUSES[after.status].tone, limits: [limit] };
-    }
-    case "oom-kill":
-      return {
-        text: `The kernel killed ${plural(data.count, "process", "processes")} for memory`,
-        tone: "info",
-        limits: ["memory"],
-      };
-    case "forks-refused":
-      return { text: `The kernel refused ${plural(data.count, "fork")}`, tone: "info", limits: ["pids"] };
-    case "throttling":
-      return {
-        text: `CPU throttling ${data.active ? "began" : "ended"}`,
-        tone: data.active ? "info" : "neutral",
-        limits: [],
-      };
-    case "limits-changed": {
-      const [was, now] = [formatLimits(data.before), formatLimits(data.after)];
-      const limits = LIMIT_NAMES.filter((name) => was[name] !== now[name]);
-      const changes = limits.map((name) => `${LIMITS[name].title} from ${was[name]} to ${now[name]}`);
-      return { text: `Limits changed${by(data.by)}: ${changes.join(", ")}`, tone: "neutral", limits };
-    }
-    case "waived":
-      return { text: `${data.by} waived the ${formatLimitList(data.limits)}`, tone: "warn", limits: [] };
-    case "stop": {
-      const reason = data.reason === "killed" ? "" : ` (${data.reason.replaceAll("-", " ")})`;
-      return { text: `Stopped${by(data.by)}${reason}`, tone: "neutral", limits: [] };
-    }
-    case "notice":
-      return { text: data.message, tone: "neutral", limits: [] };
-    default:
-      return null;
-  }
+function toneOf({ type, data }: ExecutionEvent): Tone {
+  if (type === "verdict") return data.after.flagged ? "bad" : STATUSES[data.after.status].tone;
+  if (type === "waived") return "warn";
+  return type === "oom-kill" || type === "forks-refused" || (type === "throttling" && data.active) ? "info" : "neutral";
 }
 
 export function momentsOf(events: readonly ExecutionEvent[]): Moment[] {
   return events
     .flatMap((event) => {
-      const moment = describe(event);
-      return moment ? [{ seq: event.seq, ms: event.offsetMs, ...moment }] : [];
+      const moment = describeEvent(event);
+      return moment ? [{ seq: event.seq, ms: event.offsetMs, tone: toneOf(event), ...moment }] : [];
     })
     .sort((a, b) => a.ms - b.ms);
 }
@@ -90,7 +35,7 @@ export function marksOf(moments: readonly Moment[], metric: Metric): number[] {
 }
 
 /** A kill is seen once the memory is free again. The moment to show is the peak before it, with what was printed. */
-function beforeKill({ execution, samples, events }: Recording, killMs: number): number {
+function beforeKill({ execution, samples, events }: ReplayData, killMs: number): number {
   const recent = ({ ms }: Point): boolean => ms <= killMs && ms >= killMs - PEAK_WINDOW_MS;
   const points = toPoints(execution, samples, METRICS.memory.read).filter(recent);
   const peak = peakOf(points);
@@ -99,12 +44,12 @@ function beforeKill({ execution, samples, events }: Recording, killMs: number): 
 }
 
 /** The offset at which a limit first failed, or else first stopped something. Null if the end says it all. */
-export function decisiveMs(recording: Recording): number | null {
-  const { events } = recording;
+export function decisiveMs(replay: ReplayData): number | null {
+  const { events } = replay;
   const failure = events.find(({ type, data }) => type === "verdict" && data.after.flagged && !data.before.flagged);
   if (failure) return failure.offsetMs;
   const kill = events.find(({ type }) => type === "oom-kill");
-  if (kill) return beforeKill(recording, kill.offsetMs);
+  if (kill) return beforeKill(replay, kill.offsetMs);
   return events.find(({ type }) => type === "forks-refused")?.offsetMs ?? null;
 }
 

@@ -1,7 +1,7 @@
 import { useMemo, useState, type ReactNode } from "react";
-import { spanOf } from "@/components/charts/points";
+import { spanOf } from "@/lib/present/points";
 import { Card } from "@/components/controls/card";
-import type { Recording } from "@/components/data/use-recording";
+import type { ReplayData } from "@/components/data/use-replay";
 import { formatOffset } from "@/components/format/time";
 import { OutputCard } from "@/components/output/output-card";
 import { paneHeight } from "@/components/output/pane-height";
@@ -15,12 +15,12 @@ import { RunCharts } from "./run-charts";
 import { usePlayhead } from "./use-playhead";
 
 /** Everything that the playhead drives. A live run is the same, pinned to its end. */
-export function Replay({ recording }: { recording: Recording }): ReactNode {
-  const { execution, events, samples } = recording;
+export function Replay({ replay }: { replay: ReplayData }): ReactNode {
+  const { execution, events, samples } = replay;
   const live = execution.state !== "finished";
   const [openedLive] = useState(live);
   const moments = useMemo(() => momentsOf(events), [events]);
-  const decisive = useMemo(() => (openedLive ? null : decisiveMs(recording)), [openedLive, recording]);
+  const decisive = useMemo(() => (openedLive ? null : decisiveMs(replay)), [openedLive, replay]);
   const playhead = usePlayhead(spanOf(execution, samples, events), decisive ?? Infinity);
   const { ms, endMs, atEnd, seek } = playhead;
 
@@ -35,14 +35,9 @@ export function Replay({ recording }: { recording: Recording }): ReactNode {
   return (
     <div className="flex flex-col gap-4">
       <Player playhead={playhead} moments={moments} live={live} />
-      <RunCharts recording={recording} moments={moments} playhead={playhead} />
+      <RunCharts replay={replay} moments={moments} playhead={playhead} />
       <div className="grid gap-4 lg:grid-cols-2">
-        <OutputCard
-          recording={recording}
-          height={height}
-          untilMs={atEnd ? Infinity : ms}
-          onShowAll={() => seek(Infinity)}
-        />
+        <OutputCard replay={replay} height={height} untilMs={atEnd ? Infinity : ms} onShowAll={() => seek(Infinity)} />
         <CodeCard execution={execution} height={height} />
       </div>
       <EventList moments={moments} playhead={playhead} />

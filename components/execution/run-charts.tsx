@@ -1,11 +1,12 @@
 import { useMemo, type ReactNode } from "react";
 import { ChartGroup } from "@/components/charts/chart-group";
 import { MetricChart } from "@/components/charts/metric-chart";
-import { METRIC_NAMES, METRICS, type Metric } from "@/components/charts/metrics";
+import { METRIC_NAMES, METRICS, type Metric } from "@/lib/present/metrics";
 import type { Series } from "@/components/charts/plot";
-import { limitSteps, peakOf, toPoints } from "@/components/charts/points";
-import type { Recording } from "@/components/data/use-recording";
-import { formatBytes, formatDuration, MIB, type Sample, PARTIAL_TOTALS, type ExecutionSummary } from "@/lib/contract";
+import { limitSteps, peakOf, toPoints } from "@/lib/present/points";
+import type { ReplayData } from "@/components/data/use-replay";
+import { formatBytes, formatDuration, MIB, type Sample, type ExecutionSummary } from "@/lib/contract";
+import { PARTIAL_TOTALS } from "@/lib/present/verdict-words";
 import { marksOf, type Moment } from "./moments";
 import type { Playhead } from "./use-playhead";
 
@@ -36,13 +37,13 @@ function totals(metric: Metric, { usage, state }: ExecutionSummary, sampledPeak:
 }
 
 interface RunChartsProps {
-  recording: Recording;
+  replay: ReplayData;
   moments: readonly Moment[];
   playhead: Playhead;
 }
 
-function RunChart({ metric, recording, moments, playhead }: RunChartsProps & { metric: Metric }): ReactNode {
-  const { execution, samples, events } = recording;
+function RunChart({ metric, replay, moments, playhead }: RunChartsProps & { metric: Metric }): ReactNode {
+  const { execution, samples, events } = replay;
   const { series, note } = useMemo(() => {
     const points = toPoints(execution, samples, METRICS[metric].read);
     const series: Series[] = [{ name: "used", points }];

@@ -1,6 +1,6 @@
 import { useSearchParams } from "next/navigation";
 import { useEffect, useEffectEvent, useState } from "react";
-import type { Span } from "@/components/charts/points";
+import type { Span } from "@/lib/present/points";
 import { setUrlParams } from "@/components/data/url-params";
 
 /** Browsers cap how often the address may change. */

@@ -3,7 +3,7 @@ import Link from "next/link";
 import { memo, type ReactNode } from "react";
 import { Table } from "@/components/controls/table";
 import { executionHref, executionName } from "@/components/format/execution-name";
-import { splitSummary } from "@/components/format/summary";
+import { splitSummary } from "@/lib/present/summary";
 import { formatInstant, formatTime, timeZoneName } from "@/components/format/time";
 import { flagHeadline } from "@/components/verdicts/flag-headline";
 import { OutcomeBadge } from "@/components/verdicts/outcome-badge";

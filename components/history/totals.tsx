@@ -5,7 +5,8 @@ import { Disclosure } from "@/components/controls/disclosure";
 import { TONE_TEXT } from "@/components/controls/tone";
 import { setUrlParams } from "@/components/data/url-params";
 import { ASSURANCES } from "@/components/verdicts/status-badge";
-import { assuranceSchema, COUNTED_AS, PARTLY_WATCHED, plural, type HistoryTotals } from "@/lib/contract";
+import { assuranceSchema, plural, type HistoryTotals } from "@/lib/contract";
+import { COUNTED_AS, PARTLY_WATCHED } from "@/lib/present/verdict-words";
 import { describeGaps } from "./describe-gaps";
 
 const GAPS_SHOWN = 2;

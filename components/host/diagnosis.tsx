@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import { Notice } from "@/components/controls/notice";
 import { FixBlock } from "@/components/verdicts/fix-block";
-import { formatLimitList, type Host } from "@/lib/contract";
+import { type Host } from "@/lib/contract";
+import { formatLimitList } from "@/lib/present/verdict-words";
 import { faultsOf, isEssential, type Fault } from "./faults";
 
 function FaultNotice({ fault: { predicate, essential, controllers, causes, fix } }: { fault: Fault }): ReactNode {

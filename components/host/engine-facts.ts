@@ -1,4 +1,5 @@
-import { formatBytes, plural, productName, type EngineFacts } from "@/lib/contract";
+import { formatBytes, plural, type EngineFacts } from "@/lib/contract";
+import { productName } from "@/lib/present/describe-engine";
 
 /** An engine's facts in words, for `Facts`. */
 export function engineFacts(facts: EngineFacts): Record<string, string> {

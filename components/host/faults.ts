@@ -1,7 +1,8 @@
-import { formatLimitList, type Controller, type ControllerName, type Fix, type Host } from "@/lib/contract";
+import { limitsWith, type Controller, type ControllerName, type Fix, type Host } from "@/lib/contract";
+import { formatLimitList } from "@/lib/present/verdict-words";
 
 /** Without one of these the default profile is refused. The others matter only to those who ask for them. */
-const ESSENTIAL: readonly ControllerName[] = ["cpu", "memory", "pids"];
+const ESSENTIAL: readonly ControllerName[] = limitsWith("gauged");
 
 /** The controllers that one fix would bring back. */
 export interface Fault {

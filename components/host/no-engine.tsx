@@ -4,7 +4,8 @@ import { RECORDED_HREF } from "@/components/compare/sides";
 import { ButtonLink } from "@/components/controls/button";
 import { Card } from "@/components/controls/card";
 import { EmptyState } from "@/components/controls/empty-state";
-import { setAsideAbsent, type EngineView } from "@/lib/contract";
+import { type EngineView } from "@/lib/contract";
+import { setAsideAbsent } from "@/lib/present/describe-engine";
 import { UnreachableNotice } from "./unreachable-notice";
 
 export function NoEngine({ engines }: { engines: readonly EngineView[] }): ReactNode {

@@ -3,7 +3,7 @@ import { useMemo, useState, type ReactNode } from "react";
 import { Button } from "@/components/controls/button";
 import { Card } from "@/components/controls/card";
 import { Segmented } from "@/components/controls/segmented";
-import type { Recording } from "@/components/data/use-recording";
+import type { ReplayData } from "@/components/data/use-replay";
 import { formatBytes, type Execution } from "@/lib/contract";
 import { toBlocks } from "./blocks";
 import { downloadOutput } from "./download-output";
@@ -12,7 +12,7 @@ import { OutputText } from "./output-text";
 const STREAMS = { both: "Both", stdout: "stdout", stderr: "stderr" };
 
 interface OutputCardProps {
-  recording: Recording;
+  replay: ReplayData;
   title?: string;
   height: number;
   /** Output after this offset is held back. */
@@ -28,7 +28,7 @@ function whyEmpty({ kind, state, request }: Execution): string {
 }
 
 export function OutputCard({
-  recording: { execution, events },
+  replay: { execution, events },
   title = "Output",
   height,
   untilMs = Infinity,

@@ -9,7 +9,8 @@ import { api, queryClient } from "@/components/data/api";
 import { useCan } from "@/components/data/session";
 import { formatTime } from "@/components/format/time";
 import { FixBlock } from "@/components/verdicts/fix-block";
-import { describeEngine, type EngineView, type Host, type ProofRun } from "@/lib/contract";
+import { type EngineView, type Host, type ProofRun } from "@/lib/contract";
+import { describeEngine } from "@/lib/present/describe-engine";
 import { PROOF_COLUMNS, ProofRow } from "./proof-row";
 
 const POLL_MS = { running: 500, finished: 10_000 };

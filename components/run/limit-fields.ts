@@ -1,15 +1,8 @@
-import type { LimitName } from "@/lib/contract";
+import { LIMITS, mapLimitsWith, type LimitWith } from "@/lib/contract";
 
 /** The limits that a form takes as one line of text, with their labels. */
-export const LIMIT_FIELDS = {
-  cpu: "CPU (cores)",
-  memory: "Memory",
-  pids: "Processes",
-  tmpfs: "Scratch space",
-  swap: "Swap",
-  cpuset: "CPU pinning",
-} satisfies Partial<Record<LimitName, string>>;
-export type LimitField = keyof typeof LIMIT_FIELDS;
+export const LIMIT_FIELDS = mapLimitsWith("field", (name) => LIMITS[name].field ?? "");
+export type LimitField = LimitWith<"field">;
 
 /** Text that is no number stays text, so that the schema can say what is wrong with it. */
 export function readNumber(text: string): number | string {
@@ -18,13 +11,14 @@ export function readNumber(text: string): number | string {
   return Number.isFinite(number) ? number : text;
 }
 
-function readLimit(name: string, text: string): unknown {
+function readLimit(name: LimitField, text: string): unknown {
   if (/^(none|unlimited)$/i.test(text)) return null;
-  return name === "cpu" || name === "pids" ? readNumber(text.replace(/\s*(cores?|PIDs?)$/i, "")) : text;
+  const { unit } = LIMITS[name];
+  return unit === "cores" || unit === "count" ? readNumber(text.replace(/\s*(core|PID|file)s?$/i, "")) : text;
 }
 
 /** Typed limits as a request's, unchecked. An empty field asks for nothing, and "none" lifts the limit. */
 export function readLimits(typed: Partial<Record<LimitField, string>>): Record<string, unknown> {
   const filled = Object.entries(typed).filter(([, text]) => text.trim() !== "");
-  return Object.fromEntries(filled.map(([name, text]) => [name, readLimit(name, text.trim())]));
+  return Object.fromEntries(filled.map(([name, text]) => [name, readLimit(name as LimitField, text.trim())]));
 }

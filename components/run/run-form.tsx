@@ -10,7 +10,7 @@ import { ErrorNotice, Notice } from "@/components/controls/notice";
 import { Segmented } from "@/components/controls/segmented";
 import { api } from "@/components/data/api";
 import { setUrlParams } from "@/components/data/url-params";
-import { useRecording } from "@/components/data/use-recording";
+import { useReplay } from "@/components/data/use-replay";
 import { LANGUAGES } from "@/components/format/execution-name";
 import { UnreachableNotice } from "@/components/host/unreachable-notice";
 import type { Allowance, EngineView, ExecutionRequest, Language } from "@/lib/contract";
@@ -51,9 +51,9 @@ export function RunForm({ initial, allowance, engines }: RunFormProps): ReactNod
     onSuccess: ({ id }) => setUrlParams({ execution: id, from: null }),
   });
   const id = start.isIdle ? inUrl : (start.data?.id ?? null);
-  const { recording, error } = useRecording(id);
+  const { replay, error } = useReplay(id);
   const kill = useMutation({ mutationFn: (running: string) => api.killExecution(running) });
-  const running = id !== null && !error && (recording ? recording.execution.state !== "finished" : start.isSuccess);
+  const running = id !== null && !error && (replay ? replay.execution.state !== "finished" : start.isSuccess);
 
   const run = (toRun: Draft): void => {
     if (running || start.isPending) return;
@@ -123,10 +123,10 @@ export function RunForm({ initial, allowance, engines }: RunFormProps): ReactNod
         <ErrorNotice title="Nothing was run" error={problem ? null : start.error} />
         <ErrorNotice title="It was not killed" error={kill.error} />
         <ErrorNotice title="The result cannot be shown" error={error} />
-        {recording ? (
+        {replay ? (
           <RunResult
             key={id}
-            recording={recording}
+            replay={replay}
             waivable={allowance.waive}
             onWaive={(allowUnenforced) => run({ ...draft, allowUnenforced })}
           />

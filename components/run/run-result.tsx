@@ -1,18 +1,19 @@
 import { ArrowRight, ShieldOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { Gauge } from "@/components/charts/gauge";
-import { METRIC_NAMES, metricLimit } from "@/components/charts/metrics";
+import { METRIC_NAMES, metricLimit } from "@/lib/present/metrics";
 import { Button, ButtonLink } from "@/components/controls/button";
-import type { Recording } from "@/components/data/use-recording";
+import type { ReplayData } from "@/components/data/use-replay";
 import { Artifacts } from "@/components/execution/artifacts";
 import { Findings } from "@/components/execution/findings";
 import { executionHref } from "@/components/format/execution-name";
-import { splitSummary } from "@/components/format/summary";
+import { splitSummary } from "@/lib/present/summary";
 import { OutputCard } from "@/components/output/output-card";
 import { paneHeight } from "@/components/output/pane-height";
 import { OutcomeBadge } from "@/components/verdicts/outcome-badge";
 import { AssuranceBadge } from "@/components/verdicts/status-badge";
-import { formatBytes, formatDuration, formatLimitList, type Execution, type LimitName } from "@/lib/contract";
+import { formatBytes, formatDuration, type Execution, type LimitName } from "@/lib/contract";
+import { formatLimitList } from "@/lib/present/verdict-words";
 
 function blockingLimits({ verdicts, request }: Execution): LimitName[] {
   const unmet = verdicts.filter(({ status }) => status === "not-enforced" || status === "unverified");
@@ -32,13 +33,13 @@ function totals({ verdicts, usage: { cpuMs, peakMemoryBytes } }: Execution): str
 }
 
 interface RunResultProps {
-  recording: Recording;
+  replay: ReplayData;
   waivable: readonly LimitName[];
   onWaive: (limits: LimitName[]) => void;
 }
 
-export function RunResult({ recording, waivable, onWaive }: RunResultProps): ReactNode {
-  const { execution, samples } = recording;
+export function RunResult({ replay, waivable, onWaive }: RunResultProps): ReactNode {
+  const { execution, samples } = replay;
   const { id, state, summary, startedAt, verdicts } = execution;
   const blocking = blockingLimits(execution);
   const waive = blocking.length > 0 && blocking.every((limit) => waivable.includes(limit)) && (
@@ -82,7 +83,7 @@ export function RunResult({ recording, waivable, onWaive }: RunResultProps): Rea
         )}
       </div>
       <Findings execution={execution} action={waive} />
-      {startedAt && <OutputCard recording={recording} height={paneHeight(recording.events)} />}
+      {startedAt && <OutputCard replay={replay} height={paneHeight(replay.events)} />}
       <Artifacts execution={execution} />
     </section>
   );

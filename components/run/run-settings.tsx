@@ -4,9 +4,12 @@ import { Card } from "@/components/controls/card";
 import { Disclosure } from "@/components/controls/disclosure";
 import { Field, Input, Select, Textarea } from "@/components/controls/field";
 import { api } from "@/components/data/api";
-import { formatLimit, formatLimitList, LIMITS, type Allowance, type EngineView, type LimitName } from "@/lib/contract";
+import { limitsWith, formatLimit, LIMITS, type Allowance, type EngineView, type LimitName } from "@/lib/contract";
+import { formatLimitList } from "@/lib/present/verdict-words";
 import type { Draft, Problems } from "./draft";
 import { LIMIT_FIELDS, type LimitField } from "./limit-fields";
+
+const MORE_LIMITS = limitsWith("field").filter((name) => !LIMITS[name].gauged);
 
 type TextField = "profile" | "engine" | "image" | "timeoutSeconds" | "stdin" | "env" | "labels" | "workspace";
 
@@ -110,7 +113,7 @@ export function RunSettings({ draft, problems, allowance, engines, onChange }: R
               ))}
             </datalist>
           </Field>
-          {(["cpu", "memory", "pids"] as const).map(limitField)}
+          {limitsWith("gauged").map(limitField)}
           <Field label="Time (seconds)" error={problems.timeoutMs}>
             <Input
               {...bind("timeoutSeconds")}
@@ -125,9 +128,9 @@ export function RunSettings({ draft, problems, allowance, engines, onChange }: R
         </div>
         <Disclosure
           summary="More limits"
-          {...section(draft.limits.tmpfs, draft.limits.swap, draft.limits.cpuset, carried.length)}
+          {...section(...MORE_LIMITS.map((name) => draft.limits[name]), carried.length)}
         >
-          <div className="grid grid-cols-2 gap-3">{(["tmpfs", "swap", "cpuset"] as const).map(limitField)}</div>
+          <div className="grid grid-cols-2 gap-3">{MORE_LIMITS.map(limitField)}</div>
           {carried.length > 0 && (
             <p className="mt-3 text-xs text-muted">
               The {formatLimitList(carried)} of the earlier run will apply too.{" "}

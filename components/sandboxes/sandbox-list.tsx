@@ -1,7 +1,7 @@
 import { useWindowVirtualizer } from "@tanstack/react-virtual";
 import clsx from "clsx";
 import { useLayoutEffect, useRef, useState, type ReactNode } from "react";
-import { METRIC_NAMES, METRICS } from "@/components/charts/metrics";
+import { METRIC_NAMES, METRICS } from "@/lib/present/metrics";
 import type { EngineView, Sandbox } from "@/lib/contract";
 import { ROW_GRID, SandboxRow } from "./sandbox-row";
 

@@ -3,14 +3,15 @@ import { ShieldAlert } from "lucide-react";
 import Link from "next/link";
 import { memo, type ReactNode } from "react";
 import { Gauge } from "@/components/charts/gauge";
-import { METRIC_NAMES, metricLimit } from "@/components/charts/metrics";
+import { METRIC_NAMES, metricLimit } from "@/lib/present/metrics";
 import { Badge } from "@/components/controls/badge";
 import { executionHref } from "@/components/format/execution-name";
-import { splitSummary } from "@/components/format/summary";
+import { splitSummary } from "@/lib/present/summary";
 import { flagHeadline } from "@/components/verdicts/flag-headline";
 import { Remarks } from "@/components/verdicts/remarks";
 import { ASSURANCES } from "@/components/verdicts/status-badge";
-import { assuranceOf, gravestFirst, type EngineFacts, type Sandbox, type VerdictStatus } from "@/lib/contract";
+import { assuranceOf, type EngineFacts, type Sandbox, type VerdictStatus } from "@/lib/contract";
+import { gravestFirst } from "@/lib/present/verdict-words";
 
 export const ROW_GRID =
   "grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-8 px-4 lg:grid-cols-[minmax(0,1.35fr)_7.5rem_repeat(3,minmax(0,1fr))]";

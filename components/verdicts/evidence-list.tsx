@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { formatTime } from "@/components/format/time";
-import { SOURCE_WORDS, type Evidence } from "@/lib/contract";
+import { type Evidence } from "@/lib/contract";
+import { SOURCE_WORDS } from "@/lib/present/verdict-words";
 
 export function EvidenceList({ evidence }: { evidence: readonly Evidence[] }): ReactNode {
   if (evidence.length === 0) return <p className="text-muted">No evidence was read for this limit.</p>;

@@ -1,4 +1,5 @@
-import { formatLimitList, type Verdict } from "@/lib/contract";
+import { type Verdict } from "@/lib/contract";
+import { formatLimitList } from "@/lib/present/verdict-words";
 
 /** A longer list would push what it means out of a row. */
 const MOST_NAMED = 4;

@@ -1,7 +1,8 @@
 import clsx from "clsx";
 import { CircleHelp, DoorOpen, Snowflake, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import { remarksOn, type Remark, type Verdict } from "@/lib/contract";
+import { type Verdict } from "@/lib/contract";
+import { remarksOn, type Remark } from "@/lib/present/verdict-words";
 
 const ICONS: Record<Remark["kind"], LucideIcon> = { frozen: Snowflake, "host-access": DoorOpen, dropped: CircleHelp };
 

@@ -12,15 +12,8 @@ import {
 import type { ReactNode } from "react";
 import { Badge } from "@/components/controls/badge";
 import type { Tone } from "@/components/controls/tone";
-import {
-  ASSURANCE_WORDS,
-  PARTLY_WATCHED,
-  STATUS_WORDS,
-  type Assurance,
-  type ExecutionSummary,
-  type Verdict,
-  type VerdictStatus,
-} from "@/lib/contract";
+import { type Assurance, type ExecutionSummary, type Verdict, type VerdictStatus } from "@/lib/contract";
+import { ASSURANCE_WORDS, PARTLY_WATCHED, STATUS_WORDS } from "@/lib/present/verdict-words";
 
 interface Look {
   label: string;

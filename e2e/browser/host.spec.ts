@@ -1,4 +1,4 @@
-import { diagnose } from "../../lib/host/diagnose";
+import { diagnose } from "../../lib/docker/host/diagnose";
 import { lacks } from "../lab/engines";
 import { recordedHost } from "../vm/fixtures";
 import { expect, test } from "./fixtures";

@@ -4,11 +4,11 @@ import { createServer, request, type RequestListener } from "node:http";
 import { join } from "node:path";
 import { buffer, json } from "node:stream/consumers";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
-import { connect, explainUnreachable } from "../../lib/engine/connect";
-import type { Env } from "../../lib/engine/contexts";
-import { discoverEndpoints } from "../../lib/engine/discovery";
-import type { Engine } from "../../lib/engine/engine";
-import { frameReader } from "../../lib/engine/frames";
+import { connect, explainUnreachable } from "../../lib/docker/connect";
+import type { Env } from "../../lib/docker/contexts";
+import { discoverEndpoints } from "../../lib/docker/discovery";
+import type { DockerApi } from "../../lib/docker/api";
+import { frameReader } from "../../lib/docker/frames";
 import { makeCertificates } from "../lab/certificates";
 import { lacks, privateEngine, sharedEngine, TEST_IMAGE, type LabEngine } from "../lab/engines";
 import { forwardPort } from "../lab/forward-port";
@@ -21,8 +21,8 @@ const endpointAt = (DOCKER_HOST: string, env: Env = {}) => discoverEndpoints([],
 
 async function open(url: string, env?: Env) {
   const connection = await connect(endpointAt(url, env), 60_000);
-  onTestFinished(() => connection.engine.close());
-  return connection;
+  onTestFinished(() => connection.api.close());
+  return { ...connection, engine: connection.api };
 }
 
 async function whyNot(url: string, env?: Env, timeoutMs = 60_000) {
@@ -44,7 +44,7 @@ async function listen(answer: RequestListener): Promise<string> {
 }
 
 /** Executions need a stream that carries bytes both ways and outlives its half-close. */
-async function expectTwoWayStream(engine: Engine, lab: LabEngine): Promise<void> {
+async function expectTwoWayStream(engine: DockerApi, lab: LabEngine): Promise<void> {
   const id = await lab.run("--network", "none", TEST_IMAGE, "sleep", "120");
   const { stream } = await engine.exec(id, ["wc", "-c"]);
   stream.end(Buffer.alloc(300_000));
@@ -83,7 +83,7 @@ describe("API versions", () => {
     });
     const { engine, facts } = await open(url);
     expect(facts.apiVersion).toBe("1.45");
-    expect(await engine.listImageTags()).toContain(`${TEST_IMAGE}:latest`);
+    expect(await engine.listImages()).toContain(`${TEST_IMAGE}:latest`);
   });
 });
 

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { MIB } from "../../lib/contract";
-import { OWNER_LABEL } from "../../lib/monitor/session";
+import { INSTANCE_LABEL } from "../../lib/docker/labels";
 import { cgroupFile } from "../lab/cgroup-file";
 import { derivedImage } from "../lab/derived-image";
 import { lacks, sharedEngine, TEST_IMAGE, type LabEngine } from "../lab/engines";
@@ -147,7 +147,7 @@ describe("the warm pool", () => {
     const { containerId: used } = await brief.client.run({ image: TEST_IMAGE, command: ["true"] });
     // The engine's log of events keeps the warm sandbox, however soon it went.
     const made = async () => {
-      const filters = ["--filter", `label=${OWNER_LABEL}=${brief.owner}`, "--filter", "event=create"];
+      const filters = ["--filter", `label=${INSTANCE_LABEL}=${brief.owner}`, "--filter", "event=create"];
       const until = new Date().toISOString();
       return (
         await engine.docker("events", "--since", since, "--until", until, ...filters, "--format", "{{.Actor.ID}}")

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import type { Host } from "../../lib/contract";
-import { connect } from "../../lib/engine/connect";
-import { discoverEndpoints } from "../../lib/engine/discovery";
-import { inspectHost } from "../../lib/host/inspect-host";
+import { connect } from "../../lib/docker/connect";
+import { discoverEndpoints } from "../../lib/docker/discovery";
+import { inspectHost } from "../../lib/docker/host/inspect-host";
 import { lacks, privateEngine, sharedEngine, type EngineKind, type LabEngine } from "../lab/engines";
 
 const OWNER = "host-test";
@@ -10,9 +10,9 @@ const OWNER = "host-test";
 /** `remote` gives the endpoint a URL that is not a local socket's, so that the host's files are off limits. */
 async function diagnosis({ url }: LabEngine, { remote = false } = {}): Promise<Host> {
   const endpoint = discoverEndpoints([], { DOCKER_HOST: url })[0]!;
-  const { engine, facts } = await connect(endpoint);
+  const { api: engine, facts } = await connect(endpoint);
   const seenAs = remote ? { ...endpoint, url: "ssh://box" } : endpoint;
-  return inspectHost({ endpoint: seenAs, engine, facts, labels: { "limitproof.owner": OWNER } }).finally(() =>
+  return inspectHost({ endpoint: seenAs, api: engine, facts, labels: { "limitproof.owner": OWNER } }).finally(() =>
     engine.close(),
   );
 }

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { SNAP_REFUSAL } from "../../lib/runner/engine-quirks";
+import { SNAP_REFUSAL } from "../../lib/docker/quirks";
 import { lacks, sharedEngine, TEST_IMAGE, type LabEngine } from "../lab/engines";
 import { eventually, finished, sandboxOf, startRunning, verdictOf } from "../lab/looking";
 import { startServer, type ServerOptions } from "../lab/server";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { OWNER_LABEL } from "../../lib/monitor/session";
+import { INSTANCE_LABEL } from "../../lib/docker/labels";
 import { DATABASE_FILE } from "../../lib/store/database";
 import { openClient } from "../../lib/store/one-connection";
 import type { LabEngine } from "./engines";
@@ -14,7 +14,7 @@ export async function metric(server: LabServer, series: string): Promise<number 
 
 /** The server's containers on an engine, in any state. */
 export async function ownContainers(engine: Pick<LabEngine, "docker">, server: LabServer): Promise<string[]> {
-  const filter = `label=${OWNER_LABEL}=${server.owner}`;
+  const filter = `label=${INSTANCE_LABEL}=${server.owner}`;
   const list = await engine.docker("ps", "--all", "--filter", filter, "--format", "{{.Names}} {{.Status}}");
   return list.split("\n").filter(Boolean);
 }

@@ -28,7 +28,7 @@ const keep = (names: string) => `--cap-drop ALL ${names.replace(/\S+/g, "--cap-a
  */
 // prettier-ignore
 export const STACKS: Stack[] = [
-  { name: "Sentry: redis", flags: `--ulimit nofile=10032:10032 -v /data ${HEALTH}`, asks: [], drops: "itself" },
+  { name: "Sentry: redis", flags: `--ulimit nofile=10032:10032 -v /data ${HEALTH}`, asks: ["openFiles"], drops: "itself" },
   { name: "Immich: database", flags: "--shm-size 128m -v DATA:/var/lib/postgresql/data", asks: ["tmpfs"], drops: "itself" },
   { name: "Nextcloud: database", flags: `--user 999 --init --shm-size 256m --read-only --tmpfs /var/run/postgresql --cap-drop NET_RAW -v /data ${HEALTH}`, asks: ["user", "tmpfs", "readOnlyRoot", "capabilities"] },
   { name: "Nextcloud: collabora", flags: "--init --cap-add MKNOD --cap-add SYS_ADMIN --cap-add CHOWN --cap-drop NET_RAW", asks: ["capabilities"], reaches: "SYS_ADMIN" },
@@ -43,7 +43,7 @@ export const STACKS: Stack[] = [
   { name: "SearXNG: caddy", flags: `--network host ${keep("NET_BIND_SERVICE DAC_OVERRIDE")} -v DATA:/etc/caddy:ro`, asks: ["capabilities"], reaches: "network" },
   { name: "OpenTelemetry demo: checkout", flags: `--memory 20m ${logs("5m", 2)}`, asks: ["memory", "swap", "logs"] },
   { name: "Judge0: worker", flags: "--privileged -v DATA:/usr/src/api:ro", asks: [], reaches: "--privileged" },
-  { name: "Docker Bench", flags: `--cap-add audit_control --network host --pid host ${ENGINE} -v /var/lib:/var/lib:ro`, asks: [], reaches: "lift any limit" },
+  { name: "Docker ProofRunner", flags: `--cap-add audit_control --network host --pid host ${ENGINE} -v /var/lib:/var/lib:ro`, asks: [], reaches: "lift any limit" },
   { name: "docker-mailserver", flags: `-v DATA:/var/mail -v DATA:/tmp/docker-mailserver ${TIME_ZONE} ${HEALTH}`, asks: [], drops: "workers" },
   { name: "Zabbix: server", flags: "--user 1997 --init --cpus 0.70 --memory 1g --memory-reservation 512m --ulimit nproc=4096 --tmpfs /tmp -v DATA:/usr/lib/zabbix:ro", asks: ["user", "cpu", "memory", "swap"] },
   { name: "Zabbix: agent", flags: "--user 1997 --init --privileged --pid host --cpus 0.2 --memory 128m --memory-reservation 64m --tmpfs /tmp", asks: ["user", "cpu", "memory", "swap"], reaches: "processes" },

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { connect } from "../../lib/engine/connect";
-import { discoverEndpoints } from "../../lib/engine/discovery";
+import { connect } from "../../lib/docker/connect";
+import { discoverEndpoints } from "../../lib/docker/discovery";
 import { buildStarterImage, STARTER_IMAGE } from "../../lib/images/starter-image";
 import { packagePath } from "../../lib/util/package-path";
 import { sha256 } from "../../lib/util/sha256";
@@ -33,7 +33,7 @@ export async function startWithImage(daemon: Daemon, options: DaemonOptions): Pr
 /** Builds the starter image unless the engine has it, and says whether it did. */
 export async function ensureImage(url: string): Promise<boolean> {
   const [endpoint] = discoverEndpoints([{ name: "lab", url, origin: "flag" }]);
-  const { engine } = await connect(endpoint!);
+  const { api: engine } = await connect(endpoint!);
   try {
     if (await engine.inspectImage(STARTER_IMAGE)) return false;
     await buildStarterImage(engine);

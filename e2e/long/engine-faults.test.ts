@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import type { EngineView } from "../../lib/contract";
-import { OWNER_LABEL, SESSION_LABEL } from "../../lib/monitor/session";
+import { INSTANCE_LABEL, CONNECTION_LABEL } from "../../lib/docker/labels";
 import { lacks, privateEngine, sharedEngine, TEST_IMAGE, type PrivateEngine } from "../lab/engines";
 import { metric, ownContainers, startSleeper } from "../lab/inspect-server";
 import { startServer, type LabServer } from "../lab/server";
@@ -83,11 +83,11 @@ webhooks: [{name: pager, url: "${receiver.url}"}]`;
 
   it("carries out a create from a lost connection late: that container is removed, and nobody else's", async () => {
     const create = (owner: string) =>
-      frail.docker("create", "-l", `${OWNER_LABEL}=${owner}`, "-l", `${SESSION_LABEL}=lost`, TEST_IMAGE, "true");
+      frail.docker("create", "-l", `${INSTANCE_LABEL}=${owner}`, "-l", `${CONNECTION_LABEL}=lost`, TEST_IMAGE, "true");
     const anothers = await create("another-instance");
     await create(server.owner);
     await expect
-      .poll(() => frail.docker("ps", "-aq", "--no-trunc", "-f", `label=${SESSION_LABEL}=lost`))
+      .poll(() => frail.docker("ps", "-aq", "--no-trunc", "-f", `label=${CONNECTION_LABEL}=lost`))
       .toBe(anothers);
   });
 

@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import fc from "fast-check";
 import { expect, it, onTestFinished } from "vitest";
 import type { Execution, ExecutionRequest, ExecutionSummary } from "../../lib/contract";
-import { OWNER_LABEL } from "../../lib/monitor/session";
+import { INSTANCE_LABEL } from "../../lib/docker/labels";
 import { packagePath } from "../../lib/util/package-path";
 import { sharedEngine, TEST_IMAGE, type LabEngine } from "../lab/engines";
 import { damageIn, ownContainers } from "../lab/inspect-server";
@@ -105,7 +105,7 @@ it(
   `loses no answer, half applies no step and leaves no container, through ${KILLS} kills under load`,
   async () => {
     const engine = await sharedEngine("ok");
-    const anothers = ["--label", `${OWNER_LABEL}=another-instance`, "--name", `limitproof-${randomUUID()}`];
+    const anothers = ["--label", `${INSTANCE_LABEL}=another-instance`, "--name", `limitproof-${randomUUID()}`];
     const bystanders = await Promise.all(
       [[], anothers].map((flags) => engine.run(...flags, TEST_IMAGE, "sleep", "3600")),
     );

@@ -56,7 +56,7 @@ describe.for([
     const execution = await run(place, engine, {
       code,
       stdin: "hi\n",
-      limits: { cpuset: "0", io: { writeBps: "1m" } },
+      limits: { cpuset: "0", io: { writeBps: "1m" }, openFiles: 256 },
     });
     expect(execution).toMatchObject({ summary: expect.stringMatching(/^Exited 3/), stdout: "42\n", stderr: "" });
     expect(execution.artifacts).toMatchObject([{ path: "out.txt", sizeBytes: 2 }]);

@@ -1,15 +1,15 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { ContainerRecord } from "../../lib/engine/engine";
-import type { HostReading } from "../../lib/host/reading";
-import type { StatsFrame } from "../../lib/monitor/stats-counters";
+import type { DockerRecord } from "../../lib/docker/api";
+import type { HostReading } from "../../lib/docker/host/reading";
+import type { StatsFrame } from "../../lib/docker/stats";
 
 /** By path. A file that did not exist has no entry. */
 export type KernelFiles = Record<string, string>;
 
 export interface ContainerFixture {
   /** The fields of inspect that a verdict reads. */
-  record: ContainerRecord;
+  record: DockerRecord;
   files: KernelFiles;
   /** Two readings, some seconds apart, of the cgroup's counters and the engine's stats. */
   moments: { clockMs: number; counters: KernelFiles; stats: StatsFrame }[];

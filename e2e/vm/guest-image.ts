@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { connect } from "../../lib/engine/connect";
+import { connect } from "../../lib/docker/connect";
 import { addPython } from "../../lib/images/host-python";
 import { addTools } from "../../lib/images/host-tools";
 import { RootFs } from "../../lib/images/root-fs";
@@ -70,7 +70,7 @@ async function addStarterImages(vm: Vm): Promise<void> {
     await vm.run("systemctl --user start podman.socket");
     for (const name of Object.keys(SOCKETS) as GuestEngine[]) {
       const url = await vm.forwardEngine(name);
-      const { engine } = await connect({ name, url, origin: "flag", isDefault: true }, 120_000);
+      const { api: engine } = await connect({ name, url, origin: "flag", isDefault: true }, 120_000);
       console.log(`Importing an image into the guest's ${name} engine.`);
       await engine
         .importImage(STARTER_IMAGE, tarOf(root.entries), ["ENV PATH=/usr/local/bin:/usr/bin:/bin"])

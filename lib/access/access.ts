@@ -1,7 +1,7 @@
+import PQueue from "p-queue";
 import { randomBytes } from "node:crypto";
 import { ADMIN_NAME, LimitproofError, type Caller, type IssuedToken, type Token, type TokenRequest } from "../contract";
 import type { StoredToken, TokenStore } from "../store/token-store";
-import { Serial } from "../util/serial";
 import { sha256 } from "../util/sha256";
 import { readKept, writeKept } from "./kept-secret";
 
@@ -23,7 +23,7 @@ const view = ({ digest, ...token }: StoredToken): Token => token;
 export class Access {
   private readonly byName = new Map<string, StoredToken>();
   private readonly byDigest = new Map<string, StoredToken>();
-  private readonly changes = new Serial();
+  private readonly changes = new PQueue({ concurrency: 1 });
 
   private constructor(
     private readonly adminDigest: string,
@@ -65,12 +65,12 @@ export class Access {
   }
 
   create(request: TokenRequest, by: string): Promise<IssuedToken> {
-    return this.changes.run(() => this.issueNew(request, by));
+    return this.changes.add(() => this.issueNew(request, by));
   }
 
   /** Every `limitproof mcp` gets the same secret, so it is kept in the data folder. It is made when first asked for. */
   mcpToken(dataDir: string, by: string): Promise<IssuedToken> {
-    return this.changes.run(async () => {
+    return this.changes.add(async () => {
       const token = this.byName.get(MCP_TOKEN);
       if (token && (token.revokedAt !== null || token.scope !== "run")) {
         throw new LimitproofError(
@@ -88,7 +88,7 @@ export class Access {
 
   /** A new secret for the same holder, who keeps its executions and workspaces. The old secret stops working. */
   rotate(name: string): Promise<IssuedToken> {
-    return this.changes.run(() => {
+    return this.changes.add(() => {
       const token = this.named(name);
       if (token.revokedAt === null) return this.issue(view(token));
       throw new LimitproofError("conflict", `${name} is revoked for good; create a token with another name`);
@@ -97,7 +97,7 @@ export class Access {
 
   /** Takes effect even when it cannot be stored, though the caller then hears of that and can ask again. */
   revoke(name: string, by: string): Promise<Token> {
-    return this.changes.run(async () => {
+    return this.changes.add(async () => {
       const token = this.named(name);
       token.revokedAt ??= new Date().toISOString();
       token.revokedBy ??= by;
@@ -107,7 +107,7 @@ export class Access {
   }
 
   async close(): Promise<void> {
-    await this.changes.run(async () => {});
+    await this.changes.onIdle();
   }
 
   private named(name: string): StoredToken {
@@ -155,6 +155,6 @@ export class Access {
     if (token.lastUsedAt !== null && Date.now() - Date.parse(token.lastUsedAt) < NOTE_USE_MS) return;
     token.lastUsedAt = new Date().toISOString();
     // Looked up again in its turn, so that it never writes back a secret that was rotated meanwhile.
-    this.changes.run(() => this.store.save(this.named(token.name))).catch(() => {});
+    this.changes.add(() => this.store.save(this.named(token.name))).catch(() => {});
   }
 }

@@ -21,11 +21,11 @@ export class SignIns {
     private readonly byDigest: Map<string, StoredSignIn>,
     private readonly access: Access,
     private readonly store: SignInStore,
-    private readonly owner: string,
+    private readonly instanceId: string,
   ) {}
 
-  static async load(access: Access, store: SignInStore, owner: string): Promise<SignIns> {
-    return new SignIns(new Map((await store.load()).map((each) => [each.digest, each])), access, store, owner);
+  static async load(access: Access, store: SignInStore, instanceId: string): Promise<SignIns> {
+    return new SignIns(new Map((await store.load()).map((each) => [each.digest, each])), access, store, instanceId);
   }
 
   /** Whose cookie this is. That opens pages, which hold no data; everything else also needs a key. */
@@ -73,7 +73,7 @@ export class SignIns {
 
   /** The instance's id goes into the key, so that whoever has the cookie cannot use it to try guesses at the token. */
   private secretsOf(cookie: string, token: string): SignInSecrets {
-    const key = createHmac("sha256", token).update(this.owner).update(cookie).digest("hex");
+    const key = createHmac("sha256", token).update(this.instanceId).update(cookie).digest("hex");
     return { cookie, key, fileKey: sha256(key) };
   }
 }

@@ -33,6 +33,12 @@ interface Entry extends Pick<Finding, "subject" | "explains"> {
   recurring: boolean;
 }
 
+/** An alert that 0.1.0 stored names no host. */
+function storedEntry(json: string): Entry {
+  const entry = JSON.parse(json) as Entry;
+  return { ...entry, alert: { ...entry.alert, host: entry.alert.host ?? null } };
+}
+
 const explained = ({ explains }: Entry, { limits }: Finding): boolean =>
   limits.every((name) => explains.includes(name));
 
@@ -47,7 +53,7 @@ export class AlertBook {
     private readonly rules: Policy["alerts"],
     saved: Omit<AlertState, "deliveries">,
   ) {
-    this.open = new Map(saved.open.map(({ key, json }) => [key, JSON.parse(json) as Entry]));
+    this.open = new Map(saved.open.map(({ key, json }) => [key, storedEntry(json)]));
     for (const { engine, name } of saved.controllers) this.seenOn(engine).add(name);
   }
 

@@ -61,7 +61,7 @@ export class Alerts {
   start(baseUrl: string): void {
     const { recorder, log } = this.deps;
     this.baseUrl = baseUrl;
-    recorder.stored.on((execution) => {
+    recorder.on("stored", (execution) => {
       if (failedVerdicts(execution).length > 0) this.recent.set(execution.id, execution);
     });
     this.timer = setInterval(() => {

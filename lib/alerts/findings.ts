@@ -1,5 +1,6 @@
 import {
   fix,
+  HOST_CAUSES,
   type Alert,
   type Controller,
   type EngineView,
@@ -7,7 +8,6 @@ import {
   type LimitName,
   type Verdict,
 } from "../contract";
-import { HOST_CAUSES } from "../host/fault";
 
 /** Something that is wrong now. Findings with one key have one cause, and make one alert. */
 export interface Finding extends Omit<Alert, "id" | "since"> {
@@ -23,7 +23,8 @@ export const union = <T>(a: T[], b: T[]): T[] => [...new Set([...a, ...b])];
 const isFaulty = ({ status }: Controller): boolean => status === "missing" || status === "restart-needed";
 
 /** A host's fault is one cause, whether it shows in the diagnosis or in any number of containers. */
-function hostFinding(engine: EngineView, { limits, cause, fix }: Controller): Omit<Finding, "kind" | "example"> | null {
+function hostFinding(engine: EngineView, fault: Controller): Omit<Finding, "kind" | "example"> | null {
+  const { limits, cause, fix } = fault;
   if (!cause) return null;
   const explains = controllersOf(engine)
     .filter((controller) => isFaulty(controller) && controller.cause?.code === cause.code)
@@ -32,6 +33,7 @@ function hostFinding(engine: EngineView, { limits, cause, fix }: Controller): Om
     key: `host/${engine.name}/${cause.code}`,
     subject: "host",
     engine: engine.name,
+    host: engine.hosts.find(({ controllers }) => controllers.includes(fault))?.name ?? null,
     limits,
     explains,
     cause,
@@ -45,6 +47,7 @@ export function unreachableFinding({ name, cause, fix }: EngineView): Finding {
     subject: "connection",
     kind: "engine-unreachable",
     engine: name,
+    host: null,
     limits: [],
     explains: [],
     cause: cause ?? { code: "unreachable", message: "It does not answer." },
@@ -58,6 +61,7 @@ export const STORAGE_FULL: Finding = {
   subject: "storage",
   kind: "storage-full",
   engine: null,
+  host: null,
   limits: [],
   explains: [],
   cause: { code: "storage-full", message: "New executions are refused, and what is observed cannot be stored." },
@@ -79,10 +83,12 @@ export function failedVerdicts({ verdicts, request }: ExecutionSummary): Verdict
 }
 
 export function failedLimits(engine: EngineView, execution: ExecutionSummary): Finding[] {
-  const { id: executionId, containerName, request } = execution;
+  const { id: executionId, containerName, host, request } = execution;
   const shared = { kind: "limit-not-enforced", example: { executionId, containerName, image: request.image } } as const;
   const faultBehind = (limit: LimitName): Controller | undefined =>
-    controllersOf(engine).find((controller) => isFaulty(controller) && controller.limits.includes(limit));
+    (engine.hosts.find(({ name }) => name === host) ?? engine.hosts[0])?.controllers.find(
+      (controller) => isFaulty(controller) && controller.limits.includes(limit),
+    );
 
   return failedVerdicts(execution).flatMap(({ limit, cause, fix, summary }): Finding[] => {
     const fault = faultBehind(limit);
@@ -95,7 +101,7 @@ export function failedLimits(engine: EngineView, execution: ExecutionSummary): F
     // Names are often random, so containers of one image that fail in one way count as one cause.
     const key = `container/${engine.name}/${code}/${request.image}`;
     const found = { limits: [limit], explains: [limit], cause: { code, message }, fix };
-    return [{ key, subject: "container", engine: engine.name, ...found, ...shared }];
+    return [{ key, subject: "container", engine: engine.name, host, ...found, ...shared }];
   });
 }
 

@@ -7,12 +7,12 @@ import type { ApiEnv } from "./route";
 import type { Services } from "./services";
 
 /** Cookies do not tell ports apart, so each instance has its own, and another for each port that tunnels to it. */
-function cookieName(http: Context<ApiEnv>, owner: string): string {
-  return `limitproof-${owner.slice(0, 8)}-${new URL(http.req.url).port}`;
+function cookieName(http: Context<ApiEnv>, instanceId: string): string {
+  return `limitproof-${instanceId.slice(0, 8)}-${new URL(http.req.url).port}`;
 }
 
-export function cookieOf(http: Context<ApiEnv>, owner: string): string {
-  return getCookie(http, cookieName(http, owner)) ?? "";
+export function cookieOf(http: Context<ApiEnv>, instanceId: string): string {
+  return getCookie(http, cookieName(http, instanceId)) ?? "";
 }
 
 /** The token of a sign-in link or of the sign-in form. An empty one asks for the form. */
@@ -25,20 +25,20 @@ export async function offeredToken(http: Context<ApiEnv>): Promise<string | unde
 /** Sends the browser on to the same address, less the token. Its keys go in the fragment, which reaches no server or log. */
 export async function signIn(
   http: Context<ApiEnv>,
-  { signIns, owner }: Services,
+  { signIns, instanceId }: Services,
   site: Site,
   { token, caller }: { token: string; caller: Caller },
 ): Promise<Response> {
-  const { cookie, key, fileKey } = await signIns.start(token, caller, cookieOf(http, owner));
+  const { cookie, key, fileKey } = await signIns.start(token, caller, cookieOf(http, instanceId));
   const secure = site.isOverTls(http.req.header("host") ?? "", http.req.header("x-forwarded-proto"));
-  setCookie(http, cookieName(http, owner), cookie, {
+  setCookie(http, cookieName(http, instanceId), cookie, {
     httpOnly: true,
     sameSite: "Lax",
     secure,
     maxAge: SIGN_IN_MS / 1000,
   });
   // A cookie of limitproof 0.1.0 holds the token itself, and the browser would go on sending it to other ports.
-  const tokenCookie = `limitproof-${owner.slice(0, 8)}`;
+  const tokenCookie = `limitproof-${instanceId.slice(0, 8)}`;
   if (getCookie(http, tokenCookie)) deleteCookie(http, tokenCookie);
 
   const { pathname, searchParams } = new URL(http.req.url);
@@ -50,7 +50,7 @@ export async function signIn(
   return http.redirect(`${address}${SIGN_IN.fragment}${key}.${fileKey}`, 303);
 }
 
-export async function signOut(http: Context<ApiEnv>, { signIns, owner }: Services): Promise<void> {
-  await signIns.end(cookieOf(http, owner));
-  deleteCookie(http, cookieName(http, owner));
+export async function signOut(http: Context<ApiEnv>, { signIns, instanceId }: Services): Promise<void> {
+  await signIns.end(cookieOf(http, instanceId));
+  deleteCookie(http, cookieName(http, instanceId));
 }

@@ -16,10 +16,9 @@ export async function followExecution({ executions, recorder }: Store, id: strin
   const send = (message: ExecutionMessage): Promise<void> => stream.send(message);
   let change = deferred();
   const wake = (): void => change.resolve();
-  const stopListening = [
-    recorder.get(id)?.changed.on(wake),
-    recorder.stored.on((stored) => stored.id === id && wake()),
-  ];
+  const wakeIfOurs = (stored: ExecutionSummary): void => void (stored.id === id && wake());
+  const recording = recorder.get(id)?.on("changed", wake);
+  recorder.on("stored", wakeIfOurs);
   void stream.closed.then(wake);
   let [eventSeq, chunkSeq, sent] = [0, 0, ""];
 
@@ -52,7 +51,8 @@ export async function followExecution({ executions, recorder }: Store, id: strin
       if (recorder.get(id)) await sleep(GATHER_MS);
     }
   } finally {
-    for (const stop of stopListening) stop?.();
+    recording?.off("changed", wake);
+    recorder.off("stored", wakeIfOurs);
     stream.end();
   }
 }

@@ -45,7 +45,7 @@ function unauthorized(bearer: string | undefined, http: Context<ApiEnv>): Limitp
 
 /** Every request passes here first: pages, files, routes and streams. Only `/health` needs no token. */
 export function gate(services: Services, site: Site): MiddlewareHandler<ApiEnv> {
-  const { access, signIns, owner, policy } = services;
+  const { access, signIns, instanceId, policy } = services;
   const rateLimit = new RateLimit(policy.rateLimit);
   const brake = new GuessBrake();
   const byToken = async (token: string): Promise<Caller | null> => {
@@ -54,7 +54,7 @@ export function gate(services: Services, site: Site): MiddlewareHandler<ApiEnv> 
   };
 
   const byCookie = (http: Context<ApiEnv>, isPage: boolean, isFile: boolean): Caller | null => {
-    const found = signIns.find(cookieOf(http, owner));
+    const found = signIns.find(cookieOf(http, instanceId));
     if (!found) return null;
     const key = http.req.header(SIGN_IN.keyHeader);
     const shown = key !== undefined ? sha256(key) : isFile ? http.req.query(SIGN_IN.fileKeyParam) : "";
@@ -114,7 +114,7 @@ export function gate(services: Services, site: Site): MiddlewareHandler<ApiEnv> 
     http.set("caller", caller);
     http.set(
       "stillAllowed",
-      () => (bearer === undefined ? signIns.find(cookieOf(http, owner)) : access.authenticate(bearer)) !== null,
+      () => (bearer === undefined ? signIns.find(cookieOf(http, instanceId)) : access.authenticate(bearer)) !== null,
     );
     return next();
   };

@@ -1,6 +1,6 @@
 import { canSee, visibleOwner, type Caller, type LiveMessage } from "../contract";
 import type { Fleet } from "../monitor/fleet";
-import type { Roster } from "../monitor/roster";
+import type { SandboxRegistry } from "../monitor/sandbox-registry";
 import type { Recorder } from "../store/recorder";
 import { encodeMessage, type EventStream } from "./event-stream";
 
@@ -43,14 +43,14 @@ export class LiveFeed {
 
   constructor(
     private readonly fleet: Fleet,
-    private readonly roster: Roster,
+    private readonly sandboxes: SandboxRegistry,
     recorder: Recorder,
   ) {
-    roster.messages.on((message) => this.tell(this.viewers, message));
-    recorder.stored.on(({ id, kind, caller, state, outcome }) =>
+    sandboxes.on("message", (message) => this.tell(this.viewers, message));
+    recorder.on("stored", ({ id, kind, caller, state, outcome }) =>
       this.tell(this.viewers, { type: "execution", data: { id, kind, caller, state, outcome } }),
     );
-    fleet.changed.on(() => {
+    fleet.on("changed", () => {
       this.enginesTimer ??= setTimeout(() => {
         this.enginesTimer = null;
         this.tell(this.viewers, { type: "engines", data: { items: fleet.views() } });
@@ -64,7 +64,10 @@ export class LiveFeed {
 
   add(stream: EventStream, caller: Caller): void {
     const viewer: Viewer = { stream, caller, own: visibleOwner(caller) === undefined ? null : new Set() };
-    this.tell([viewer], { type: "snapshot", data: { engines: this.fleet.views(), sandboxes: this.roster.snapshot() } });
+    this.tell([viewer], {
+      type: "snapshot",
+      data: { engines: this.fleet.views(), sandboxes: this.sandboxes.snapshot() },
+    });
     this.viewers.add(viewer);
     void stream.closed.then(() => this.viewers.delete(viewer));
   }

@@ -3,7 +3,7 @@ import type { SignIns } from "../access/sign-ins";
 import type { Alerts } from "../alerts/alerts";
 import type { Metrics } from "../metrics/metrics";
 import type { Fleet } from "../monitor/fleet";
-import type { Roster } from "../monitor/roster";
+import type { SandboxRegistry } from "../monitor/sandbox-registry";
 import type { Policy } from "../policy/policy";
 import type { Prover } from "../proofs/prover";
 import type { ExportSigner } from "../reports/signature";
@@ -17,7 +17,7 @@ import type { LiveFeed } from "./live-feed";
 /** The running parts, as routes see them. */
 export interface Services {
   /** Names this data folder's instance, on its containers and its cookie. */
-  owner: string;
+  instanceId: string;
   dataDir: string;
   access: Access;
   signIns: SignIns;
@@ -25,7 +25,7 @@ export interface Services {
   policy: Policy;
   store: Store;
   fleet: Fleet;
-  roster: Roster;
+  sandboxes: SandboxRegistry;
   runner: Runner;
   prover: Prover;
   workspaces: Workspaces;

@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import { formatDuration, MIB, NO_LIMITS, type Profile } from "../contract";
-import { engineProblem, type ExplicitEngine } from "../engine/discovery";
+import { engineProblem, type ExplicitEngine } from "../docker/discovery";
 import { containerMatches, labelsNamedBy } from "../policy/container-match";
 import { DEFAULT_PERMISSIONS } from "../policy/permissions";
 import { DEFAULT_POLICY, type Policy, type RetentionRules } from "../policy/policy";
 import { buildProfiles } from "./build-profiles";
-import { buildWebhooks, type Surroundings } from "./build-webhooks";
+import { buildWebhooks, type SecretContext } from "./build-webhooks";
 import type { Settings } from "./config-schema";
 import { refuseRepeatedNames, SettingError } from "./setting-error";
 
@@ -56,7 +56,7 @@ function buildRetention(written: NonNullable<Settings["retention"]>): RetentionR
 }
 
 /** The defaults, with what the file changes. Throws a SettingError for what its schema cannot see. */
-export function buildConfig(settings: Settings, surroundings: Surroundings): Config {
+export function buildConfig(settings: Settings, context: SecretContext): Config {
   const { permissions, pool, artifacts, workspaces, rateLimit, alerts, keepOutput = [], keepArguments = [] } = settings;
   const defaults = DEFAULT_POLICY;
   const { timeout: timeoutMs, ...limitCeilings } = settings.ceilings ?? {};
@@ -107,7 +107,7 @@ export function buildConfig(settings: Settings, surroundings: Surroundings): Con
       engineDownMs: alerts?.engineDownAfter ?? defaults.alerts.engineDownMs,
       resolveMs: alerts?.resolveAfter ?? defaults.alerts.resolveMs,
     },
-    webhooks: buildWebhooks(settings.webhooks ?? [], surroundings),
+    webhooks: buildWebhooks(settings.webhooks ?? [], context),
   };
-  return { engines: buildEngines(settings.engines ?? [], surroundings.folder), policy };
+  return { engines: buildEngines(settings.engines ?? [], context.folder), policy };
 }

@@ -8,12 +8,12 @@ import type { SecretSource, Settings } from "./config-schema";
 import { refuseRepeatedNames, SettingError, type SettingPath } from "./setting-error";
 
 /** What a relative path and a variable's name refer to. */
-export interface Surroundings {
+export interface SecretContext {
   folder: string;
   env: Record<string, string | undefined>;
 }
 
-function readSecret(source: SecretSource, at: SettingPath, { folder, env }: Surroundings): string {
+function readSecret(source: SecretSource, at: SettingPath, { folder, env }: SecretContext): string {
   if (typeof source === "string") return source;
   let value: string | undefined;
   try {
@@ -37,15 +37,15 @@ function isStandardSecret(secret: string): boolean {
 }
 
 /** No message here repeats a URL, as its path is often the secret. */
-export function buildWebhooks(written: NonNullable<Settings["webhooks"]>, surroundings: Surroundings): Webhook[] {
+export function buildWebhooks(written: NonNullable<Settings["webhooks"]>, context: SecretContext): Webhook[] {
   refuseRepeatedNames("webhooks", written);
   return written.map((hook, index) => {
     const at = ["webhooks", index];
-    const url = URL.parse(readSecret(hook.url, [...at, "url"], surroundings));
+    const url = URL.parse(readSecret(hook.url, [...at, "url"], context));
     if (!url || !["http:", "https:"].includes(url.protocol)) {
       throw new SettingError([...at, "url"], "must be a URL that starts with https:// or http://");
     }
-    const secret = hook.secret === undefined ? null : readSecret(hook.secret, [...at, "secret"], surroundings);
+    const secret = hook.secret === undefined ? null : readSecret(hook.secret, [...at, "secret"], context);
     if (secret !== null && /^\$\{\w+\}$/.test(secret)) {
       throw new SettingError([...at, "secret"], "variables are not expanded; write {env: NAME}");
     }

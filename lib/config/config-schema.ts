@@ -5,6 +5,7 @@ import {
   languageSchema,
   LIMIT_NAMES,
   LIMITS,
+  mapLimitsWith,
   limitsInputSchema,
   MIB,
   nameSchema,
@@ -80,8 +81,7 @@ const profile = z.strictObject({
 });
 export type ProfileSetting = z.infer<typeof profile>;
 
-const ceiling = (name: "cpu" | "memory" | "swap" | "pids" | "tmpfs"): z.ZodOptional<z.ZodType<number>> =>
-  (LIMITS[name].input as z.ZodType<number>).optional();
+const ceilings = mapLimitsWith("ceiling", (name) => (LIMITS[name].input as z.ZodType<number>).optional());
 
 const permission = z.strictObject({
   waive: someOf(LIMIT_NAMES).optional().describe("What it may name in allowUnenforced"),
@@ -98,11 +98,7 @@ export const configSchema = z
     profiles: z.record(nameSchema, profile).optional().describe("Named sets of limits"),
     ceilings: z
       .strictObject({
-        cpu: ceiling("cpu"),
-        memory: ceiling("memory"),
-        swap: ceiling("swap"),
-        pids: ceiling("pids"),
-        tmpfs: ceiling("tmpfs"),
+        ...ceilings,
         timeout: timeout.optional(),
       })
       .optional()

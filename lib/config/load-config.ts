@@ -4,7 +4,7 @@ import { checkInput, LimitproofError, messageOf } from "../contract";
 import { DEFAULT_POLICY } from "../policy/policy";
 import { decodeText } from "../util/decode-text";
 import { buildConfig, type Config } from "./build-config";
-import type { Surroundings } from "./build-webhooks";
+import type { SecretContext } from "./build-webhooks";
 import { configSchema } from "./config-schema";
 import { SettingError } from "./setting-error";
 import { YamlFile, type Mistake } from "./yaml-file";
@@ -14,7 +14,7 @@ const MAX_MISTAKES = 10;
 /** A section whose entries are all commented out is as good as absent, unless that would allow every image. */
 const mayBeBlank = (key: string): boolean => key !== "allowedImages" && Object.hasOwn(configSchema.shape, key);
 
-function interpret(yaml: YamlFile, surroundings: Surroundings): Config | Mistake[] {
+function interpret(yaml: YamlFile, context: SecretContext): Config | Mistake[] {
   const read = yaml.read(mayBeBlank);
   if ("mistakes" in read) return read.mistakes;
   if (typeof read.content !== "object" || Array.isArray(read.content)) {
@@ -23,11 +23,11 @@ function interpret(yaml: YamlFile, surroundings: Surroundings): Config | Mistake
   const checked = checkInput(configSchema, read.content);
   // Quotes make text of a number, which is a mistake only where the setting takes no text.
   if ("problems" in checked && checked.problems.filter(({ path }) => yaml.unquote(path)).length > 0) {
-    return interpret(yaml, surroundings);
+    return interpret(yaml, context);
   }
   if ("problems" in checked) return checked.problems.map(({ path, message }) => ({ line: yaml.lineOf(path), message }));
   try {
-    return buildConfig(checked.value, surroundings);
+    return buildConfig(checked.value, context);
   } catch (error) {
     if (!(error instanceof SettingError)) throw error;
     return [{ line: yaml.lineOf(error.path), message: error.message }];
@@ -35,7 +35,7 @@ function interpret(yaml: YamlFile, surroundings: Surroundings): Config | Mistake
 }
 
 /** Throws one line a mistake, as "FILE:LINE: KEY: what is wrong; how to mend it". */
-export function parseConfig(bytes: Buffer, file: string, env: Surroundings["env"] = process.env): Config {
+export function parseConfig(bytes: Buffer, file: string, env: SecretContext["env"] = process.env): Config {
   const result = interpret(new YamlFile(decodeText(bytes, file)), { folder: dirname(resolve(file)), env });
   if (!Array.isArray(result)) return result;
   const mistakes = result.sort((a, b) => a.line - b.line).slice(0, MAX_MISTAKES);

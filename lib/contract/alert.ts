@@ -10,6 +10,8 @@ export interface Alert {
   kind: (typeof ALERT_KINDS)[number];
   /** Null for `storage-full`, which is the server's own trouble. */
   engine: string | null;
+  /** The first of the engine's hosts on which it was seen. Null when it is no host's trouble. */
+  host: string | null;
   limits: LimitName[];
   cause: Cause;
   fix: Fix | null;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { limitNameSchema } from "./limits";
+import { limitNameSchema, mapLimitsWith } from "./limits";
 import { profileSchema } from "./profile";
 
 const ceiling = z.number().optional();
@@ -14,7 +14,7 @@ export const allowanceSchema = z
       .array(z.union([limitNameSchema, z.literal("timeout")]))
       .describe("What it may ask more of than a profile gives"),
     ceilings: z
-      .object({ cpu: ceiling, memory: ceiling, swap: ceiling, pids: ceiling, tmpfs: ceiling, timeoutMs: ceiling })
+      .object({ ...mapLimitsWith("ceiling", () => ceiling), timeoutMs: ceiling })
       .describe("The most that any request gets"),
     artifacts: z.object({ maxFiles: z.number(), maxBytes: z.number() }).describe("What comes back from one execution"),
     workspaces: z.object({

@@ -30,6 +30,28 @@ export type EngineFacts = z.infer<typeof engineFactsSchema>;
 export const controllerNameSchema = z.enum(["cpu", "cpuset", "io", "memory", "pids", "swap", "seccomp"]);
 export type ControllerName = z.infer<typeof controllerNameSchema>;
 
+/** Every cause that a diagnosis gives. Programs match on these, and docs/hosts.md has a section for each. */
+export const HOST_CAUSES = [
+  "not-delegated",
+  "delegation-pending",
+  "daemon-not-restarted",
+  "delegation-removed",
+  "cpuset-needs-cpu",
+  "no-cgroup-driver",
+  "no-user-session",
+  "disabled-at-boot",
+  "absent-from-kernel",
+  "not-mounted",
+  "not-mounted-for-daemon",
+  "held-by-cgroup-v1",
+  "withheld-by-outer-host",
+  "no-swap-accounting",
+  "seccomp-off-by-default",
+  "seccomp-unsupported",
+  "engine-reports-missing",
+  "host-not-readable",
+] as const;
+
 export const controllerSchema = z
   .object({
     name: controllerNameSchema,

@@ -30,6 +30,7 @@ export const executionSummarySchema = z
     formatVersion: z.int().min(1).describe("The format that it was first stored in, and so the rules that judged it"),
     kind: kindSchema,
     engine: z.string(),
+    host: z.string().nullable().describe("The name of the engine's host. Null until it has a sandbox."),
     sandboxId: z.string().nullable(),
     containerId: z.string().nullable(),
     containerName: z.string().nullable(),

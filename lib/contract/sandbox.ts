@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { limitsInputSchema } from "./limits";
+import { limitsInputSchema, limitsWith } from "./limits";
 import { sampleSchema } from "./sample";
 import { verdictSchema } from "./verdict";
 
@@ -12,6 +12,7 @@ export const sandboxSchema = z
     name: z.string(),
     image: z.string(),
     engine: z.string(),
+    host: z.string().describe("The name of the engine's host that it runs on"),
     kind: kindSchema,
     caller: z.string().nullable(),
     startedAt: z.string(),
@@ -24,7 +25,7 @@ export const sandboxSchema = z
   .meta({ id: "Sandbox" });
 export type Sandbox = z.infer<typeof sandboxSchema>;
 
-export const THROTTLE_LIMITS = ["cpu", "memory", "pids"] as const;
+export const THROTTLE_LIMITS = limitsWith("gauged");
 export const throttleRequestSchema = z.strictObject({
   limits: limitsInputSchema.refine((limits) => {
     const entries = Object.entries(limits);

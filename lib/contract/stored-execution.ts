@@ -44,7 +44,8 @@ export function upgradeEvent(stored: unknown): ExecutionEvent {
 
 function fromFormat1(stored: Fields): unknown {
   const partial = stored.outcome === "interrupted" || stored.outcome === "unknown" || stored.state === "running";
-  return mapped(filled(stored, { formatVersion: 1, workspaceStatus: null }), {
+  const host = stored.containerId && isFields(stored.engineFacts) ? stored.engineFacts.hostName : null;
+  return mapped(filled(stored, { formatVersion: 1, host, workspaceStatus: null }), {
     request: (request) => mapped(request, { limits: upgradeLimits }),
     usage: (usage) => filled(usage, { partial }),
     verdicts: each(upgradeVerdict),

@@ -1,260 +1,78 @@
-import type { Duplex, Readable } from "node:stream";
-import type Docker from "dockerode";
-import { EngineError, nullOn } from "./engine-error";
-import { jsonLines } from "./json-lines";
-import type { RegistryLogin } from "./registry-login";
+import type { Cause, EngineFacts, EngineView, Fix, Host, LimitName, Limits } from "../contract";
+import type { RawEvidence } from "../kernel/source";
+import type { ContainerEvent, ContainerRecord, Maker, StatsReading } from "./container";
+import type { OutputListener, Process } from "./process";
+import type { Image, SandboxSpec, StartedSandbox } from "./sandbox";
 
-export type ContainerRecord = Docker.ContainerInspectInfo;
-export type ContainerSpec = Docker.ContainerCreateOptions;
-export type ImageRecord = Docker.ImageInspectInfo;
-
-export interface ContainerEvent {
-  Action: string;
-  Actor: { ID: string; Attributes?: Record<string, string> };
-  timeNano: number;
+/** An address at which an engine may answer. */
+export interface EngineEndpoint extends Pick<EngineView, "name" | "url" | "origin" | "isDefault"> {
+  /** Whatever the connection makes is marked as `maker`'s. */
+  connect(maker: Maker): Promise<Engine>;
+  /** Why connecting failed, or why the connection was lost, and what mends that. */
+  explain(error: unknown): { cause: Cause; fix: Fix };
 }
 
-export interface PullProgress {
-  id?: string;
-  status?: string;
-  progressDetail?: { current?: number; total?: number };
+/** An engine's answer to a change of limits that it would not make. */
+export interface Refusal {
+  limits: LimitName[];
+  message: string;
 }
 
-/** A failure after the first byte arrives as a line, under status 200. API 1.48 deprecates `error`. */
-interface LateFailure {
-  error?: string;
-  errorDetail?: { message?: string };
+export interface PullOptions {
+  onProgress?: (summary: string) => void;
+  signal?: AbortSignal;
 }
 
-export interface Exec {
-  /** Framed output, and the process's stdin. Never half close it: a Windows named pipe then drops the output. */
-  stream: Duplex;
-  inspect: () => Promise<{ Pid: number; Running: boolean; ExitCode: number | null }>;
-}
+/** One connection to something that runs containers. A call that it refuses or never answers throws an EngineError. */
+export interface Engine {
+  readonly facts: EngineFacts;
+  /** Its containers get cgroups of their own. Without those, stats and cgroup files describe something else. */
+  readonly hasCgroups: boolean;
+  /** Its stats come too seldom to be worth streaming where the kernel's counters can be read. */
+  readonly hasSlowStats: boolean;
 
-/** Long enough for a loaded or emulated host; an engine that hangs is noticed sooner, by its ping. */
-const CALL_TIMEOUT_MS = 120_000;
-const OK = { 101: true, 200: true, 201: true, 204: true, 304: true };
-const NOT_UPGRADED =
-  "the connection was not upgraded; a proxy in front of the engine must pass on the Connection and Upgrade headers";
-
-/** The calls that limitproof makes to one engine. Every failure is an EngineError. */
-export class Engine {
-  private readonly calls = new Set<AbortController>();
-  private readonly sockets = new Set<Duplex>();
-
-  constructor(private readonly docker: Docker) {}
-
+  ping(timeoutMs: number): Promise<void>;
   /** Fails every call in flight and drops every stream, so that nothing waits on an engine that has hung. */
-  close(): void {
-    for (const call of this.calls) call.abort();
-    for (const socket of this.sockets) socket.destroy();
-  }
+  close(): void;
+  /** Whether another connection leads to this same engine. */
+  isSameAs(other: Engine): Promise<boolean>;
 
-  async ping(timeoutMs: number): Promise<void> {
-    await this.call((abortSignal) => this.dial({ method: "GET", path: "/_ping", abortSignal }), timeoutMs);
-  }
-
-  /** The engine's own account of itself. Its shape differs between products, so callers parse it. */
-  info(): Promise<unknown> {
-    return this.call((abortSignal) => this.dial({ method: "GET", path: "/info", abortSignal }));
-  }
-
-  async listIds(options: { all?: boolean; label?: string } = {}): Promise<string[]> {
-    const filters = JSON.stringify(options.label ? { label: [options.label] } : {});
-    const list = await this.call((abortSignal) =>
-      this.docker.listContainers({ all: options.all, filters, abortSignal }),
-    );
-    return list.map((container) => container.Id);
-  }
-
-  /** Null once the container is gone. */
-  inspect(id: string): Promise<ContainerRecord | null> {
-    return this.call((abortSignal) => this.docker.getContainer(id).inspect({ abortSignal })).catch(nullOn(404));
-  }
-
-  /** Dials by itself because dockerode's createContainer drops the warnings, the only sign of a discarded limit. */
-  async create(name: string, spec: ContainerSpec): Promise<{ id: string; warnings: string[] }> {
-    const created = await this.post<{ Id: string; Warnings?: string[] | null }>("/containers/create?", spec, { name });
-    return { id: created.Id, warnings: created.Warnings ?? [] };
-  }
-
-  async start(id: string): Promise<void> {
-    await this.post(`/containers/${id}/start`);
-  }
-
-  attach(id: string): Promise<Duplex> {
-    // With the default body, dockerode can write its own options to the container's stdin.
-    const query = { stream: true, stdin: true, stdout: true, stderr: true };
-    return this.hijack({ path: `/containers/${id}/attach?`, options: { _query: query }, file: Buffer.alloc(0) });
-  }
-
-  async exec(id: string, command: string[], user?: string): Promise<Exec> {
-    const attach = { AttachStdin: true, AttachStdout: true, AttachStderr: true };
-    const { Id } = await this.post<{ Id: string }>(`/containers/${id}/exec`, { Cmd: command, User: user, ...attach });
-    const stream = await this.hijack({ path: `/exec/${Id}/start`, options: { Detach: false, Tty: false } });
-    return { stream, inspect: () => this.call((abortSignal) => this.docker.getExec(Id).inspect({ abortSignal })) };
-  }
-
-  /** Returns the engine's warnings. */
-  async update(id: string, resources: object): Promise<string[]> {
-    return (await this.post<{ Warnings?: string[] | null }>(`/containers/${id}/update`, resources)).Warnings ?? [];
-  }
-
-  async stop(id: string): Promise<void> {
-    await this.post(`/containers/${id}/stop`).catch(nullOn(404));
-  }
-
-  /** Kills the container, deletes it with its anonymous volumes, and returns once it is gone. */
-  async remove(id: string): Promise<void> {
-    const container = this.docker.getContainer(id);
-    try {
-      await this.call((abortSignal) => container.remove({ force: true, v: true, abortSignal }));
-    } catch (error) {
-      // 409: auto-removal got there first.
-      if (error instanceof EngineError && error.statusCode === 409) {
-        await this.post(`/containers/${id}/wait?`, undefined, { condition: "removed" }).catch(nullOn(404));
-      } else if (await this.inspect(id)) throw error;
-    }
-  }
-
-  inspectImage(name: string): Promise<ImageRecord | null> {
-    const path = `/images/${name}/json`;
-    return this.call((abortSignal) => this.dial<ImageRecord>({ method: "GET", path, abortSignal })).catch(nullOn(404));
-  }
-
-  async listImageTags(): Promise<string[]> {
-    const images = await this.call((abortSignal) => this.docker.listImages({ abortSignal }));
-    return images.flatMap((image) => image.RepoTags ?? []).filter((tag) => !tag.startsWith("<none>"));
-  }
-
-  async pullImage(
-    name: string,
-    onProgress: (progress: PullProgress) => void,
-    signal?: AbortSignal,
-    login: RegistryLogin | null = null,
-  ): Promise<void> {
-    // dockerode adds the tag "latest"; without one the engine would pull every tag.
-    const open = (abortSignal: AbortSignal): Promise<NodeJS.ReadableStream> =>
-      this.docker.pull(name, { abortSignal, ...(login && { authconfig: login }) });
-    await this.drain(await this.open(open, signal), onProgress);
-  }
-
-  /** Makes an image, named REPOSITORY:TAG, of a container's files. `changes` are Dockerfile lines. */
-  async commit(id: string, name: string, changes: string[]): Promise<void> {
-    const [repo, tag] = name.split(":");
-    await this.post("/commit?", {}, { container: id, repo, tag, changes: changes.join("\n") });
-  }
-
-  /** Runs `look` while the engine has an empty volume of this name. */
-  async withVolume<T>(name: string, look: () => Promise<T>): Promise<T> {
-    await this.post("/volumes/create", { Name: name });
-    try {
-      return await look();
-    } finally {
-      await this.call((abortSignal) => this.dial({ method: "DELETE", path: `/volumes/${name}`, abortSignal }));
-    }
-  }
-
-  hasVolume(name: string): Promise<boolean> {
-    const found = this.call((abortSignal) => this.dial({ method: "GET", path: `/volumes/${name}`, abortSignal }));
-    return found.catch(nullOn(404)).then(Boolean);
-  }
-
-  /** Makes an image from a tar of a root file system. `changes` are Dockerfile lines, such as ENV. */
-  async importImage(name: string, tar: Readable, changes: string[] = []): Promise<void> {
-    const query = new URLSearchParams([["fromSrc", "-"], ["repo", name], ...changes.map((line) => ["changes", line])]);
-    const options = { method: "POST", path: `/images/create?${query.toString()}&`, file: tar, isStream: true };
-    await this.drain(await this.open((abortSignal) => this.dial({ ...options, options: { _query: {} }, abortSignal })));
-  }
+  /** Diagnoses each of its hosts. It never throws: what cannot be read is `unknown`, with the reason. */
+  readHosts(): Promise<Host[]>;
+  /** What every verdict on this host may need to know of it, and of the engine. */
+  evidenceOn(host: Host): RawEvidence[];
+  /** Evidence on what a container gets that asks for nothing. This may start one, so it is asked for only at need. */
+  probeDefaults(): Promise<RawEvidence[]>;
 
   /** Resolves once the engine is listening, so that a list taken afterwards misses nothing. */
-  async events(signal: AbortSignal): Promise<AsyncIterable<ContainerEvent>> {
-    const filters = { type: ["container" as const] };
-    return jsonLines(await this.open((abortSignal) => this.docker.getEvents({ filters, abortSignal }), signal));
-  }
+  watch(signal: AbortSignal): Promise<AsyncIterable<ContainerEvent>>;
+  listRunning(): Promise<string[]>;
+  /** The containers that this server has made, running or not, through any connection. */
+  listOwn(): Promise<{ containerId: string; maker: Maker }[]>;
+  /** The short id by which the API knows a container. */
+  sandboxIdOf(containerId: string): string;
+  /** Null once the container is gone. */
+  describe(containerId: string): Promise<ContainerRecord | null>;
+  stats(containerId: string, signal: AbortSignal): AsyncIterable<StatsReading>;
+  /** Passes on a container's log from `since`, until the container ends or the signal aborts. */
+  followOutput(record: ContainerRecord, since: Date, onOutput: OutputListener, signal: AbortSignal): Promise<void>;
+  exec(containerId: string, argv: string[]): Promise<Process>;
+  /** Applies the `changed` ones of `limits` to a running container. */
+  resize(containerId: string, limits: Limits, changed: LimitName[]): Promise<Refusal | null>;
+  stop(containerId: string): Promise<void>;
+  /** Kills the container, and resolves once it is gone. */
+  remove(containerId: string): Promise<void>;
 
-  async stats(id: string, signal: AbortSignal): Promise<AsyncIterable<Partial<Docker.ContainerStats>>> {
-    const container = this.docker.getContainer(id);
-    const open = (abortSignal: AbortSignal): Promise<NodeJS.ReadableStream> =>
-      container.stats({ stream: true, abortSignal } as { stream: true });
-    return jsonLines(await this.open(open, signal));
-  }
+  listImages(): Promise<string[]>;
+  /** Null if the engine does not have it. */
+  findImage(name: string): Promise<Image | null>;
+  pullImage(name: string, options?: PullOptions): Promise<void>;
+  /** What mends a pull that failed with this message. `starter` says that the starter image could stand in. */
+  pullRemedy(name: string, problem: string, starter: boolean): Fix;
 
-  /** Follows a container's log from `since`. The bytes are framed unless the container has a TTY. */
-  logs(id: string, since: Date, signal: AbortSignal): Promise<AsyncIterable<Buffer>> {
-    const options = { follow: true as const, stdout: true, stderr: true, since: since.getTime() / 1000 };
-    return this.open((abortSignal) => this.docker.getContainer(id).logs({ ...options, abortSignal }), signal);
-  }
-
-  private async drain(stream: AsyncIterable<Buffer>, onProgress?: (progress: PullProgress) => void): Promise<void> {
-    for await (const line of jsonLines<PullProgress & LateFailure>(stream)) {
-      const failure = line.errorDetail?.message ?? line.error;
-      if (failure) throw EngineError.refusal(500, failure);
-      onProgress?.(line);
-    }
-  }
-
-  private async call<T>(run: (signal: AbortSignal) => Promise<T>, timeoutMs = CALL_TIMEOUT_MS): Promise<T> {
-    const call = new AbortController();
-    const timer = setTimeout(() => call.abort(), timeoutMs);
-    this.calls.add(call);
-    try {
-      return await run(call.signal);
-    } catch (error) {
-      throw new EngineError(call.signal.aborted ? new Error("the engine did not answer") : error);
-    } finally {
-      clearTimeout(timer);
-      this.calls.delete(call);
-    }
-  }
-
-  /** A stream has no time limit: it lasts until it ends, `signal` aborts, or the engine is closed. */
-  private async open(
-    run: (signal: AbortSignal) => Promise<NodeJS.ReadableStream>,
-    signal?: AbortSignal,
-  ): Promise<Readable> {
-    const call = new AbortController();
-    const abort = (): void => call.abort();
-    const forget = (): void => {
-      this.calls.delete(call);
-      signal?.removeEventListener("abort", abort);
-    };
-    this.calls.add(call);
-    if (signal?.aborted) abort();
-    signal?.addEventListener("abort", abort);
-    try {
-      // Readers see errors through iteration; this listener covers the time before they start.
-      return ((await run(call.signal)) as Readable).on("error", () => {}).once("close", forget);
-    } catch (error) {
-      forget();
-      throw new EngineError(error);
-    }
-  }
-
-  private async hijack(options: { path: string; options: object; file?: Buffer }): Promise<Duplex> {
-    const socket = await this.call((abortSignal) =>
-      this.dial<Duplex>({ ...options, method: "POST", hijack: true, isStream: true, abortSignal }),
-    );
-    // Without the upgrade the engine answers 200, and docker-modem hands over a response that cannot be written to.
-    if (!socket.writable) {
-      socket.on("error", () => {}).destroy();
-      throw EngineError.refusal(502, NOT_UPGRADED);
-    }
-    this.sockets.add(socket);
-    // A reset shows as "close", which every reader handles.
-    return socket.on("error", () => {}).once("close", () => this.sockets.delete(socket));
-  }
-
-  private post<T>(path: string, body: object = {}, query: object = {}): Promise<T> {
-    const options = { _body: body, _query: query };
-    return this.call((abortSignal) => this.dial<T>({ method: "POST", path, options, abortSignal }));
-  }
-
-  private dial<T>(options: { path: string; [option: string]: unknown }): Promise<T> {
-    return new Promise((resolve, reject) => {
-      const request = { ...options, statusCodes: OK } as Parameters<Docker["modem"]["dial"]>[0];
-      this.docker.modem.dial(request, (error, result) => (error ? reject(error) : resolve(result as T)));
-    });
-  }
+  /**
+   * Starts a sandbox, and gives it to `greet`, which throws a RunFailure if the sandbox does not work. The engine may
+   * then remove it and try another, without a setting that it suspects.
+   */
+  startSandbox<T>(spec: SandboxSpec, greet: (started: StartedSandbox) => Promise<T>): Promise<T>;
 }

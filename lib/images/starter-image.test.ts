@@ -5,7 +5,6 @@ import fc from "fast-check";
 import { extract } from "tar-stream";
 import { afterAll, describe, expect, it } from "vitest";
 import { shellQuote } from "../contract";
-import type { Engine } from "../engine/engine";
 import { findPrograms } from "./find-programs";
 import { addPython } from "./host-python";
 import { RootFs } from "./root-fs";
@@ -31,7 +30,7 @@ async function unpack(root: RootFs) {
 }
 
 it("says what to do on a host that is not Linux", async () => {
-  await expect(buildStarterImage({} as Engine, "darwin")).rejects.toThrow(/darwin cannot run.*docker load/);
+  await expect(buildStarterImage({} as never, "darwin")).rejects.toThrow(/darwin cannot run.*docker load/);
 });
 
 describe("Python", () => {

@@ -1,5 +1,5 @@
+import type { Readable } from "node:stream";
 import { formatList, LimitproofError, STARTER_IMAGE } from "../contract";
-import type { Engine } from "../engine/engine";
 import { addNode } from "./host-node";
 import { addPython } from "./host-python";
 import { addTools } from "./host-tools";
@@ -17,6 +17,11 @@ const SETTINGS = [
   'CMD ["sh"]',
 ];
 
+export interface ImageImporter {
+  /** Makes an image from a tar of a root file system. `changes` are Dockerfile lines, such as ENV. */
+  importImage(name: string, tar: Readable, changes: string[]): Promise<void>;
+}
+
 export interface StarterImage {
   /** Such as "sh, Python 3.11.2 and Node 20.20.2". */
   contents: string;
@@ -25,7 +30,7 @@ export interface StarterImage {
 }
 
 /** Builds the image from this host's own programs, with no registry and no root. It replaces an earlier one. */
-export async function buildStarterImage(engine: Engine, platform = process.platform): Promise<StarterImage> {
+export async function buildStarterImage(engine: ImageImporter, platform = process.platform): Promise<StarterImage> {
   if (platform !== "linux") {
     throw new LimitproofError(
       "invalid-request",

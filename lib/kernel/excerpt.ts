@@ -1,6 +1,7 @@
 import type { ProcFile } from "../limits/limit";
 import { parseMountinfo, USUAL_DEVICE, type Mount } from "../limits/parse/mountinfo";
 import { parseInterfaces } from "../limits/parse/net";
+import { READS } from "../limits/registry";
 
 const MAX_NETWORK_LINES = 32;
 
@@ -25,7 +26,11 @@ const EXCERPTS: Record<ProcFile, (raw: string) => string> = {
     lines(raw)
       .filter((line) => /^(Uid|Cap(Inh|Prm|Eff|Bnd)|NoNewPrivs|Seccomp):/.test(line))
       .join("\n"),
-  limits: (raw) => /^Max processes.*\S/m.exec(raw)?.[0] ?? "",
+  limits: (raw) =>
+    lines(raw)
+      .filter((line) => READS.ulimits.some((row) => line.startsWith(row)))
+      .map((line) => line.trimEnd())
+      .join("\n"),
   uid_map: (raw) => raw,
   mountinfo: (raw) =>
     parseMountinfo(raw)

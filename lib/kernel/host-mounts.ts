@@ -4,7 +4,7 @@ import { formatBinds, type Bind } from "../limits/parse/binds";
 import { holdsFiles, parseMountinfo, type Mount } from "../limits/parse/mountinfo";
 import { kernelFolders, readKernelFile } from "./files";
 import { ENGINE_BINDS } from "./process";
-import { kernelFile, type Found } from "./source";
+import { kernelFile, type RawEvidence } from "./source";
 
 /** What the engine itself mounts into a container. The record names any mount of the user's at these places. */
 const isEngines = ({ path }: Mount): boolean =>
@@ -54,7 +54,7 @@ function disksUnder(mount: Mount, hostMounts: Mount[]): string[] {
 }
 
 /** What a container's mounts are on the host, from its own table of mounts and the host's. */
-export function mountEvidence(mountinfo: string, hostMountinfo: string): Found[] {
+export function mountEvidence(mountinfo: string, hostMountinfo: string): RawEvidence[] {
   const [mounts, hostMounts] = [parseMountinfo(mountinfo), parseMountinfo(hostMountinfo)];
   const disks = mounts
     .filter((mount) => holdsFiles(mount) && (mount.type !== "overlay" || mount.path === "/"))

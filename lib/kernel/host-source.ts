@@ -10,7 +10,7 @@ import { OtherProcesses } from "./other-processes";
 import { readProcessState, seesContainerFiles, type ProcessState } from "./process";
 import { sharedMemory } from "./shared-memory";
 import { readShared } from "./shared-reads";
-import { kernelFile, type Found, type KernelSource } from "./source";
+import { kernelFile, type RawEvidence, type KernelSource } from "./source";
 
 /** The limits whose value in a parent also binds its children, and how each spells "none". */
 const INHERITED = /^(cpu\.|pids\.|memory\..*(max|limit_in_bytes)$)/;
@@ -20,9 +20,9 @@ const NO_CEILING = /^(max|-1|\d{17,})\b/;
 export class HostSource implements KernelSource {
   readonly from = "host";
   private readonly files = new OpenFiles();
-  private readonly excerpts = new Map<string, { raw: string | null; found: Found }>();
+  private readonly excerpts = new Map<string, { raw: string | null; found: RawEvidence }>();
   private readonly others = new OtherProcesses();
-  private ofMounts: Found[] = [];
+  private ofMounts: RawEvidence[] = [];
   private closed = false;
 
   private constructor(
@@ -67,7 +67,7 @@ export class HostSource implements KernelSource {
     return this.membership === other.membership;
   }
 
-  evidence(): Promise<Found[] | null> {
+  evidence(): Promise<RawEvidence[] | null> {
     return this.whileAlive((state) => [
       ...this.cgroupEvidence(),
       ...(this.seesProgram ? this.procEvidence(state) : []),
@@ -99,7 +99,7 @@ export class HostSource implements KernelSource {
   }
 
   /** The check comes after the read, so that a read which raced the exit is thrown away. */
-  private whileAlive(read: (state: ProcessState) => Found[]): Promise<Found[] | null> {
+  private whileAlive(read: (state: ProcessState) => RawEvidence[]): Promise<RawEvidence[] | null> {
     try {
       const before = this.closed ? null : this.state();
       if (!before || (before.starting && this.seesProgram)) return Promise.resolve(null);
@@ -111,7 +111,7 @@ export class HostSource implements KernelSource {
     }
   }
 
-  private cgroupEvidence(): Found[] {
+  private cgroupEvidence(): RawEvidence[] {
     const membershipPath = `/proc/${this.pid}/cgroup`;
     const membership = this.files.read(membershipPath) ?? "";
     if (membership !== this.membership && !this.state()?.exiting) {
@@ -142,7 +142,7 @@ export class HostSource implements KernelSource {
     });
   }
 
-  private procEvidence({ parentPid }: ProcessState): Found[] {
+  private procEvidence({ parentPid }: ProcessState): RawEvidence[] {
     const ofFiles = READS.proc.map((file) => {
       const path = `/proc/${this.pid}/${file}`;
       // The others, if kept open, would go on showing a namespace that the process has left.

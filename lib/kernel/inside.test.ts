@@ -4,7 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { InsideFiles, isPlainRuntime, parseShown, SHOW_FUNCTION, type Shown } from "./inside";
+import { runtimeKind } from "../limits/runtime";
+import { InsideFiles, parseShown, SHOW_FUNCTION, type Shown } from "./inside";
 
 it("reads files back through a real shell, however much they look like its own marks", () => {
   const folder = mkdtempSync(join(tmpdir(), "limitproof-show-"));
@@ -53,6 +54,6 @@ describe("evidence from inside", () => {
 
   it("trusts only runtimes that it knows to be plain", () => {
     const runtimes = ["runc", "crun", "io.containerd.runc.v2", "runsc", "kata-runtime", "sysbox-runc"];
-    expect(runtimes.filter(isPlainRuntime)).toEqual(["runc", "crun", "io.containerd.runc.v2"]);
+    expect(runtimes.filter((name) => runtimeKind(name) === "plain")).toEqual(["runc", "crun", "io.containerd.runc.v2"]);
   });
 });

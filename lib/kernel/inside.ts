@@ -3,7 +3,7 @@ import { READS } from "../limits/registry";
 import { shellScript } from "../util/shell-script";
 import { COUNTER_FILES, parseCounters, type CgroupVersion, type Counters } from "./counters";
 import { excerpt } from "./excerpt";
-import { kernelFile, type Found } from "./source";
+import { kernelFile, type RawEvidence } from "./source";
 
 /** Defines the shell function `show`, whose answer `parseShown` reads. */
 export const SHOW_FUNCTION = shellScript("show");
@@ -42,8 +42,8 @@ export class InsideFiles {
     return this.trustCgroups ? COUNTER_FILES[this.version].map((file) => this.cgroupPath(file)) : [];
   }
 
-  evidence(shown: Shown): Found[] {
-    const item = (key: string, path: string, cut: (raw: string) => string = (raw) => raw): Found[] => {
+  evidence(shown: Shown): RawEvidence[] {
+    const item = (key: string, path: string, cut: (raw: string) => string = (raw) => raw): RawEvidence[] => {
       const raw = shown.get(path);
       return raw === undefined ? [] : [{ ...kernelFile(key, path, raw === null ? null : cut(raw)), inside: true }];
     };
@@ -79,9 +79,4 @@ export class InsideFiles {
   private procPath(file: string): string {
     return `/proc/${file === "status" ? this.pid : "self"}/${file}`;
   }
-}
-
-/** Runtimes that put the program straight on the host's kernel, so that its cgroup files are real. */
-export function isPlainRuntime(runtime: string | undefined): boolean {
-  return /^(|oci|runc|crun|youki|nvidia|io\.containerd\.runc\.v\d)$/.test(runtime ?? "");
 }

@@ -1,11 +1,11 @@
 import { readKernelLink } from "./files";
-import { kernelFile, type Found } from "./source";
+import { kernelFile, type RawEvidence } from "./source";
 
 /**
  * Whether a container has namespaces of its own. The parent of its main process is the engine's shim, which lives in the
  * host's. Only root, or the container's own user, may read these links, so there may be no evidence.
  */
-export function namespaceEvidence(pid: number, parentPid: number): Found[] {
+export function namespaceEvidence(pid: number, parentPid: number): RawEvidence[] {
   const lines: string[] = [];
   for (const name of ["pid", "ipc", "net"]) {
     const [own, hosts] = [pid, parentPid].map((each) => readKernelLink(`/proc/${each}/ns/${name}`));

@@ -3,7 +3,7 @@ import { excerpt } from "./excerpt";
 import { kernelFolders, readKernelFile } from "./files";
 import { hasEnded, readProcessState } from "./process";
 import { readShared } from "./shared-reads";
-import { kernelFile, type Found } from "./source";
+import { kernelFile, type RawEvidence } from "./source";
 
 /** A process counts once it is this old, so that a health check or a short exec changes no verdict. */
 export const LASTING_MS = 5000;
@@ -67,7 +67,7 @@ export class OtherProcesses {
   /** In the order in which they were last read. */
   private readonly seen = new Map<string, Seen>();
 
-  evidence(cgroup: string, main: { pid: number; status: string }): Found[] {
+  evidence(cgroup: string, main: { pid: number; status: string }): RawEvidence[] {
     const { pids, whole } = members(cgroup);
     const present = new Set(pids);
     // A list without the main process is not this container's, or is in numbers that mean nothing here.

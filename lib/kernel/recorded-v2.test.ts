@@ -1,14 +1,15 @@
 import { describe, expect, it, vi } from "vitest";
 import { recordedContainer, recordedHost, type KernelFiles } from "../../e2e/vm/fixtures";
 import { LIMIT_NAMES, NO_LIMITS, type Limits, type Verdict } from "../contract";
-import { diagnose } from "../host/diagnose";
+import { diagnose } from "../docker/host/diagnose";
 import { Sampler } from "../monitor/sampler";
-import type { Session } from "../monitor/session";
-import { statsCounters, statsEvidence } from "../monitor/stats-counters";
+import { hostEvidence, recordEvidence } from "../docker/evidence";
+import { runtimeKind } from "../limits/runtime";
+import { statsCounters, statsEvidence } from "../docker/stats";
 import { Verifier } from "../monitor/verifier";
 import { STRICT } from "../policy/strict";
 import { HostSource } from "./host-source";
-import { InsideFiles, isPlainRuntime, parseShown } from "./inside";
+import { InsideFiles, parseShown } from "./inside";
 
 // Every file here was recorded on a cgroup v2 host, by e2e/vm/record-fixtures.ts.
 const disk = vi.hoisted(() => ({ files: {} as KernelFiles, clockMs: 0 }));
@@ -23,6 +24,8 @@ vi.spyOn(performance, "now").mockImplementation(() => disk.clockMs);
 
 type CpuStats = { cpu_usage: { total_usage: number }; system_cpu_usage: number; online_cpus: number };
 
+/** The containers were recorded with no limit on open files. */
+const RECORDED = LIMIT_NAMES.filter((name) => name !== "openFiles");
 const ALL: Limits = { ...STRICT.limits, cpuset: "0", io: { writeBps: 1024 * 1024 } };
 
 function open(container: string, host: string, asked: Limits | null = ALL) {
@@ -30,16 +33,21 @@ function open(container: string, host: string, asked: Limits | null = ALL) {
   const reading = recordedHost(host);
   // Time passes, so that nothing is remembered of the last fixture's parent cgroups.
   Object.assign(disk, { files: fixture.files, clockMs: disk.clockMs + 60_000 });
-  const session = { url: "", facts: reading.facts, host: diagnose(reading, "") } as Session;
-  const verifier = new Verifier(session, asked && { by: "request", limits: asked });
-  verifier.setRecord(fixture.record);
+  const diagnosed = diagnose(reading, "");
+  const engine = { evidenceOn: () => hostEvidence(reading.facts, diagnosed, "") };
+  const verifier = new Verifier(
+    { engine, host: () => diagnosed },
+    diagnosed.name,
+    asked && { by: "request", limits: asked },
+  );
+  verifier.set("record", recordEvidence(fixture.record));
   const source = HostSource.open(fixture.record.State.Pid, fixture.record.Id)!;
   return { ...fixture, verifier, source, product: reading.facts.product };
 }
 
 async function judged(from: "host" | "inside", ...args: Parameters<typeof open>): Promise<Verdict[]> {
   const { verifier, source, record, inside } = open(...args);
-  const files = new InsideFiles(2, 1, isPlainRuntime(record.HostConfig.Runtime));
+  const files = new InsideFiles(2, 1, runtimeKind(record.HostConfig.Runtime) === "plain");
   verifier.set("kernel", from === "host" ? (await source.evidence())! : files.evidence(parseShown(inside.split("\n"))));
   return verifier.verdicts();
 }
@@ -67,12 +75,12 @@ describe.for(["system", "rootless", "podman"])("the %s engine", (engine) => {
   describe.for(["host", "inside"] as const)("read from %s", (from) => {
     it("enforces every limit on a container that has them", async () => {
       // Under --read-only, Podman adds scratch space with no size at /run and /var/tmp.
-      const held = LIMIT_NAMES.filter((name) => name !== "tmpfs" || engine !== "podman");
+      const held = RECORDED.filter((name) => name !== "tmpfs" || engine !== "podman");
       expect(having(await judged(from, `${engine}-limited`, engine), "enforced")).toEqual(held);
     });
 
     it("enforces none on its twin that has none", async () => {
-      expect(having(await judged(from, `${engine}-unlimited`, engine), "not-enforced")).toEqual(LIMIT_NAMES);
+      expect(having(await judged(from, `${engine}-unlimited`, engine), "not-enforced")).toEqual(RECORDED);
     });
 
     it.for(["limited", "unlimited"])("flags nothing on the %s container when nothing is expected", async (kind) => {

@@ -10,9 +10,10 @@ import {
   type Reading,
   type Verdict,
 } from "../contract";
-import type { Dossier } from "./dossier";
+import type { EvidenceSet } from "./evidence-set";
 import type { Ask, Limit, Review } from "./limit";
-import { inCgroup } from "./registry";
+import { recordedMemory } from "./readings";
+import { BINDING, inCgroup } from "./registry";
 import { explainUnavailable } from "./unavailable";
 
 type Finding = Pick<Verdict, "status" | "summary"> & Partial<Pick<Verdict, "cause" | "fix" | "mayBeDropped">>;
@@ -21,7 +22,7 @@ type Finding = Pick<Verdict, "status" | "summary"> & Partial<Pick<Verdict, "caus
 export interface Case<N extends LimitName> {
   name: N;
   limit: Limit<N>;
-  evidence: Dossier;
+  evidence: EvidenceSet;
   recorded: Reading<LimitValue<N>>;
   effective: Reading<LimitValue<N>>;
   /** The name of the process that `effective` was read from, if that is not the main one. */
@@ -36,7 +37,7 @@ export interface Case<N extends LimitName> {
 const sentences = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" ");
 const note = (review: Review | null): string | undefined => (review?.kind === "note" ? review.text : undefined);
 
-export function withoutCgroups(name: LimitName, evidence: Dossier): boolean {
+export function withoutCgroups(name: LimitName, evidence: EvidenceSet): boolean {
   return inCgroup(name) && evidence.text("engine/cgroupDriver") === "none";
 }
 
@@ -60,11 +61,11 @@ function reality<N extends LimitName>(found: Case<N>): string {
 }
 
 function notSet<N extends LimitName>(found: Case<N>, expected: Ask<N> | null): Finding {
-  const { name, limit, evidence, fault, review, lifted } = found;
+  const { name, evidence, fault, review, lifted } = found;
   const amount = expected && LIMITS[name].kind === "resource" && formatLimit(name, expected.value);
   const lead = amount ? `Expected ${amount}, but none is set.` : expected ? "Expected, but not set." : "Not set.";
   // Swap can be asked for only beside memory, and is no matter on a host that has none.
-  const askable = name !== "swap" || (review?.kind !== "holds" && Boolean(evidence.inspect("HostConfig.Memory")));
+  const askable = name !== "swap" || (review?.kind !== "holds" && recordedMemory(evidence) > 0);
   const mayBeDropped = !lifted && askable && evidence.text(`engine/drops/${name}`) !== undefined;
   const warning = mayBeDropped && "This engine drops this limit without a trace, so it may have been asked for.";
   return {
@@ -72,7 +73,7 @@ function notSet<N extends LimitName>(found: Case<N>, expected: Ask<N> | null): F
     mayBeDropped,
     summary: sentences(lead, reality(found), note(review), warning),
     cause: fault?.cause,
-    fix: fault?.fix ?? (expected && fix(`Start the container with ${limit.flag(expected.value)}.`)),
+    fix: fault?.fix ?? (expected && fix(`Start the container with ${BINDING.howToAsk(name, expected.value)}.`)),
   };
 }
 
@@ -116,17 +117,17 @@ function failure<N extends LimitName>(found: Case<N>, ask: Ask<N>): Cause | null
 }
 
 function notEnforced<N extends LimitName>(found: Case<N>, ask: Ask<N>, cause: Cause, held: boolean): Finding {
-  const { name, limit, fault } = found;
+  const { name, fault } = found;
   const expected = ask.by === "expectation";
   const lead = `${expected ? "Expected" : "Asked for"} ${formatLimit(name, ask.value)}, but that is not enforced.`;
   const remedies: Record<string, string | false> = {
     "other-process": "Find that process with docker top, and end it. An exec with --user or --privileged starts one.",
     "other-disk": "Start the container again with a rate on each disk that it uses.",
-    "record-differs": expected && `Start the container with ${limit.flag(ask.value)}.`,
+    "record-differs": expected && `Start the container with ${BINDING.howToAsk(name, ask.value)}.`,
   };
   const remedy =
     remedies[cause.code] ||
-    `Start the container again with ${limit.flag(ask.value)}, and find what removed or overrode it.`;
+    `Start the container again with ${BINDING.howToAsk(name, ask.value)}, and find what removed or overrode it.`;
   const saysItAll = held || cause.code === "limit-passed" || cause.code === "other-process";
   return {
     status: "not-enforced",
@@ -145,7 +146,7 @@ const unverified = (cause: Cause, remedy: Fix | null): Finding => ({
 
 /** How one ask fares, or with null, what it means that there is none. */
 export function find<N extends LimitName>(found: Case<N>, ask: Ask<N> | null): Finding {
-  const { limit, evidence, recorded, effective, review } = found;
+  const { name, limit, evidence, recorded, effective, review } = found;
   if (review?.kind === "not-applicable") return { status: "not-applicable", summary: review.text };
   // Even the record can be gone, for a container that was removed at once.
   const recordKnown = recorded.kind !== "unknown";
@@ -163,13 +164,13 @@ export function find<N extends LimitName>(found: Case<N>, ask: Ask<N> | null): F
   }
   if (review?.kind === "unverified") return unverified(review.cause, null);
   if (review?.kind === "partly-set") return { status: "not-set", summary: `Not set for all of it. ${review.text}` };
-  const unrecorded = ask.by === "expectation" && fallsShort(limit, ask, recorded) && !limit.setByEngine?.(evidence);
+  const unrecorded = ask.by === "expectation" && fallsShort(limit, ask, recorded) && !evidence.record.setByEngine(name);
   if (limit.perProcess === "needs-record" && unrecorded) {
     const message =
       "Its main process meets it, but its record does not ask for it, so a health check or an exec starts without it.";
     return unverified(
       { code: "first-process-only", message },
-      fix(`Start the container with ${limit.flag(ask.value)}.`),
+      fix(`Start the container with ${BINDING.howToAsk(name, ask.value)}.`),
     );
   }
   const onlyMain = limit.perProcess && evidence.text("proc/processes") !== "all" && "Only its main process was read.";

@@ -7,17 +7,17 @@ import {
   type Reading,
   type Verdict,
 } from "../contract";
-import { Dossier } from "./dossier";
+import { EvidenceSet } from "./evidence-set";
 import { fallsShort, find, withoutCgroups, type Case } from "./finding";
 import type { Ask, Limit } from "./limit";
 import { procStatus, UNLIMITED, value } from "./readings";
-import { REGISTRY } from "./registry";
+import { BINDING, REGISTRY } from "./registry";
 
 /** What the kernel holds for the whole container: for a limit that each process has, that of the first to fall short. */
 function effectiveFor<N extends LimitName>(
   name: N,
   asks: Ask<N>[],
-  evidence: Dossier,
+  evidence: EvidenceSet,
 ): Pick<Case<N>, "effective" | "otherProcess"> {
   const limit: Limit<N> = REGISTRY[name];
   const read = limit.effective(evidence);
@@ -44,8 +44,8 @@ export function judge<N extends LimitName>(
   controllers: readonly Controller[] = [],
 ): Verdict {
   const limit: Limit<N> = REGISTRY[name];
-  const evidence = new Dossier(items);
-  const recorded = limit.recorded(evidence);
+  const evidence = new EvidenceSet(BINDING, items);
+  const recorded = evidence.record.limit(name);
   const lifted = outerAsk === "lifted";
   const outer = lifted ? null : outerAsk;
   const hasOwnAsk =

@@ -4,7 +4,8 @@ import { ENGINE, EVERY_LIMIT, evidenceOf, HOLDING, LIMITED_RECORD, record, statu
 import { asked, expected, observed } from "./fixtures/judged";
 import { lost } from "./fixtures/lost";
 import { judge, judgeAgain } from "./judge";
-import { inCgroup, limitsRefusedBy } from "./registry";
+import { limitsRefusedBy } from "./docker/binding";
+import { inCgroup } from "./registry";
 
 const CGROUP_LIMITS = LIMIT_NAMES.filter(inCgroup);
 

@@ -1,7 +1,8 @@
 import type { Reading } from "../contract";
-import type { Dossier } from "./dossier";
+import type { EvidenceSet } from "./evidence-set";
 import { parseCeiling } from "./parse/cgroup";
 import { statusField } from "./parse/status";
+import { runtimeKind } from "./runtime";
 
 export const UNKNOWN = { kind: "unknown" } as const;
 export const UNLIMITED = { kind: "unlimited" } as const;
@@ -19,10 +20,10 @@ export function toggled(on: boolean | null | undefined): Reading<true> {
   return on == null ? UNKNOWN : on ? value(true) : UNLIMITED;
 }
 
-/** A field of the record in which zero, a negative number and null all mean "no limit". */
-export function recordedAmount(evidence: Dossier, field: string): Reading<number> {
-  const amount = evidence.inspect<number>(field);
-  return amount === undefined ? UNKNOWN : amount !== null && amount > 0 ? value(amount) : UNLIMITED;
+/** The memory limit that the record asks for, or 0. */
+export function recordedMemory(evidence: EvidenceSet): number {
+  const reading = evidence.record.limit("memory");
+  return reading.kind === "value" ? reading.value : 0;
 }
 
 export function atMost(asked: number, effective: number): boolean {
@@ -34,7 +35,7 @@ export function atMost(asked: number, effective: number): boolean {
  * file was not read, null when it made no sense. A file that does not exist sets no ceiling.
  */
 export function cgroupCeiling(
-  evidence: Dossier,
+  evidence: EvidenceSet,
   file: string,
   parse: (raw: string, level: string) => number | null = parseCeiling,
 ): number | null | undefined {
@@ -45,8 +46,8 @@ export function cgroupCeiling(
   return ownCeiling === null ? null : Math.min(ownCeiling, ...above);
 }
 
-/** A limit as Docker's stats report it, which is the kernel's value. The monitor supplies no other engine's. */
-export function statsCeiling(evidence: Dossier, limit: "memory" | "pids"): number | null | undefined {
+/** A limit as the engine's stats report it. An engine supplies this only where it is the kernel's value. */
+export function statsCeiling(evidence: EvidenceSet, limit: "memory" | "pids"): number | null | undefined {
   const raw = evidence.text(`stats/${limit}`);
   return raw === undefined ? undefined : parseCeiling(raw);
 }
@@ -56,7 +57,7 @@ export function statsCeiling(evidence: Dossier, limit: "memory" | "pids"): numbe
  * up, so it never counts against a looser value that the daemon reads from the kernel now.
  */
 export function fileOrStats(
-  evidence: Dossier,
+  evidence: EvidenceSet,
   amount: number | null | undefined,
   stats: () => Reading<number>,
 ): Reading<number> {
@@ -66,19 +67,17 @@ export function fileOrStats(
   return now.kind === "unlimited" || (now.kind === "value" && now.value > amount) ? now : ceiling(amount);
 }
 
-export function procStatus(evidence: Dossier, field: string): string | null {
+export function procStatus(evidence: EvidenceSet, field: string): string | null {
   return statusField(evidence.text("proc/status") ?? "", field);
 }
 
-/** The value of one `--security-opt`, "true" when it stands bare, or undefined. The last one wins. */
-export function securityOption(evidence: Dossier, name: string): string | undefined {
-  const options = evidence.inspect<string[]>("HostConfig.SecurityOpt") ?? [];
-  const option = options.findLast(
-    (entry) => entry === name || entry.startsWith(`${name}=`) || entry.startsWith(`${name}:`),
-  );
-  return option === name ? "true" : option?.slice(name.length + 1);
+/** One row of /proc/PID/limits, such as "Max open files". Null where it makes no sense or was not read. */
+export function ulimit(evidence: EvidenceSet, row: string): { soft: number | null; hard: number | null } {
+  const [, soft = "", hard = ""] =
+    new RegExp(`^${row}\\s+(\\S+)\\s+(\\S+)`, "m").exec(evidence.text("proc/limits") ?? "") ?? [];
+  return { soft: parseCeiling(soft), hard: parseCeiling(hard) };
 }
 
-export function underGvisor(evidence: Dossier): boolean {
-  return /runsc|gvisor/i.test(evidence.inspect<string>("HostConfig.Runtime") ?? "");
+export function underGvisor(evidence: EvidenceSet): boolean {
+  return runtimeKind(evidence.record.runtime()) === "gvisor";
 }

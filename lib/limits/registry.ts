@@ -1,4 +1,6 @@
 import { LIMIT_NAMES, type LimitName } from "../contract";
+import type { Binding } from "./binding";
+import { dockerBinding } from "./docker/binding";
 import { capabilities } from "./each/capabilities";
 import { cpu } from "./each/cpu";
 import { cpuset } from "./each/cpuset";
@@ -8,6 +10,7 @@ import { logs } from "./each/logs";
 import { memory } from "./each/memory";
 import { network } from "./each/network";
 import { noNewPrivileges } from "./each/no-new-privileges";
+import { openFiles } from "./each/open-files";
 import { pids } from "./each/pids";
 import { readOnlyRoot } from "./each/read-only-root";
 import { seccomp } from "./each/seccomp";
@@ -32,21 +35,20 @@ export const REGISTRY: { [N in LimitName]: Limit<N> } = {
   user,
   logs,
   hostAccess,
+  openFiles,
 };
+
+/** How the engine's part of the evidence is read. */
+export const BINDING: Binding = dockerBinding;
 
 function everyRead<K extends keyof Limit<LimitName>["reads"]>(kind: K): NonNullable<Limit<LimitName>["reads"][K]> {
   const reads = LIMIT_NAMES.flatMap((name): string[] => REGISTRY[name].reads[kind] ?? []);
   return [...new Set(reads)] as NonNullable<Limit<LimitName>["reads"][K]>;
 }
 
-/** All that must be read to judge every limit. */
-export const READS = { inspect: everyRead("inspect"), 1: everyRead("v1"), 2: everyRead("v2"), proc: everyRead("proc") };
+/** All that must be read from the kernel to judge every limit. */
+export const READS = { 1: everyRead("v1"), 2: everyRead("v2"), proc: everyRead("proc"), ulimits: everyRead("ulimits") };
 
 export function inCgroup(name: LimitName): boolean {
   return REGISTRY[name].reads.v2 !== undefined;
-}
-
-/** The limits that an engine's error or warning is about. */
-export function limitsRefusedBy(message: string): LimitName[] {
-  return LIMIT_NAMES.filter((name) => REGISTRY[name].refusal?.test(message));
 }

@@ -4,14 +4,16 @@ import {
   formatLimit,
   formatList,
   languageSchema,
+  limitsWith,
   plural,
   type Allowance,
+  type LimitWith,
   type Profile,
 } from "../contract";
 
 /** The limits that the tool lets a model set. */
-export const TUNABLE = ["cpu", "memory", "pids", "tmpfs"] as const;
-export type Tunable = (typeof TUNABLE)[number] | "timeout";
+const TUNABLE = limitsWith("forModels");
+export type Tunable = LimitWith<"forModels"> | "timeout";
 
 export const fieldOf = (limit: Tunable): string => (limit === "timeout" ? "timeoutMs" : `limits.${limit}`);
 
@@ -23,7 +25,9 @@ export function ceilingOf({ ceilings }: Allowance, limit: Tunable): { value: num
 
 function profileLine({ name, description, limits, timeoutMs, maxOutputBytes, images }: Profile): string {
   const facts = [
-    ...TUNABLE.map((limit) => `${limit} ${formatLimit(limit, limits[limit])}`),
+    ...TUNABLE.filter((limit) => limits[limit] !== null).map(
+      (limit) => `${limit} ${formatLimit(limit, limits[limit])}`,
+    ),
     limits.network ? "no network" : "network on",
     `time ${formatDuration(timeoutMs)}`,
     `output ${formatBytes(maxOutputBytes)}`,

@@ -1,6 +1,6 @@
 import { McpServer, type CallToolResult, type ServerContext } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { languageSchema, type Allowance, type ExecutionRequest } from "../contract";
+import { languageSchema, LIMITS, mapLimitsWith, type Allowance, type ExecutionRequest } from "../contract";
 import { VERSION } from "../util/version";
 import { artifactResult } from "./artifact-result";
 import type { Backend } from "./backend";
@@ -13,6 +13,10 @@ const PROGRESS_MS = 5000;
 /** Plain types, which every model's tool calling takes. The API's own schema then checks the request in full. */
 function runInput({ profiles }: Allowance): z.ZodType<ExecutionRequest> {
   const size = z.union([z.string(), z.number()]);
+  const limits = mapLimitsWith("forModels", (name) => {
+    const { unit, forModels = "" } = LIMITS[name];
+    return (unit === "bytes" ? size : z.number()).optional().describe(forModels);
+  });
   const file = z.strictObject({
     path: z.string(),
     content: z.string(),
@@ -27,16 +31,9 @@ function runInput({ profiles }: Allowance): z.ZodType<ExecutionRequest> {
     workspace: z.string().optional().describe("A name that you choose, to keep files for later calls"),
     profile: z.string().default(profiles[0]?.name ?? "strict"),
     image: z.string().optional().describe("Instead of the profile's"),
-    limits: z
-      .strictObject({
-        cpu: z.number().optional().describe("Cores"),
-        memory: size.optional().describe('Such as "512m"'),
-        pids: z.number().optional().describe("Processes and threads"),
-        tmpfs: size.optional().describe("The size of the working folder"),
-      })
-      .optional(),
+    limits: z.strictObject(limits).optional(),
     timeoutMs: z.number().optional(),
-  });
+  }) as z.ZodType<ExecutionRequest>;
 }
 
 const artifactInput = z.strictObject({

@@ -1,5 +1,6 @@
 import type { CallToolResult, ImageContent } from "@modelcontextprotocol/server";
-import { formatBytes, limitsInShort, plural, workspaceNote, type Execution } from "../contract";
+import { formatBytes, plural, workspaceNote, type Execution } from "../contract";
+import { limitsInShort } from "../present/limits-in-short";
 import { adviceFor } from "./advice";
 import type { Backend } from "./backend";
 import { IMAGE_CAPS, imageContent, MAX_IMAGE_BYTES } from "./image-content";

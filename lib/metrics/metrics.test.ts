@@ -11,6 +11,7 @@ it("starts the counters of an engine that is discovered later at zero, so that i
   const deps: MetricsDeps = {
     engines: () => engines,
     recorder: store.recorder,
+    sandboxes: () => [],
     alerts,
     viewers: () => 0,
     databaseBytes: async () => 0,

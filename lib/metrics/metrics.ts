@@ -8,15 +8,17 @@ import {
   verdictStatusSchema,
   type Alert,
   type EngineView,
-  type ExecutionSummary,
+  type Sandbox,
   type WebhookView,
 } from "../contract";
 import type { Recorder } from "../store/recorder";
+import type { Recording } from "../store/recording";
 import { VERSION } from "../util/version";
 import { addProcessMetrics } from "./process-metrics";
 
 export interface MetricsDeps {
   engines: () => EngineView[];
+  sandboxes: () => Sandbox[];
   recorder: Recorder;
   alerts: { firing: Alert[]; webhooks: () => WebhookView[] };
   viewers: () => number;
@@ -64,12 +66,15 @@ export class Metrics {
       engines().map(({ name, reachable }) => [{ engine: name }, Number(reachable)]),
     );
     const help = "1 if the engine has the controller and 0 if not. Absent while that is unknown.";
-    this.gauge("controller_available", help, ["engine", "controller"], () =>
+    this.gauge("controller_available", help, ["engine", "host", "controller"], () =>
       engines().flatMap(({ name: engine, reachable, hosts }) =>
         hosts
-          .flatMap((host) => host.controllers)
+          .flatMap(({ name: host, controllers }) => controllers.map((controller) => ({ ...controller, host })))
           .filter(({ status }) => reachable && status !== "unknown")
-          .map(({ name, status }): Series => [{ engine, controller: name }, Number(status === "available")]),
+          .map(({ name, host, status }): Series => [
+            { engine, host, controller: name },
+            Number(status === "available"),
+          ]),
       ),
     );
     this.gauge("idle_sandboxes", "Warm sandboxes that wait for code.", ["engine"], () =>
@@ -79,18 +84,21 @@ export class Metrics {
 
   /** An engine that does not answer has no series here: what runs on it is unknown, not zero. */
   private addSandboxes(): void {
-    const perEngine = (make: (running: ExecutionSummary[]) => Series[]) => (): Series[] =>
+    const perEngine = (make: (running: Sandbox[]) => Series[]) => (): Series[] =>
       this.deps
         .engines()
         .filter(({ reachable }) => reachable)
         .flatMap(({ name: engine }) =>
-          make(this.unfinished(engine, "running")).map(([labels, value]): Series => [{ engine, ...labels }, value]),
+          make(this.deps.sandboxes().filter((sandbox) => sandbox.engine === engine)).map(([labels, value]): Series => [
+            { engine, ...labels },
+            value,
+          ]),
         );
-    const byKind = (running: ExecutionSummary[]): Series[] =>
+    const byKind = (running: Sandbox[]): Series[] =>
       kindSchema.options.map((kind) => [{ kind }, running.filter((each) => each.kind === kind).length]);
-    const flagged = (running: ExecutionSummary[]): Series[] =>
+    const flagged = (running: Sandbox[]): Series[] =>
       byKind(running.filter(({ verdicts }) => verdicts.some((verdict) => verdict.flagged)));
-    const byVerdict = (running: ExecutionSummary[]): Series[] =>
+    const byVerdict = (running: Sandbox[]): Series[] =>
       LIMIT_NAMES.flatMap((limit) => {
         const statuses = running.map(({ verdicts }) => verdicts.find((verdict) => verdict.limit === limit)?.status);
         return verdictStatusSchema.options.map((status): Series => [
@@ -110,7 +118,7 @@ export class Metrics {
     const { engines, recorder } = this.deps;
     const registers = [this.registry];
     this.gauge("queued_executions", "Executions that wait for a sandbox.", ["engine"], () =>
-      engines().map(({ name }) => [{ engine: name }, this.unfinished(name, "queued").length]),
+      engines().map(({ name }) => [{ engine: name }, this.queued(name)]),
     );
     const counter = (name: string, help: string, labelNames: string[]): Counter =>
       new Counter({ name: `limitproof_${name}`, help, labelNames, registers });
@@ -134,7 +142,7 @@ export class Metrics {
       }
       for (const each of [waited, ran]) each.zero({ engine });
     };
-    recorder.stored.on(({ engine, kind, outcome, verdicts, createdAt, startedAt, usage }) => {
+    recorder.on("stored", ({ engine, kind, outcome, verdicts, createdAt, startedAt, usage }) => {
       if (outcome === null) return;
       start(engine);
       ended.inc({ engine, kind, outcome });
@@ -146,9 +154,9 @@ export class Metrics {
     return start;
   }
 
-  private unfinished(engine: string, state: ExecutionSummary["state"]): ExecutionSummary[] {
-    const executions = this.deps.recorder.unfinished().map(({ execution }) => execution);
-    return executions.filter((execution) => execution.engine === engine && execution.state === state);
+  private queued(engine: string): number {
+    const isQueued = ({ execution }: Recording): boolean => execution.engine === engine && execution.state === "queued";
+    return this.deps.recorder.unfinished().filter(isQueued).length;
   }
 
   private gauge(name: string, help: string, labelNames: string[], read: () => Series[] | Promise<Series[]>): void {

@@ -1,6 +1,6 @@
 import type { Limits, Sample } from "../contract";
 import type { Counters } from "../kernel/counters";
-import type { Found } from "../kernel/source";
+import type { RawEvidence } from "../kernel/source";
 import { CPU_WINDOW_MS } from "../limits/each/cpu";
 
 type Watched = "cpu" | "memory" | "pids";
@@ -27,7 +27,7 @@ export class Behaviour {
     this.windows[source] = counters;
   }
 
-  evidence(): Found[] {
+  evidence(): RawEvidence[] {
     return [...this.highest].map(([limit, used]) => ({
       key: `behaviour/${limit}`,
       source: "behaviour",

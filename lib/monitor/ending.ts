@@ -1,7 +1,7 @@
 import { formatBytes, formatDuration, plural, type ExecutionSummary, type Outcome } from "../contract";
 import type { Recording } from "../store/recording";
 
-export type Ending = Partial<ExecutionSummary> & { outcome: Outcome };
+export type Ending = Parameters<Recording["finish"]>[0] & { outcome: Outcome };
 
 /** An engine gives 128 and the number for a program that a signal ended. The numbers are Linux's, on any host. */
 const SIGNALS: Record<number, string> = {
@@ -65,9 +65,8 @@ function describe(execution: ExecutionSummary, by: string | null): string {
 }
 
 export function finish(recording: Recording, ending: Ending, by: string | null = null): void {
-  const finished = { finishedAt: new Date().toISOString(), ...ending, state: "finished" as const };
-  const { usage, unwatchedMs } = { ...recording.execution, ...ending };
+  const ended = { ...recording.execution, ...ending };
   // A gap is counted up to when it is noticed, which can be after the end.
-  finished.unwatchedMs = Math.min(unwatchedMs, usage.wallMs ?? Infinity);
-  recording.update({ summary: describe({ ...recording.execution, ...finished }, by), ...finished });
+  const unwatchedMs = Math.min(ended.unwatchedMs, ended.usage.wallMs ?? Infinity);
+  recording.finish({ summary: describe(ended, by), ...ending, unwatchedMs });
 }

@@ -1,19 +1,14 @@
-import { setMaxListeners } from "node:events";
+import { EventEmitter, setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { LimitproofError, type Cause, type EngineFacts, type EngineView, type Fix, type Host } from "../contract";
-import { connect, explainUnreachable, type Connection } from "../engine/connect";
-import type { Endpoint } from "../engine/discovery";
-import type { Engine } from "../engine/engine";
-import { inspectHost } from "../host/inspect-host";
+import type { Engine, EngineEndpoint } from "../engine/engine";
 import type { Coverage } from "../store/coverage";
-import { abortable } from "../util/abortable";
 import { deferred } from "../util/deferred";
 import { newId } from "../util/new-id";
-import { Signal } from "../util/signal";
-import { within } from "../util/within";
+import { unlessAborted, within } from "../util/timeout";
 import { Collector, type CollectorDeps } from "./collector";
-import { OWNER_LABEL, SESSION_LABEL, type Session } from "./session";
+import { EngineConnection } from "./engine-connection";
 
 const RETRY_MS = 1000;
 const PING = { everyMs: 2000, timeoutMs: 10_000 };
@@ -21,22 +16,18 @@ const COVERAGE_MS = 10_000;
 /** Reading a host from inside starts a container, so it is done seldom. */
 const DIAGNOSE_EVERY_MS: Record<Host["readFrom"], number> = { host: 5000, engine: 60_000, inside: 600_000 };
 
-export interface LinkDeps extends Omit<CollectorDeps, "session"> {
+export interface LinkDeps extends CollectorDeps {
   coverage: Coverage;
 }
 
-export interface Connected {
-  session: Session;
-  collector: Collector;
-}
-
-/** Keeps one engine connected, diagnosed and watched, through its outages. */
-export class EngineLink {
-  readonly changed = new Signal();
-  connected: Connected | null = null;
+/** Keeps one engine connected, diagnosed and watched, through its outages. It emits `changed` when its view does. */
+export class EngineLink extends EventEmitter<{ changed: [] }> {
+  /** Null while the engine does not answer. */
+  connection: EngineConnection | null = null;
   everConnected = false;
-  /** The connection that this link watches through, from the moment at which it is known to be no other link's. */
-  connection: Connection | null = null;
+  /** Set earlier than `connection`: from the moment at which the engine is known to be no other link's. */
+  claimed: Engine | null = null;
+  private collector: Collector | null = null;
   private readonly aliases = new Set<string>();
   private idleSandboxes = 0;
   private since = new Date().toISOString();
@@ -53,11 +44,12 @@ export class EngineLink {
   readonly settled = this.attempt.promise;
 
   constructor(
-    public endpoint: Endpoint,
+    public endpoint: EngineEndpoint,
     private readonly deps: LinkDeps,
     /** Resolves to false if another link already watches that daemon. */
-    private readonly claim: (link: EngineLink, connection: Connection) => Promise<boolean>,
+    private readonly claim: (link: EngineLink, engine: Engine) => Promise<boolean>,
   ) {
+    super();
     this.running = this.keepConnected();
   }
 
@@ -67,16 +59,16 @@ export class EngineLink {
 
   view(): Omit<EngineView, "isDefault"> {
     const { name, url, origin } = this.endpoint;
-    const { since, facts, idleSandboxes, connected } = this;
-    const trouble = connected ? { cause: null, fix: null } : this.trouble;
-    const hosts = connected ? [connected.session.host] : [];
+    const { since, facts, idleSandboxes, connection } = this;
+    const trouble = connection ? { cause: null, fix: null } : this.trouble;
+    const hosts = connection?.hosts ?? [];
     const rootless = facts?.rootless ?? null;
     return {
       name,
       aliases: [...this.aliases],
       url,
       origin,
-      reachable: connected !== null,
+      reachable: connection !== null,
       since,
       rootless,
       ...trouble,
@@ -87,8 +79,8 @@ export class EngineLink {
   }
 
   /** The connection, or an error that says why there is none. */
-  require(): Connected {
-    if (this.connected) return this.connected;
+  require(): EngineConnection {
+    if (this.connection) return this.connection;
     const { cause, fix } = this.trouble;
     const parts = [`Engine ${this.name} does not answer.`, cause.message, fix?.summary, ...(fix?.commands ?? [])];
     throw new LimitproofError("engine-unreachable", parts.filter(Boolean).join(" "));
@@ -100,23 +92,23 @@ export class EngineLink {
 
   addAlias(name: string): void {
     this.aliases.add(name);
-    this.connected?.collector.matchAgain();
+    this.collector?.matchAgain();
   }
 
   setIdleSandboxes(count: number): void {
     if (count === this.idleSandboxes) return;
     this.idleSandboxes = count;
-    this.changed.emit();
+    this.emit("changed");
   }
 
   /** Diagnoses the host again now, or tries to connect now. */
   async recheck(): Promise<void> {
-    if (this.connected) await this.diagnose(this.connected.session);
+    if (this.connection) await this.connection.diagnose();
     else {
       this.wake.resolve();
       await this.attempt.promise;
     }
-    this.changed.emit();
+    this.emit("changed");
   }
 
   async close(): Promise<void> {
@@ -129,16 +121,20 @@ export class EngineLink {
     const { signal } = this.closing;
     while (!signal.aborted) {
       try {
-        const connection = await abortable(signal, connect(this.endpoint));
+        const connectionId = newId();
+        const engine = await unlessAborted(
+          signal,
+          this.endpoint.connect({ instanceId: this.deps.instanceId, connectionId }),
+        );
         try {
-          if (!(await abortable(signal, this.claim(this, connection)))) return this.endAttempt();
-          await this.watch(connection);
+          if (!(await unlessAborted(signal, this.claim(this, engine)))) return this.endAttempt();
+          await this.watch(engine, connectionId);
         } finally {
-          this.connection = null;
-          connection.engine.close();
+          this.claimed = null;
+          engine.close();
         }
       } catch (error) {
-        if (!signal.aborted) this.noteTrouble(explainUnreachable(this.endpoint, error));
+        if (!signal.aborted) this.noteTrouble(this.endpoint.explain(error));
       }
       this.endAttempt();
       if (!signal.aborted) await within(RETRY_MS, (this.wake = deferred()).promise);
@@ -146,7 +142,7 @@ export class EngineLink {
   }
 
   /** Throws when the connection is lost. */
-  private async watch({ engine, facts }: Connection): Promise<void> {
+  private async watch(engine: Engine, connectionId: string): Promise<void> {
     const lost = new AbortController();
     const { signal } = lost;
     setMaxListeners(0, signal);
@@ -158,19 +154,13 @@ export class EngineLink {
       () => engine.ping(PING.timeoutMs),
     ).catch(lose);
 
-    const id = newId();
-    const { name, aliases, endpoint } = this;
-    const labels = { [OWNER_LABEL]: this.deps.owner, [SESSION_LABEL]: id };
-    this.deps.liveSessions.add(id);
-    let collector: Collector | undefined;
+    const connection = new EngineConnection(connectionId, this.name, this.aliases, engine, signal);
+    this.deps.liveConnections.add(connectionId);
     try {
-      const host = await abortable(signal, inspectHost({ endpoint, engine, facts, labels }));
-      const session: Session = { id, name, aliases, url: endpoint.url, labels, engine, facts, host, signal };
-      collector = new Collector({ ...this.deps, session });
-      const { ended } = await abortable(signal, collector.start());
-      // After the collector is listening, so that it catches whatever this list misses.
-      await abortable(signal, this.reap(engine));
-      this.setConnected({ session, collector });
+      await unlessAborted(signal, connection.diagnose());
+      this.collector = new Collector(connection, this.deps);
+      const { ended } = await unlessAborted(signal, this.collector.start());
+      this.setConnection(connection);
 
       // A full disk must not look like a lost engine.
       const cover = (): Promise<void> => this.deps.coverage.extend(this.name).catch(() => {});
@@ -179,17 +169,18 @@ export class EngineLink {
       this.repeat(signal, () => COVERAGE_MS, cover).catch(lose);
       this.repeat(
         signal,
-        () => DIAGNOSE_EVERY_MS[session.host.readFrom],
-        () => this.diagnose(session),
+        () => DIAGNOSE_EVERY_MS[connection.host().readFrom],
+        async () => void ((await connection.diagnose()) && this.emit("changed")),
       ).catch(lose);
-      await abortable(signal, ended);
+      await unlessAborted(signal, ended);
       throw new Error("the engine closed its event stream");
     } finally {
       lost.abort();
-      this.deps.liveSessions.delete(id);
-      collector?.close();
+      this.deps.liveConnections.delete(connectionId);
+      this.collector?.close();
+      this.collector = null;
       engine.close();
-      this.setConnected(null);
+      this.setConnection(null);
       await this.deps.coverage.end(this.name).catch(() => {});
     }
   }
@@ -201,48 +192,27 @@ export class EngineLink {
     }
   }
 
-  /** No sandbox outlives its connection, so one that belongs to no living connection was left behind. */
-  private async reap(engine: Engine): Promise<void> {
-    const ids = new Set(await engine.listIds({ all: true, label: `${OWNER_LABEL}=${this.deps.owner}` }));
-    for (const session of ids.size > 0 ? this.deps.liveSessions : []) {
-      for (const id of await engine.listIds({ all: true, label: `${SESSION_LABEL}=${session}` })) ids.delete(id);
-    }
-    for (const containerId of ids) {
-      engine.remove(containerId).catch((err: unknown) => this.deps.log.warn({ err, containerId }, "cannot remove"));
-    }
-  }
-
-  private async diagnose(session: Session): Promise<void> {
-    const host = await inspectHost({ ...session, endpoint: this.endpoint });
-    if (session.signal.aborted) return;
-    // A new object makes every sandbox's verdicts be taken again.
-    session.host.checkedAt = host.checkedAt;
-    if (isDeepStrictEqual(host, session.host)) return;
-    session.host = host;
-    this.changed.emit();
-  }
-
   private endAttempt(): void {
     this.attempt.resolve();
     this.attempt = deferred();
   }
 
-  private setConnected(connected: Connected | null): void {
-    if (connected === this.connected) return;
-    this.connected = connected;
+  private setConnection(connection: EngineConnection | null): void {
+    if (connection === this.connection) return;
+    this.connection = connection;
     this.since = new Date().toISOString();
     this.trouble = { cause: { code: "connection-lost", message: "The connection to it was lost." }, fix: null };
-    if (!connected) return;
+    if (!connection) return;
     this.everConnected = true;
-    this.facts = connected.session.facts;
+    this.facts = connection.engine.facts;
     this.deps.log.info({ engine: this.name, version: this.facts.version }, "engine connected");
-    this.changed.emit();
+    this.emit("changed");
   }
 
   private noteTrouble(trouble: { cause: Cause; fix: Fix }): void {
     if (isDeepStrictEqual(trouble, this.trouble)) return;
     this.trouble = trouble;
     this.deps.log.warn({ engine: this.name, cause: trouble.cause }, "engine unreachable");
-    this.changed.emit();
+    this.emit("changed");
   }
 }

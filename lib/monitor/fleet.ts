@@ -1,11 +1,9 @@
+import { EventEmitter } from "node:events";
 import { LimitproofError, type EngineView } from "../contract";
-import type { Connection } from "../engine/connect";
-import { discoverEndpoints, type ExplicitEngine } from "../engine/discovery";
-import { isSameDaemon } from "../engine/same-daemon";
-import { Signal } from "../util/signal";
-import { within } from "../util/within";
+import type { Engine, EngineEndpoint } from "../engine/engine";
+import { within } from "../util/timeout";
 import { EngineLink, type LinkDeps } from "./engine-link";
-import { finishUnwatched } from "./observed";
+import { finishUnwatched } from "./observed-execution";
 
 const DISCOVER_MS = 2000;
 /** A daemon keeps the first of its names, so a later one gives the earlier ones this long to connect. */
@@ -13,18 +11,17 @@ const PRECEDENCE_MS = 1000;
 const COMPARE_MS = 10_000;
 
 /** Every engine that is watched. One that appears later is picked up; one that has answered is never forgotten. */
-export class Fleet {
-  /** Some engine's view changed. */
-  readonly changed = new Signal();
+export class Fleet extends EventEmitter<{ changed: [] }> {
   private readonly links = new Map<string, EngineLink>();
-  private readonly liveSessions = new Set<string>();
+  private readonly liveConnections = new Set<string>();
   private readonly timer: NodeJS.Timeout;
   private defaultName = "";
 
   constructor(
-    private readonly explicit: readonly ExplicitEngine[],
-    private readonly deps: Omit<LinkDeps, "liveSessions">,
+    private readonly findEndpoints: () => EngineEndpoint[],
+    private readonly deps: Omit<LinkDeps, "liveConnections">,
   ) {
+    super();
     this.discover();
     this.timer = setInterval(() => this.discover(), DISCOVER_MS);
     this.finishUnlinked();
@@ -65,21 +62,21 @@ export class Fleet {
   }
 
   /** A link whose daemon is already watched becomes another name of the link that watches it. */
-  private async claim(link: EngineLink, connection: Connection): Promise<boolean> {
+  private async claim(link: EngineLink, engine: Engine): Promise<boolean> {
     if (!link.everConnected) {
       const earlier = this.list().slice(0, this.list().indexOf(link));
       await within(PRECEDENCE_MS, Promise.all(earlier.map(({ settled }) => settled)));
       for (const other of this.list()) {
-        if (!other.connection || !(await within(COMPARE_MS, isSameDaemon(connection, other.connection)))) continue;
+        if (!other.claimed || !(await within(COMPARE_MS, engine.isSameAs(other.claimed)))) continue;
         this.links.delete(link.name);
         other.addAlias(link.name);
         if (this.defaultName === link.name) this.defaultName = other.name;
         this.finishUnlinked();
-        this.changed.emit();
+        this.emit("changed");
         return false;
       }
     }
-    link.connection = connection;
+    link.claimed = engine;
     return true;
   }
 
@@ -92,7 +89,7 @@ export class Fleet {
   }
 
   private discover(): void {
-    const endpoints = discoverEndpoints(this.explicit);
+    const endpoints = this.findEndpoints();
     const before = [this.defaultName, ...this.links.keys()].join();
     for (const link of this.list()) {
       if (link.everConnected || endpoints.some(({ name }) => name === link.name)) continue;
@@ -103,9 +100,9 @@ export class Fleet {
       const known = this.find(endpoint.name);
       if (known?.name === endpoint.name && !known.everConnected) known.endpoint = endpoint;
       if (known || this.list().some((link) => link.everConnected && link.endpoint.url === endpoint.url)) continue;
-      const deps = { ...this.deps, liveSessions: this.liveSessions };
-      const link = new EngineLink(endpoint, deps, (claimant, connection) => this.claim(claimant, connection));
-      link.changed.on(() => this.changed.emit());
+      const deps = { ...this.deps, liveConnections: this.liveConnections };
+      const link = new EngineLink(endpoint, deps, (claimant, engine) => this.claim(claimant, engine));
+      link.on("changed", () => this.emit("changed"));
       this.links.set(link.name, link);
     }
     // Once the default has answered it stays the default: code must not move to another engine while it is down.
@@ -113,6 +110,6 @@ export class Fleet {
       const { name = "", url } = endpoints.find(({ isDefault }) => isDefault) ?? {};
       this.defaultName = (this.list().find((link) => link.endpoint.url === url) ?? this.find(name))?.name ?? "";
     }
-    if (before !== [this.defaultName, ...this.links.keys()].join()) this.changed.emit();
+    if (before !== [this.defaultName, ...this.links.keys()].join()) this.emit("changed");
   }
 }

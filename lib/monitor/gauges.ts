@@ -1,12 +1,11 @@
 import type { Sample } from "../contract";
+import type { Engine } from "../engine/engine";
 import type { Counters } from "../kernel/counters";
 import { HostSource } from "../kernel/host-source";
-import type { KernelSource } from "../kernel/source";
-import type { Session } from "./session";
+import type { KernelSource, RawEvidence } from "../kernel/source";
 import { Sampler, type Readings } from "./sampler";
-import { statsCounters, type StatsFrame } from "./stats-counters";
 
-/** Without a frame for this long, the kernel stands in. Podman sends one every 5 s. */
+/** Without a frame for this long, the kernel stands in. A slow engine sends one every 5 s. */
 const STATS_SILENT_MS = { withKernel: 1600, without: 7000 };
 /** A rate over less than this is mostly noise. */
 const MIN_INTERVAL_MS = 400;
@@ -14,7 +13,8 @@ const MIN_INTERVAL_MS = 400;
 export interface Measured {
   sample: Sample;
   readings: Readings;
-  frame: StatsFrame | null;
+  /** Null unless the reading came from stats. */
+  evidence: RawEvidence[] | null;
 }
 
 /** Decides when a sandbox is sampled, and from what: its stats stream, its kernel counters, or both. */
@@ -27,7 +27,7 @@ export class Gauges {
   private closed = false;
 
   constructor(
-    private readonly session: Session,
+    private readonly engine: Engine,
     private readonly containerId: string,
     private readonly kernel: KernelSource | null,
     private readonly onMeasured: (measured: Measured) => void,
@@ -35,10 +35,10 @@ export class Gauges {
 
   /** Call every second. `crowded` says that the engine has too many containers to stream stats for each. */
   tick(crowded: boolean): void {
-    const { product, cgroupDriver } = this.session.facts;
+    const { hasCgroups, hasSlowStats } = this.engine;
     const local = this.kernel?.from === "host";
     // With no cgroups, stats describe the cgroup that the daemon happens to be in.
-    if (cgroupDriver === "none" || (local && (crowded || product === "podman"))) this.stopStats();
+    if (!hasCgroups || (local && (crowded || hasSlowStats))) this.stopStats();
     else if (!this.stream) void this.followStats();
 
     const now = performance.now();
@@ -47,20 +47,25 @@ export class Gauges {
     if (silent && !awaitingFirstFrame && now - this.lastSampleAt > MIN_INTERVAL_MS) void this.measure();
   }
 
-  /** Takes a sample now. A reader inside the sandbox can be slow, so only one read is under way at a time. */
-  async measure(stats: Counters | null = null, frame: StatsFrame | null = null): Promise<void> {
+  /** Takes a sample now, if the kernel's counters can be read. */
+  async measureKernel(): Promise<void> {
+    if (this.kernel) await this.measure();
+  }
+
+  /** A reader inside the sandbox can be slow, so only one read is under way at a time. */
+  private async measure(stats: Counters | null = null, evidence: RawEvidence[] | null = null): Promise<void> {
     let kernel: Counters | null = null;
     if (this.kernel && !this.reading) {
       this.reading = true;
       kernel = await this.kernel.counters();
       this.reading = false;
     } else if (this.kernel && !stats) return;
-    if (!this.closed) this.record({ kernel, stats }, frame);
+    if (!this.closed) this.record({ kernel, stats }, evidence);
   }
 
-  record(readings: Readings, frame: StatsFrame | null = null): void {
+  record(readings: Readings, evidence: RawEvidence[] | null = null): void {
     this.lastSampleAt = performance.now();
-    this.onMeasured({ sample: this.sampler.take(readings, new Date()), readings, frame });
+    this.onMeasured({ sample: this.sampler.take(readings, new Date()), readings, evidence });
   }
 
   close(): void {
@@ -77,11 +82,10 @@ export class Gauges {
   private async followStats(): Promise<void> {
     const stream = (this.stream = new AbortController());
     try {
-      for await (const frame of await this.session.engine.stats(this.containerId, stream.signal)) {
-        const stats = this.ownFigures(statsCounters(frame, this.session.facts.product));
-        if (!stats) continue;
+      for await (const { counters, evidence } of this.engine.stats(this.containerId, stream.signal)) {
+        const stats = this.ownFigures(counters);
         this.lastFrameAt = performance.now();
-        if (this.lastFrameAt - this.lastSampleAt > MIN_INTERVAL_MS) void this.measure(stats, frame);
+        if (this.lastFrameAt - this.lastSampleAt > MIN_INTERVAL_MS) void this.measure(stats, evidence);
         else this.sampler.remember({ stats });
       }
     } catch {
@@ -91,8 +95,8 @@ export class Gauges {
   }
 
   /** Drops the figures that the kernel shows to be some shared cgroup's. */
-  private ownFigures(stats: Counters | null): Counters | null {
-    if (!stats || !(this.kernel instanceof HostSource)) return stats;
+  private ownFigures(stats: Counters): Counters {
+    if (!(this.kernel instanceof HostSource)) return stats;
     const { kernel } = this;
     return {
       ...stats,

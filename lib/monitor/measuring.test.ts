@@ -4,8 +4,8 @@ import { parseCounters, type Counters } from "../kernel/counters";
 import { sampleAt } from "../store/fixtures/scratch-store";
 import { Behaviour } from "./behaviour";
 import { Sampler } from "./sampler";
-import { statsCounters, statsEvidence } from "./stats-counters";
-import { Tally } from "./tally";
+import { statsCounters, statsEvidence } from "../docker/stats";
+import { UsageTracker } from "./usage-tracker";
 
 const counters = (clockMs: number, figures: Partial<Counters> = {}): Counters => ({
   ...parseCounters(2, () => null, clockMs),
@@ -74,7 +74,7 @@ describe("a sample", () => {
 
 describe("a tally", () => {
   it("leaves out what the runtime used before the code came", () => {
-    const tally = new Tally(counters(0, { cpuMs: 64, peakPids: 8 }));
+    const tally = new UsageTracker(counters(0, { cpuMs: 64, peakPids: 8 }));
     tally.add(counters(1, { cpuMs: 83, peakPids: 8 }), sampleAt(0, { pids: 2 }));
     expect(tally.usage).toMatchObject({ cpuMs: 19, peakPids: 2, oomKills: null, peakMemoryBytes: null });
     tally.add(counters(2, { peakPids: 40 }), sampleAt(1, { pids: 2 }));
@@ -82,7 +82,7 @@ describe("a tally", () => {
   });
 
   it("spaces the events of a fork loop, and loses no count", () => {
-    const tally = new Tally(null);
+    const tally = new UsageTracker(null);
     const events = [1, 2, 3, 4].flatMap((step) =>
       tally.add(counters(0, { forksRefused: step * 10 }), sampleAt(step / 10), step === 4),
     );
@@ -90,13 +90,13 @@ describe("a tally", () => {
   });
 
   it("does not report an earlier server's kills again", () => {
-    const tally = new Tally(null);
+    const tally = new UsageTracker(null);
     tally.resume({ ...tally.usage, oomKills: 2 });
     expect(tally.add(counters(0, { oomKills: 3 }), sampleAt(0))).toEqual([{ type: "oom-kill", data: { count: 1 } }]);
   });
 
   it("makes one stretch of throttling of several bursts", () => {
-    const tally = new Tally(null);
+    const tally = new UsageTracker(null);
     const shares = [0, 80, 0, 80, ...Array<number>(12).fill(0)];
     const events = shares.flatMap((throttledPercent, second) =>
       tally.add(null, sampleAt(second, { throttledPercent })),

@@ -1,5 +1,5 @@
 import { argumentsNotStored, NO_LIMITS, type ExecutionSummary } from "../contract";
-import type { ContainerRecord } from "../engine/engine";
+import type { ContainerRecord } from "../engine/container";
 import { globMatches } from "../policy/patterns";
 import type { ContainerIdentity, Policy } from "../policy/policy";
 
@@ -14,9 +14,9 @@ function storedLabels({ keptLabels }: Policy, labels: Record<string, string>): R
   return Object.fromEntries([...kept, ...others].slice(0, MAX_LABELS));
 }
 
-function storedCommand({ Path, Args }: ContainerRecord, keepArguments: boolean): string[] {
-  const args = Args ?? [];
-  return keepArguments || args.length === 0 ? [Path, ...args] : [Path, argumentsNotStored(args.length)];
+function storedCommand({ command }: ContainerRecord, keepArguments: boolean): string[] {
+  const [program = "", ...args] = command;
+  return keepArguments || args.length === 0 ? command : [program, argumentsNotStored(args.length)];
 }
 
 /** What is stored of how someone else's container was started. It leaves out every place where a secret is usual. */
@@ -28,13 +28,13 @@ export function observedRequest(
   return {
     language: null,
     command: record && storedCommand(record, policy.keepsArguments(identity)),
-    env: (record?.Config.Env ?? []).map((entry) => entry.split("=")[0] ?? ""),
+    env: record?.envNames ?? [],
     files: [],
     workspace: null,
     image: identity.image,
     engine: identity.engine,
     profile: null,
-    runtime: record?.HostConfig.Runtime ?? null,
+    runtime: record?.runtime ?? null,
     limits: NO_LIMITS,
     required: [],
     timeoutMs: null,

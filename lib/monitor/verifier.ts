@@ -1,36 +1,34 @@
 import { LIMIT_NAMES, type Evidence, type Host, type LimitName, type Limits, type Verdict } from "../contract";
-import type { ContainerRecord } from "../engine/engine";
-import type { Found } from "../kernel/source";
+import type { RawEvidence } from "../kernel/source";
 import { judge } from "../limits/judge";
 import type { Ask } from "../limits/limit";
 import type { Unavailable } from "../limits/unavailable";
-import { engineEvidence, hostEvidence, recordEvidence } from "./engine-evidence";
-import type { Session } from "./session";
+import type { EngineConnection } from "./engine-connection";
 
 /** Who wants which limits. Null for an observed container that nothing is expected of. */
 export type Asks = { by: "request" | "expectation"; limits: Limits } | null;
 
-type Group =
-  "engine" | "probe" | "host" | "inspect" | "refusals" | "kernel" | "inside" | "stats" | "behaviour" | "unavailable";
+type Group = "host" | "defaults" | "record" | "refusals" | "kernel" | "inside" | "stats" | "behaviour" | "unavailable";
 
 /** Holds the evidence on one sandbox, and judges it again only when some of it has changed. */
 export class Verifier {
   private readonly items = new Map<string, Evidence>();
-  private readonly groups = new Map<Group, Found[]>();
+  private readonly groups = new Map<Group, RawEvidence[]>();
   private judged: Verdict[] | null = null;
   private judgedHost: Host | null = null;
 
   constructor(
-    private readonly session: Session,
+    private readonly connection: Pick<EngineConnection, "host"> & {
+      engine: Pick<EngineConnection["engine"], "evidenceOn">;
+    },
+    private readonly hostName: string | undefined,
     private asks: Asks,
-  ) {
-    this.set("engine", engineEvidence(session));
-  }
+  ) {}
 
   /** Replaces one group of evidence. An item whose content is the same keeps the time at which it was first read. */
-  set(group: Group, found: Found[]): void {
+  set(group: Group, found: RawEvidence[]): void {
     const before = this.groups.get(group) ?? [];
-    const same = (a: Found, b: Found | undefined): boolean =>
+    const same = (a: RawEvidence, b: RawEvidence | undefined): boolean =>
       a.key === b?.key && a.raw === b.raw && a.missing === b.missing;
     if (before.length === found.length && found.every((item, index) => same(item, before[index]))) return;
 
@@ -57,13 +55,9 @@ export class Verifier {
     return this.groups.get("kernel")?.some((item) => item.key === key) ?? false;
   }
 
-  setRecord(record: ContainerRecord): void {
-    this.set("inspect", recordEvidence(record));
-  }
-
   /** The engine's errors and warnings at create and start, by the limit that each is about. */
   setRefusals(refusals: ReadonlyMap<LimitName, string>): void {
-    const found = [...refusals].map(([name, raw]): Found => ({
+    const found = [...refusals].map(([name, raw]): RawEvidence => ({
       key: `refusal/${name}`,
       source: "engine",
       path: "create",
@@ -84,11 +78,11 @@ export class Verifier {
 
   /** The same array comes back for as long as nothing has changed. */
   verdicts(): Verdict[] {
-    const { host } = this.session;
+    const host = this.connection.host(this.hostName);
     if (host !== this.judgedHost) this.judged = null;
     this.judgedHost = host;
     if (this.judged) return this.judged;
-    this.set("host", hostEvidence(this.session));
+    this.set("host", this.connection.engine.evidenceOn(host));
     return (this.judged = LIMIT_NAMES.map((name) => judge(name, this.askFor(name), this.items, host.controllers)));
   }
 

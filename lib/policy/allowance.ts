@@ -1,7 +1,7 @@
 import { hasScope, type Allowance, type Caller } from "../contract";
 import { permissionOf } from "./permissions";
 import type { Policy } from "./policy";
-import { otherImagesFor, profilesFor } from "./resolve-terms";
+import { otherImagesFor, profilesFor } from "./apply-policy";
 
 export function allowanceOf(policy: Policy, caller: Caller): Allowance {
   const { ceilings, artifacts, workspaces, rateLimit } = policy;

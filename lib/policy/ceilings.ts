@@ -1,7 +1,7 @@
-import type { Profile } from "../contract";
+import { limitsWith, type LimitWith, type Profile } from "../contract";
 
-export const CEILING_LIMITS = ["cpu", "memory", "swap", "pids", "tmpfs"] as const;
-export type CeilingLimit = (typeof CEILING_LIMITS)[number];
+export const CEILING_LIMITS = limitsWith("ceiling");
+export type CeilingLimit = LimitWith<"ceiling">;
 
 /** The most that any request gets, whoever sends it. */
 export type Ceilings = Partial<Record<CeilingLimit | "timeoutMs", number>>;

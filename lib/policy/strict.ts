@@ -1,4 +1,4 @@
-import { LIMIT_NAMES, MIB, type Profile } from "../contract";
+import { LIMIT_NAMES, MIB, NO_LIMITS, type Profile } from "../contract";
 
 export const STRICT: Profile = {
   name: "strict",
@@ -7,12 +7,11 @@ export const STRICT: Profile = {
   images: { python: "python:3.12-alpine3.23", node: "node:22-alpine3.23", shell: "python:3.12-alpine3.23" },
   runtime: null,
   limits: {
+    ...NO_LIMITS,
     cpu: 0.5,
     memory: 256 * MIB,
     swap: 0,
     pids: 64,
-    cpuset: null,
-    io: null,
     network: { mode: "none" },
     readOnlyRoot: true,
     tmpfs: 16 * MIB,
@@ -23,7 +22,7 @@ export const STRICT: Profile = {
     logs: 0,
     hostAccess: "none",
   },
-  // cpuset and io are listed so that they are required whenever a request asks for them.
+  // A limit that the profile does not set is listed too, so that it is required whenever a request asks for it.
   required: LIMIT_NAMES.filter((name) => name !== "swap" && name !== "logs"),
   timeoutMs: 30_000,
   maxOutputBytes: MIB,

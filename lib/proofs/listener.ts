@@ -1,4 +1,3 @@
-import { isIPv4 } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { shellQuote, type Cause, type Execution } from "../contract";
 import type { Engine } from "../engine/engine";
@@ -42,7 +41,6 @@ export async function listenerAddress(engine: Engine, read: () => Promise<Execut
     const { state, stdout, stderr, summary, cause, containerId } = await read();
     if (state === "finished") return cause ?? { code: "no-listener", message: stderr.trim() || `${summary}.` };
     if (containerId === null || !stdout.includes("listening")) continue;
-    const networks = Object.values((await engine.inspect(containerId))?.NetworkSettings.Networks ?? {});
-    return networks.map((network) => network.IPAddress).find((address) => isIPv4(address)) ?? NO_NETWORK;
+    return (await engine.describe(containerId))?.address ?? NO_NETWORK;
   }
 }

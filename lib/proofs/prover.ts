@@ -1,3 +1,5 @@
+import { EventEmitter } from "node:events";
+import PQueue from "p-queue";
 import {
   LimitproofError,
   messageOf,
@@ -10,8 +12,7 @@ import {
 import type { ProofStore, ProofRunsFilter } from "../store/proof-store";
 import type { Logger } from "../util/logger";
 import { newId } from "../util/new-id";
-import { Signal } from "../util/signal";
-import { Bench } from "./bench";
+import { ProofRunner } from "./proof-runner";
 import type { Judgement } from "./judge-proof";
 import { abandoned, summarise } from "./proof-run";
 import type { LoadDeps, Target } from "./submit-load";
@@ -37,18 +38,18 @@ function queued(limit: ProvableLimit): Proof {
 }
 
 /** Proves the limits of each engine, one run at a time, and keeps the results. */
-export class Prover {
-  /** A run has made progress. */
-  readonly changed = new Signal<ProofRun>();
+export class Prover extends EventEmitter<{ changed: [ProofRun] }> {
   private readonly active = new Map<string, StartedRun>();
 
-  constructor(private readonly deps: ProverDeps) {}
+  constructor(private readonly deps: ProverDeps) {
+    super();
+  }
 
   /** Resolves once the run is stored. */
   async start(target: Target, limits: readonly ProvableLimit[] = PROVABLE_LIMITS): Promise<StartedRun> {
     const link = this.deps.fleet.get(target.engine, "invalid-request");
     await link.settled;
-    const { session } = link.require();
+    const connection = link.require();
     const engine = link.name;
     const earlier = this.active.get(engine)?.run.id;
     if (earlier) {
@@ -65,14 +66,14 @@ export class Prover {
       finishedAt: null,
       summary: summarise(proofs),
       proofs,
-      engineFacts: session.facts,
-      host: { ...session.host },
+      engineFacts: connection.engine.facts,
+      host: { ...connection.host() },
     };
     const stored = this.deps.proofStore.add(run);
-    const bench = new Bench(this.deps, session, { ...target, engine }, run.id);
+    const runner = new ProofRunner(this.deps, connection, { ...target, engine }, run.id);
     const finished = stored
       .then(
-        () => this.proveAll(run, bench),
+        () => this.proveAll(run, runner),
         () => {},
       )
       .finally(() => this.active.delete(engine));
@@ -108,26 +109,23 @@ export class Prover {
     return [...runningBefore, ...this.running()].find(({ id }) => id === stored.id) ?? abandoned(stored);
   }
 
-  private async proveAll(run: ProofRun, bench: Bench): Promise<void> {
-    const drain = async (queue: Proof[]): Promise<void> => {
-      for (let proof = queue.shift(); proof; proof = queue.shift()) await this.proveOne(run, proof, bench);
-    };
-    await drain(run.proofs.filter(({ limit }) => TRIALS[limit].alone));
-    const rest = run.proofs.filter(({ state }) => state === "queued");
-    await Promise.all(Array.from({ length: LANES }, () => drain(rest)));
+  private async proveAll(run: ProofRun, runner: ProofRunner): Promise<void> {
+    const prove = (proof: Proof) => () => this.proveOne(run, proof, runner);
+    for (const proof of run.proofs.filter(({ limit }) => TRIALS[limit].alone)) await prove(proof)();
+    await new PQueue({ concurrency: LANES }).addAll(run.proofs.filter(({ state }) => state === "queued").map(prove));
     run.state = "finished";
     run.finishedAt = new Date().toISOString();
     await this.save(run);
   }
 
-  private async proveOne(run: ProofRun, proof: Proof, bench: Bench): Promise<void> {
+  private async proveOne(run: ProofRun, proof: Proof, runner: ProofRunner): Promise<void> {
     const report = (change: Partial<Proof>): void => {
       Object.assign(proof, change);
       run.summary = summarise(run.proofs);
-      this.changed.emit(run);
+      this.emit("changed", run);
     };
     report({ state: "running" });
-    const judgement = await bench.prove(proof.limit, report).catch((error: unknown): Judgement => {
+    const judgement = await runner.prove(proof.limit, report).catch((error: unknown): Judgement => {
       const code = error instanceof LimitproofError ? error.code : "internal";
       if (code === "internal") this.deps.log.error({ err: error, limit: proof.limit }, "a proof failed");
       return { result: "inconclusive", cause: { code, message: messageOf(error) }, fix: null };

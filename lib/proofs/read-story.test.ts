@@ -1,5 +1,7 @@
 import { expect, it } from "vitest";
-import { figureOf, storySchema, tellStory, verdictOn } from "../contract";
+import { storySchema } from "../contract";
+import { figureOf, verdictOn } from "../present/comparison";
+import { tellStory } from "../present/tell-story";
 import { judgeAgain } from "../limits/judge";
 import { EIGHT_LOOPS } from "./eight-loops";
 import { readStory } from "./read-story";

@@ -13,7 +13,12 @@ export function readStory(): Story {
   const { recordedAt, before, after } = JSON.parse(readFileSync(STORY_FILE, "utf8")) as Story;
   return {
     recordedAt,
-    before: { ...before, refused: current(before.refused), runaway: current(before.runaway) },
-    after: { ...after, limited: current(after.limited) },
+    before: {
+      ...before,
+      engine: { ...before.engine, aliases: [] },
+      refused: current(before.refused),
+      runaway: current(before.runaway),
+    },
+    after: { ...after, engine: { ...after.engine, aliases: [] }, limited: current(after.limited) },
   };
 }

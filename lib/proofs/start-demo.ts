@@ -65,7 +65,7 @@ export function startDemo(deps: LoadDeps, target: Target, demo: DemoName, leg: L
   const labels = { [LOAD_LABELS.demo]: demo, [LOAD_LABELS.role]: leg };
   const { code, [leg]: limits } = LOADS[demo];
   // A default container has the engine's own filter, and should get the credit for it.
-  const filtered = deps.fleet.get(target.engine, "invalid-request").connected?.session.facts.seccomp === "filtered";
+  const filtered = deps.fleet.get(target.engine, "invalid-request").connection?.engine.facts.seccomp === "filtered";
   return submitLoad(deps, target, {
     code,
     limits: filtered && limits === NO_LIMITS ? { ...limits, seccomp: true } : limits,

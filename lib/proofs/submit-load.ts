@@ -1,7 +1,7 @@
 import { executionRequestSchema, LIMIT_NAMES, parseInput, type Caller, type Limits } from "../contract";
 import type { Fleet } from "../monitor/fleet";
 import type { Policy } from "../policy/policy";
-import { resolveTerms } from "../policy/resolve-terms";
+import { applyPolicy } from "../policy/apply-policy";
 import type { Accepted, Runner } from "../runner/runner";
 import type { Store } from "../store/store";
 
@@ -31,10 +31,10 @@ export interface Load {
 
 /** Starts one of limitproof's own shell programs as an ordinary execution. */
 export function submitLoad({ policy, runner }: LoadDeps, { caller, ...where }: Target, load: Load): Promise<Accepted> {
-  const wish = { ...where, ...load, language: "shell", timeoutMs: LOAD_TIMEOUT_MS };
-  const request = parseInput(executionRequestSchema, wish);
-  const terms = resolveTerms(policy, request, null);
+  const fields = { ...where, ...load, language: "shell", timeoutMs: LOAD_TIMEOUT_MS };
+  const request = parseInput(executionRequestSchema, fields);
+  const decision = applyPolicy(policy, request, null);
   // The load is harmless, and what it does when a limit fails is the very thing to show.
-  const allowUnenforced = LIMIT_NAMES.filter((name) => terms.required.includes(name));
-  return runner.submit({ request: { ...request, allowUnenforced }, caller, terms });
+  const allowUnenforced = LIMIT_NAMES.filter((name) => decision.required.includes(name));
+  return runner.submit({ request: { ...request, allowUnenforced }, caller, decision });
 }

@@ -19,14 +19,14 @@ beforeAll(async () => {
   store = await scratchStore();
   const lapsed = await store.recorder.begin(newExecution("mine", { id: "lapsed", caller: "agent" }));
   const mended = { ...cpu("50000"), everNotEnforced: true };
-  lapsed.update({ startedAt: sampleAt(0).at, verdicts: [mended] });
+  lapsed["update"]({ startedAt: sampleAt(0).at, verdicts: [mended] });
   lapsed.addEvent(
     { type: "verdict", data: { limit: "cpu", before: cpu("max"), after: mended } },
     Date.parse(sampleAt(2).at),
   );
   for (const second of [0, 1, 2, 3, 4, 60, 61])
     lapsed.addSample(sampleAt(second, second === 2 ? { cpuPercent: null } : {}));
-  lapsed.update({ state: "finished" });
+  lapsed["update"]({ state: "finished" });
   for (let count = 0; count < 201; count++) store.recorder.beginLater(newExecution("theirs"));
   await store.recorder.flush(store.recorder.unfinished());
 });

@@ -1,4 +1,5 @@
-import { assuranceSchema, COUNTED_AS, PARTLY_WATCHED, plural, type Assurance } from "../contract";
+import { assuranceSchema, plural, type Assurance } from "../contract";
+import { COUNTED_AS, PARTLY_WATCHED } from "../present/verdict-words";
 
 interface Counts {
   total: number;

@@ -42,7 +42,7 @@ async function retention(rules: Partial<RetentionRules> = {}) {
 async function begin(at: number, code = "true") {
   const input = newExecution(code, { createdAt: iso(at) }, { labels: { team: "a" } });
   const recording = await store.recorder.begin({ ...input, stdin: "in" });
-  recording.update({ state: "running", startedAt: iso(at) });
+  recording["update"]({ state: "running", startedAt: iso(at) });
   return recording;
 }
 
@@ -50,7 +50,7 @@ async function ended(at: number, { flagged = false, bytes = 1, code = "true" } =
   const recording = await begin(at - 1000, code);
   recording.addEvent({ type: "output", data: { stream: "stdout", text: "out" } });
   recording.addArtifacts([{ path: "blob", content: randomBytes(bytes) }]);
-  recording.update({ state: "finished", outcome: "exited", finishedAt: iso(at), verdicts: flagged ? [FAILED] : [] });
+  recording["update"]({ state: "finished", outcome: "exited", finishedAt: iso(at), verdicts: flagged ? [FAILED] : [] });
   await store.recorder.flush([recording]);
   return recording.execution.id;
 }

@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { randomBytes } from "node:crypto";
 import { deferred } from "../util/deferred";
-import { within } from "../util/within";
-import { WORKING_FOLDER } from "./holder";
+import { within } from "../util/timeout";
+import { WORKING_FOLDER } from "../engine/sandbox";
 import type { HolderChannel } from "./holder-channel";
 import type { SandboxFile } from "./sandbox-file";
 

@@ -1,6 +1,7 @@
 import { Duplex } from "node:stream";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { toStreams } from "../docker/process";
 import { ChannelClosed, HolderChannel } from "./holder-channel";
 
 function open() {
@@ -10,7 +11,7 @@ function open() {
     header.writeUInt32BE(text.length, 4);
     stream.push(Buffer.concat([header, Buffer.from(text, "latin1")]));
   };
-  return { stream, say, channel: new HolderChannel(stream) };
+  return { stream, say, channel: new HolderChannel(toStreams(stream)) };
 }
 
 describe("HolderChannel", () => {

@@ -1,6 +1,5 @@
-import type { Duplex } from "node:stream";
 import { MIB } from "../contract";
-import { frameReader } from "../engine/frames";
+import type { Streams } from "../engine/process";
 import { deferred, type Deferred } from "../util/deferred";
 
 /** The holder's answers are kernel files, so anything longer is a shell gone wrong. */
@@ -11,7 +10,7 @@ export class ChannelClosed extends Error {
   override readonly name = "ChannelClosed";
 }
 
-/** Talks to a shell over an attach stream. An answer is some lines, and then a line "=NAME" that ends it. */
+/** Talks to a shell over its standard streams. An answer is some lines, and then a line "=NAME" that ends it. */
 export class HolderChannel {
   /** Resolves when the shell has gone, or the connection has. */
   readonly closed: Promise<void>;
@@ -24,21 +23,20 @@ export class HolderChannel {
   private answerChars = 0;
   private raw: ((bytes: Buffer) => void) | null = null;
 
-  constructor(private readonly stream: Duplex) {
-    const read = frameReader((name, bytes) => {
+  constructor(private readonly shell: Streams) {
+    shell.read((name, bytes) => {
       if (name !== "stdout") this.errors = (this.errors + bytes.toString()).slice(-MAX_ERROR_CHARS);
       else if (this.raw) this.raw(bytes);
       else this.readLines(bytes.toString("latin1"));
     });
-    stream.on("data", read).once("end", () => stream.destroy());
-    this.closed = new Promise((resolve) => stream.once("close", resolve)).then(() => {
+    this.closed = shell.closed.then(() => {
       this.isClosed = true;
       for (const waiter of this.waiting.values()) waiter.reject(new ChannelClosed(this.errors.trim()));
     });
   }
 
   write(bytes: string | Uint8Array): void {
-    if (this.stream.writable) this.stream.write(bytes);
+    if (this.shell.stdin.writable) this.shell.stdin.write(bytes);
   }
 
   /** The next answer of that name. */
@@ -60,7 +58,7 @@ export class HolderChannel {
   }
 
   close(): void {
-    this.stream.destroy();
+    this.shell.close();
   }
 
   private readLines(text: string): void {

@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import { shellQuote } from "../contract";
+import { WORKING_FOLDER } from "../engine/sandbox";
 import { parseShown, type Shown } from "../kernel/inside";
 import { shellScript } from "../util/shell-script";
-import { within } from "../util/within";
+import { within } from "../util/timeout";
 import type { HolderChannel } from "./holder-channel";
 import { oneLineWord } from "./one-line-word";
 import type { SandboxFile } from "./sandbox-file";
 
-export const WORKING_FOLDER = "/tmp";
 const SOURCE = `${shellScript("show")}\n${shellScript("holder")}`;
 const TICK_MS = 50;
 /** A request can be lost when a child's exit interrupts the shell's read. */
@@ -53,12 +53,12 @@ export class Holder {
     await this.channel.ask(`holder_source=${shellQuote(SOURCE)}; eval "$holder_source"; start`, "ready");
   }
 
-  /** Not while watching. */
+  /** Reads kernel files. Do not call it during a watch, when the shell takes only one-letter requests. */
   async show(paths: readonly string[]): Promise<Shown> {
     return parseShown(await this.channel.ask(`show_files ${words(paths)}`, "shown"));
   }
 
-  /** The path at which the image has a program, by its name or its path. Not while watching. */
+  /** The path at which the image has a program, by its name or its path. Like `show`, it is not for a watch. */
   async find(program: string): Promise<string | undefined> {
     return (await this.channel.ask(`find_program ${oneLineWord(program)}`, "found"))[0];
   }
@@ -68,7 +68,7 @@ export class Holder {
     this.channel.write(`set_paths ${words([paths.evidence.join(" "), paths.counters.join(" ")])}\n`);
   }
 
-  /** Works during a watch too. Null if no answer comes. */
+  /** Reads the files that `prepareShows` named, during a watch too. Null if no answer comes. */
   async showPrepared(which: "evidence" | "counters"): Promise<Shown | null> {
     const answer = this.channel.ask(LETTERS[which], LETTERS[which]).then(parseShown);
     return (await within(SHOW_MS, answer).catch(() => null)) ?? null;
@@ -91,7 +91,7 @@ export class Holder {
     }
   }
 
-  /** Resolves once it is watching. `swept` then resolves when the program has ended and all else has been killed. */
+  /** Resolves once the holder is watching the program. `swept` then resolves when the program has ended and all else has been killed. */
   async watch(pid: number, timeoutMs: number): Promise<{ swept: Promise<Sweep> }> {
     const swept = this.channel.expect("swept").then(parseSweep);
     swept.catch(() => {});
@@ -103,7 +103,7 @@ export class Holder {
     return { swept };
   }
 
-  /** Makes it look now. It is harmless once the watch has ended. */
+  /** Has the holder check at once whether the program has ended. This is harmless after the watch. */
   tick(): void {
     this.channel.write(`${this.stopping ? LETTERS.stop : LETTERS.look}\n`);
   }

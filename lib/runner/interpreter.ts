@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import { fix, type Language } from "../contract";
-import { WORKING_FOLDER, type Holder } from "./holder";
+import { WORKING_FOLDER } from "../engine/sandbox";
+import type { Holder } from "./holder";
 import type { KnownProgram, Launcher } from "./launcher";
-import { RunFailure } from "./run-failure";
+import { RunFailure } from "../engine/run-failure";
 import type { SandboxFile } from "./sandbox-file";
 
 /** The two shells of a sandbox, which know the programs of its image. */

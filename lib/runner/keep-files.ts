@@ -4,7 +4,7 @@ import type { Policy } from "../policy/policy";
 import type { Recording } from "../store/recording";
 import { chooseArtifacts } from "./artifacts";
 import { collect, type Collected } from "./collect";
-import type { Sandbox } from "./sandbox";
+import type { PreparedSandbox } from "./prepared-sandbox";
 import { fileInfo, isUnchanged } from "./sandbox-file";
 import type { WorkspaceTurn } from "./workspace-turn";
 
@@ -41,9 +41,9 @@ export interface Delivered {
   codePath: string | null;
 }
 
-export interface Leavings {
+export interface KeepFilesOptions {
   recording: Recording;
-  sandbox: Sandbox;
+  sandbox: PreparedSandbox;
   delivered: Delivered;
   turn: WorkspaceTurn | null;
   outcome: Outcome;
@@ -51,7 +51,7 @@ export interface Leavings {
 
 /** Records what the program left in its folder as artifacts, and as its workspace's next state. */
 export async function keepFiles(
-  { recording, sandbox, delivered, turn, outcome }: Leavings,
+  { recording, sandbox, delivered, turn, outcome }: KeepFilesOptions,
   policy: Policy,
 ): Promise<Collected> {
   const sizes = delivered.files.map(({ sizeBytes }) => sizeBytes);
@@ -61,14 +61,14 @@ export async function keepFiles(
   const collected = await collect(sandbox.holder.channel, Math.max(wanted, ...sizes), mostBytes);
   const { artifacts, omitted } = chooseArtifacts(collected, delivered.files, policy.artifacts);
   recording.addArtifacts(artifacts);
-  recording.update({ artifacts: artifacts.map(fileInfo), artifactsOmitted: omitted });
+  recording.noteFiles({ artifacts: artifacts.map(fileInfo), artifactsOmitted: omitted });
   if (!turn) return collected;
 
   const code = delivered.files.find(({ path }) => path === delivered.codePath);
   const files = collected.files.filter((file) => file.path !== code?.path || !isUnchanged(file, code));
   const notSaved = whyNotWhole(outcome, collected, policy.workspaces.maxBytes) ?? (await turn.save(files));
   if (notSaved) {
-    recording.update({ workspaceNotSaved: notSaved });
+    recording.noteFiles({ workspaceNotSaved: notSaved });
     recording.addEvent({ type: "notice", data: notSaved });
   }
   return collected;

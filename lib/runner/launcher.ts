@@ -1,12 +1,11 @@
 import { pipeline } from "node:stream/promises";
-import { setTimeout as sleep } from "node:timers/promises";
-import type { Engine, Exec } from "../engine/engine";
-import { frameReader } from "../engine/frames";
+import type { OutputListener, Process } from "../engine/process";
+import type { StartedSandbox } from "../engine/sandbox";
 import { deferred } from "../util/deferred";
 import { shellScript } from "../util/shell-script";
-import { WORKING_FOLDER } from "./holder";
+import { WORKING_FOLDER } from "../engine/sandbox";
 import { oneLineWord } from "./one-line-word";
-import { RunFailure } from "./run-failure";
+import { RunFailure } from "../engine/run-failure";
 import type { Spooled } from "./spool";
 
 const PROGRAMS = ["python3", "python", "node", "nodejs", "sh"] as const;
@@ -15,9 +14,8 @@ export type KnownProgram = (typeof PROGRAMS)[number];
 
 const COMMAND = ["sh", "-c", shellScript("launcher"), "sh", WORKING_FOLDER, ...PROGRAMS];
 const MAX_GREETING_CHARS = 4096;
-const PID_WAIT = { everyMs: 4, forMs: 2000 };
 
-export interface Launch {
+export interface ProgramCommand {
   argv: string[];
   env: Record<string, string>;
   stdin: Spooled;
@@ -31,22 +29,15 @@ export class Launcher {
   /** Its number inside the sandbox. */
   pid = 0;
   private programs: string[] = [];
-  private onOutput: (stream: "stdout" | "stderr", bytes: Buffer) => void = () => {};
+  private onOutput: OutputListener = () => {};
 
-  private constructor(readonly exec: Exec) {
-    const { stream } = exec;
-    stream.on(
-      "data",
-      frameReader((name, bytes) => this.onOutput(name === "stdout" ? name : "stderr", bytes)),
-    );
-    this.ended = new Promise((resolve) => stream.once("end", resolve).once("close", resolve)).then(() => {
-      this.hasEnded = true;
-      stream.destroy();
-    });
+  private constructor(readonly process: Process) {
+    process.read((stream, bytes) => this.onOutput(stream, bytes));
+    this.ended = process.closed.then(() => void (this.hasEnded = true));
   }
 
-  static async start(engine: Engine, containerId: string, user: string): Promise<Launcher> {
-    const launcher = new Launcher(await engine.exec(containerId, COMMAND, user));
+  static async start(sandbox: StartedSandbox): Promise<Launcher> {
+    const launcher = new Launcher(await sandbox.exec(COMMAND));
     const greeted = deferred<RegExpExecArray>();
     let greeting = "";
     launcher.onOutput = (_stream, bytes) => {
@@ -62,28 +53,18 @@ export class Launcher {
     return launcher;
   }
 
-  /** Its number on the engine's host, or 0. Docker can learn that a little after the process has spoken. */
-  async hostPid(): Promise<number> {
-    const deadline = performance.now() + PID_WAIT.forMs;
-    for (;;) {
-      const { Pid, Running } = await this.exec.inspect();
-      if (Pid || !Running || performance.now() > deadline) return Pid;
-      await sleep(PID_WAIT.everyMs);
-    }
-  }
-
   /** The path of the first of these that the image has. A standalone BusyBox gives its own sh by name alone. */
   find(names: readonly KnownProgram[]): string | undefined {
     return names.flatMap((name) => this.programs.filter((path) => `/${path}`.endsWith(`/${name}`)))[0];
   }
 
-  release({ argv, env, stdin }: Launch, onOutput: Launcher["onOutput"]): void {
+  release({ argv, env, stdin }: ProgramCommand, onOutput: OutputListener): void {
     this.onOutput = onOutput;
     const variables = Object.entries(env).map(([name, value]) => `${name}=${oneLineWord(value)}`);
     const line = `_take_input ${stdin.sizeBytes}; export ${variables.join(" ")}; exec ${argv.map(oneLineWord).join(" ")}\n`;
-    const { stream } = this.exec;
+    const stream = this.process.stdin;
     stream.write(line);
     // Piece by piece, so that input which the program is slow to read does not wait in memory.
-    if (stdin.sizeBytes > 0) pipeline(stdin.chunks(), stream, { end: false }).catch(() => stream.destroy());
+    if (stdin.sizeBytes > 0) pipeline(stdin.chunks(), stream, { end: false }).catch(() => this.process.close());
   }
 }

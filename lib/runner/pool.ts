@@ -1,25 +1,25 @@
+import type { SandboxSpec } from "../engine/sandbox";
 import type { Policy } from "../policy/policy";
-import { makeSandbox, type Sandbox, type SandboxDeps } from "./sandbox";
-import type { SandboxPlan } from "./sandbox-spec";
+import type { PreparedSandbox } from "./prepared-sandbox";
 
 interface Entry {
   key: string;
   tag: string;
-  made: Promise<Sandbox>;
+  made: Promise<PreparedSandbox>;
   ready: boolean;
   expiry: NodeJS.Timeout;
 }
 
 export interface Taken {
   /** Made ahead of this request, so something may have changed it since. */
-  warm: Promise<Sandbox> | undefined;
+  warm: Promise<PreparedSandbox> | undefined;
   /** Starts to make its replacement. */
   refill: () => void;
 }
 
-const keyOf = ({ image, limits, runtime }: SandboxPlan): string => JSON.stringify([image.Id, limits, runtime]);
+const keyOf = ({ image, limits, runtime }: SandboxSpec): string => JSON.stringify([image.id, limits, runtime]);
 
-/** Warm sandboxes on one connection to an engine, for whichever plans were used lately. */
+/** Warm sandboxes on one connection to an engine, for whichever specs were used lately. */
 export class Pool {
   /** Oldest first. */
   private entries: Entry[] = [];
@@ -27,33 +27,31 @@ export class Pool {
   private closed = false;
 
   constructor(
-    private readonly deps: SandboxDeps,
+    private readonly prepare: (spec: SandboxSpec) => Promise<PreparedSandbox>,
     private readonly rules: Policy["pool"],
     private readonly onCount: (idle: number) => void,
-  ) {
-    deps.session.signal.addEventListener("abort", () => void this.close());
-  }
+  ) {}
 
-  /** `tag` is the name by which the plan's image was asked for. */
-  take(plan: SandboxPlan, tag: string): Taken {
-    const key = keyOf(plan);
+  /** `tag` is the name by which the spec's image was asked for. */
+  take(spec: SandboxSpec, tag: string): Taken {
+    const key = keyOf(spec);
     const outdated = ({ tag: other, key: otherKey }: Entry): boolean =>
-      other === tag && !otherKey.includes(plan.image.Id);
+      other === tag && !otherKey.includes(spec.image.id);
     for (const entry of this.entries.filter(outdated)) this.discard(entry);
 
     const fitting = this.entries.filter((entry) => entry.key === key);
     const entry = fitting.find(({ ready }) => ready) ?? fitting[0];
-    // Having to wait for one that is still being made shows that the plan could use one more.
+    // Having to wait for one that is still being made shows that the spec could use one more.
     const replacements = entry && !entry.ready ? 2 : 1;
     const refill = (): void => {
-      for (let count = 0; count < replacements; count++) this.add(plan, tag);
+      for (let count = 0; count < replacements; count++) this.add(spec, tag);
     };
     if (entry) this.forget(entry);
     return { warm: entry?.made, refill };
   }
 
-  make(plan: SandboxPlan): Promise<Sandbox> {
-    return makeSandbox(this.deps, plan);
+  make(spec: SandboxSpec): Promise<PreparedSandbox> {
+    return this.prepare(spec);
   }
 
   /** Resolves once its sandboxes are gone. */
@@ -63,8 +61,8 @@ export class Pool {
     await Promise.all(this.removals);
   }
 
-  private add(plan: SandboxPlan, tag: string): void {
-    const key = keyOf(plan);
+  private add(spec: SandboxSpec, tag: string): void {
+    const key = keyOf(spec);
     if (this.closed) return;
     if (this.entries.length >= this.rules.size) {
       const oldestOther = this.entries.find((entry) => entry.key !== key);
@@ -72,7 +70,7 @@ export class Pool {
       this.discard(oldestOther);
     }
     const expiry = setTimeout(() => this.discard(entry), this.rules.idleMs);
-    const entry: Entry = { key, tag, made: this.make(plan), ready: false, expiry };
+    const entry: Entry = { key, tag, made: this.make(spec), ready: false, expiry };
     this.entries.push(entry);
     entry.made
       .then(({ holder, launcher }) => {
@@ -80,7 +78,7 @@ export class Pool {
         this.count();
         return Promise.race([holder.channel.closed, launcher.ended]);
       })
-      // The request that next needs this plan makes its own, and reports the failure.
+      // The request that next needs this spec makes its own, and reports the failure.
       .catch(() => {})
       .finally(() => this.entries.includes(entry) && this.discard(entry));
   }

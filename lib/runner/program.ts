@@ -1,5 +1,5 @@
 import { type Language, type Limits } from "../contract";
-import { WORKING_FOLDER } from "./holder";
+import { WORKING_FOLDER } from "../engine/sandbox";
 import { interpreterFor, type Finder } from "./interpreter";
 import type { SandboxFile } from "./sandbox-file";
 

@@ -1,11 +1,5 @@
-import {
-  formatLimitList,
-  type Cause,
-  type Fix,
-  type ResolvedRequest,
-  type Verdict,
-  type VerdictStatus,
-} from "../contract";
+import { type Cause, type Fix, type ResolvedRequest, type Verdict, type VerdictStatus } from "../contract";
+import { formatLimitList } from "../present/verdict-words";
 
 /** The required limits that have one of these statuses and were not waived, as one cause. Null when there are none. */
 export function unmetLimits(

@@ -4,9 +4,10 @@ import { LimitproofError, type Caller, type Execution, type ParsedRequest } from
 import { finish } from "../monitor/ending";
 import type { EngineLink } from "../monitor/engine-link";
 import type { Fleet } from "../monitor/fleet";
-import type { Session } from "../monitor/session";
+import type { EngineConnection } from "../monitor/engine-connection";
+import type { SandboxRegistry } from "../monitor/sandbox-registry";
 import type { Policy } from "../policy/policy";
-import { resolveTerms, type Terms } from "../policy/resolve-terms";
+import { applyPolicy, type PolicyDecision } from "../policy/apply-policy";
 import type { NewExecution, Recording } from "../store/recording";
 import { storageError, storageFull } from "../store/storage-error";
 import type { Store } from "../store/store";
@@ -14,11 +15,11 @@ import type { Logger } from "../util/logger";
 import { sha256 } from "../util/sha256";
 import { QueuesByKey } from "../util/take-turn";
 import { EngineQueue } from "./engine-queue";
-import { findImage } from "./find-image";
-import { Job } from "./job";
-import { NetworkShortcut } from "./network-shortcut";
-import { makeOrder } from "./order";
+import { ImageFinder } from "./image-finder";
+import { ManagedExecution } from "./managed-execution";
+import { prepareRequest } from "./prepare-request";
 import { Pool } from "./pool";
+import { prepareSandbox } from "./prepared-sandbox";
 import { mendCode } from "./program";
 import { keepInput, type RequestInput } from "./request-input";
 import type { HoldWorkspace } from "./workspace-turn";
@@ -28,6 +29,7 @@ const SHUTDOWN = { drainMs: 4000, removeMs: 5000 };
 
 export interface RunnerDeps {
   fleet: Fleet;
+  sandboxes: SandboxRegistry;
   store: Store;
   policy: Policy;
   dataDir: string;
@@ -39,8 +41,8 @@ export interface Submission {
   request: ParsedRequest;
   caller: Caller;
   idempotencyKey?: string;
-  /** For limitproof's own loads: terms that no policy is asked about. Their sandboxes are never kept warm. */
-  terms?: Terms;
+  /** For limitproof's own loads, which no policy is asked about. Their sandboxes are never kept warm. */
+  decision?: PolicyDecision;
 }
 
 export interface Accepted {
@@ -49,11 +51,17 @@ export interface Accepted {
   readonly finished: Promise<Execution>;
 }
 
+/** What one connection keeps ready for its executions. */
+interface Supplies {
+  pool: Pool;
+  images: ImageFinder;
+}
+
 /** Accepts executions, and runs each on its engine in its turn. */
 export class Runner {
-  private readonly jobs = new Map<string, Job>();
+  private readonly executions = new Map<string, ManagedExecution>();
   private readonly queues = new Map<string, EngineQueue>();
-  private readonly pools = new Map<Session, Pool>();
+  private readonly supplies = new Map<EngineConnection, Supplies>();
   private readonly idempotencyKeys = new QueuesByKey();
   private closing = false;
 
@@ -80,22 +88,22 @@ export class Runner {
 
   /** Resolves once the execution's end is stored. One that has already ended is left as it is. */
   kill(id: string, by: string): Promise<Execution> {
-    this.jobs.get(id)?.stopper.stop({ outcome: "killed", by });
+    this.executions.get(id)?.stopper.stop({ outcome: "killed", by });
     return this.finished(id);
   }
 
   /** Gives running programs a moment to end, interrupts the rest, and removes every sandbox. */
   async close(): Promise<void> {
     this.closing = true;
-    const jobs = (): Job[] => [...this.jobs.values()];
-    const interrupt = (job: Job): void => job.stopper.stop({ outcome: "interrupted" });
-    const pools = [...this.pools.values()].map((pool) => pool.close());
-    await pTimeout(Promise.allSettled(jobs().map((job) => job.stored)), {
+    const executions = (): ManagedExecution[] => [...this.executions.values()];
+    const interrupt = (execution: ManagedExecution): void => execution.stopper.stop({ outcome: "interrupted" });
+    const pools = [...this.supplies.values()].map(({ pool }) => pool.close());
+    await pTimeout(Promise.allSettled(executions().map((execution) => execution.stored)), {
       milliseconds: SHUTDOWN.drainMs,
       message: false,
     });
-    jobs().forEach(interrupt);
-    await pTimeout(Promise.all([...pools, ...jobs().map((job) => job.gone)]), {
+    executions().forEach(interrupt);
+    await pTimeout(Promise.all([...pools, ...executions().map((execution) => execution.gone)]), {
       milliseconds: SHUTDOWN.removeMs,
       message: false,
     });
@@ -116,32 +124,33 @@ export class Runner {
   }
 
   private async finished(id: string): Promise<Execution> {
-    const result = await this.jobs.get(id)?.stored.catch(() => null);
+    const result = await this.executions.get(id)?.stored.catch(() => null);
     const stored = result ?? (await this.deps.store.executions.get(id));
     if (!stored) throw new LimitproofError("not-found", `Execution ${id} has been pruned`);
     return stored;
   }
 
   private async accept(
-    { request: sent, caller, terms: ownTerms }: Submission,
+    { request: sent, caller, decision: ownDecision }: Submission,
     idempotency?: NewExecution["idempotency"],
   ): Promise<Accepted> {
-    const { fleet, store, policy, dataDir, holdWorkspace, log } = this.deps;
+    const { fleet, sandboxes, store, policy, dataDir, holdWorkspace, log } = this.deps;
     const request = sent.code === undefined ? sent : { ...sent, code: mendCode(sent.language, sent.code) };
-    const terms = ownTerms ?? resolveTerms(policy, request, caller);
+    const decision = ownDecision ?? applyPolicy(policy, request, caller);
     await fleet.get(request.engine, "invalid-request").settled;
     // Looked up again, since the name may have turned out to be an alias of another engine.
     const link = fleet.get(request.engine, "invalid-request");
     await link.settled;
     if (this.closing)
       throw new LimitproofError("shutting-down", "limitproof is stopping; send this again once it is back");
-    const connected = link.require();
-    const { files, ...order } = makeOrder(request, terms, caller, connected.session);
+    const connection = link.require();
+    const { files, ...prepared } = prepareRequest(request, decision, caller, connection);
     if (store.reserve.isFull()) throw storageFull();
 
     const place = this.queueOf(link).admit(caller.name);
+    const { pool, images } = this.suppliesOf(link, connection);
     // Storing blocks this process, so the engine is given its question first and answers meanwhile.
-    const image = findImage({ session: connected.session, log }, order.image);
+    const image = images.find(prepared.image);
     image.catch(() => {});
     let input: RequestInput | undefined;
     let recording: Recording;
@@ -149,32 +158,39 @@ export class Runner {
       await breathe();
       input = await keepInput(dataDir, request, files);
       const { code = null, stdin, stdinEncoding } = request;
-      recording = await store.recorder.begin({ execution: order.execution, code, stdin, stdinEncoding, idempotency });
+      recording = await store.recorder.begin({
+        execution: prepared.execution,
+        code,
+        stdin,
+        stdinEncoding,
+        idempotency,
+      });
     } catch (error) {
       place[Symbol.dispose]();
       await input?.[Symbol.asyncDispose]();
       throw storageError(error);
     }
 
-    const pool = this.poolOf(link, connected.session);
     const deps = {
-      connected,
+      connection,
+      sandboxes,
+      images,
       image,
       place,
       pool,
-      usePool: !ownTerms,
+      usePool: !ownDecision,
       recorder: store.recorder,
       policy,
       holdWorkspace,
       log,
     };
-    return this.track(recording.execution.id, new Job(recording, { ...order, input }, deps));
+    return this.track(recording.execution.id, new ManagedExecution(recording, { ...prepared, input }, deps));
   }
 
-  private track(id: string, job: Job): Accepted {
-    this.jobs.set(id, job);
-    void job.gone.finally(() => this.jobs.delete(id));
-    if (this.closing) job.stopper.stop({ outcome: "interrupted" });
+  private track(id: string, execution: ManagedExecution): Accepted {
+    this.executions.set(id, execution);
+    void execution.gone.finally(() => this.executions.delete(id));
+    if (this.closing) execution.stopper.stop({ outcome: "interrupted" });
     return this.accepted(id);
   }
 
@@ -184,14 +200,21 @@ export class Runner {
     return queue;
   }
 
-  private poolOf(link: EngineLink, session: Session): Pool {
-    const known = this.pools.get(session);
+  private suppliesOf(link: EngineLink, connection: EngineConnection): Supplies {
+    const known = this.supplies.get(connection);
     if (known) return known;
-    const { dataDir, log, policy } = this.deps;
-    const shortcut = new NetworkShortcut(session, dataDir);
-    const pool = new Pool({ session, shortcut, log }, policy.pool, (idle) => link.setIdleSandboxes(idle));
-    this.pools.set(session, pool);
-    session.signal.addEventListener("abort", () => this.pools.delete(session));
-    return pool;
+    const { log, policy } = this.deps;
+    const pool = new Pool(
+      (spec) => prepareSandbox(connection, spec),
+      policy.pool,
+      (idle) => link.setIdleSandboxes(idle),
+    );
+    const supplies = { pool, images: new ImageFinder(connection.engine, log) };
+    this.supplies.set(connection, supplies);
+    connection.signal.addEventListener("abort", () => {
+      this.supplies.delete(connection);
+      void pool.close();
+    });
+    return supplies;
   }
 }

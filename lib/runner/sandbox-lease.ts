@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { SandboxSpec } from "../engine/sandbox";
 import type { Pool } from "./pool";
-import type { Sandbox } from "./sandbox";
-import type { SandboxPlan } from "./sandbox-spec";
+import type { PreparedSandbox } from "./prepared-sandbox";
 
 /** Making a sandbox takes most of a core, which a short program should not have to share. */
 const REFILL_AFTER_MS = 150;
@@ -10,7 +10,7 @@ const TIDY_AFTER_MS = 10;
 
 /** The sandboxes that one execution takes or has made. They are removed when the lease is disposed of, ready or not. */
 export class SandboxLease implements AsyncDisposable {
-  private readonly sandboxes: Promise<Sandbox>[] = [];
+  private readonly sandboxes: Promise<PreparedSandbox>[] = [];
   private refill: (() => void) | undefined;
   private used = false;
 
@@ -20,20 +20,20 @@ export class SandboxLease implements AsyncDisposable {
     private readonly usePool: boolean,
   ) {}
 
-  takeWarm(plan: SandboxPlan, tag: string): Promise<Sandbox> | undefined {
-    const { warm, refill } = this.usePool ? this.pool.take(plan, tag) : {};
+  takeWarm(spec: SandboxSpec, tag: string): Promise<PreparedSandbox> | undefined {
+    const { warm, refill } = this.usePool ? this.pool.take(spec, tag) : {};
     this.refill = refill;
     if (warm) this.sandboxes.push(warm);
     return warm;
   }
 
-  make(plan: SandboxPlan): Promise<Sandbox> {
-    const made = this.pool.make(plan);
+  make(spec: SandboxSpec): Promise<PreparedSandbox> {
+    const made = this.pool.make(spec);
     this.sandboxes.push(made);
     return made;
   }
 
-  /** Call when the code goes in. The pool then replaces the sandbox; one whose plan fails is not worth replacing. */
+  /** Call when the code goes in. The pool then replaces the sandbox; one whose spec fails is not worth replacing. */
   markUsed(): void {
     this.used = true;
     setTimeout(() => this.refillOnce(), REFILL_AFTER_MS);

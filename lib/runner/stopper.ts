@@ -1,7 +1,7 @@
 import { addAbortListener } from "node:events";
-import pTimeout from "p-timeout";
 import type { Stop } from "../monitor/outcome";
 import { deferred } from "../util/deferred";
+import { unlessAborted } from "../util/timeout";
 
 /** Why an execution must end. The first cause wins. */
 export class Stopper {
@@ -24,6 +24,6 @@ export class Stopper {
 
   /** The work's value, unless a stop comes first: then this throws, and the work goes on unheeded. */
   unlessStopped<T>(work: Promise<T>): Promise<T> {
-    return pTimeout(work, { milliseconds: Infinity, signal: this.signal });
+    return unlessAborted(this.signal, work);
   }
 }

@@ -4,10 +4,11 @@ import { SignIns } from "../access/sign-ins";
 import { Alerts } from "../alerts/alerts";
 import { LiveFeed } from "../api/live-feed";
 import type { Services } from "../api/services";
-import type { ExplicitEngine } from "../engine/discovery";
+import type { ExplicitEngine } from "../docker/discovery";
+import { dockerEndpoints } from "../docker/endpoints";
 import { Metrics } from "../metrics/metrics";
 import { Fleet } from "../monitor/fleet";
-import { Roster } from "../monitor/roster";
+import { SandboxRegistry } from "../monitor/sandbox-registry";
 import type { Policy } from "../policy/policy";
 import { Prover } from "../proofs/prover";
 import { ExportSigner } from "../reports/signature";
@@ -56,18 +57,18 @@ export async function createApp(options: AppOptions): Promise<App> {
 
   try {
     hideFromGit(dataDir);
-    const owner = keptSecret(dataDir, "instance-id", 12);
+    const instanceId = keptSecret(dataDir, "instance-id", 12);
     const adminToken = options.adminToken ?? keptSecret(dataDir, "admin-token", 24);
     const access = await Access.load(adminToken, new TokenStore(store.db, store.reserve));
     started.push(access);
-    const signIns = await SignIns.load(access, new SignInStore(store.db, store.reserve), owner);
-    const roster = new Roster();
-    const fleet = new Fleet(engines, {
+    const signIns = await SignIns.load(access, new SignInStore(store.db, store.reserve), instanceId);
+    const sandboxes = new SandboxRegistry();
+    const fleet = new Fleet(() => dockerEndpoints(engines, { dataDir, log }), {
       recorder: store.recorder,
       coverage: store.coverage,
       policy,
-      roster,
-      owner,
+      sandboxes,
+      instanceId,
       log,
     });
     started.push(fleet);
@@ -79,16 +80,22 @@ export async function createApp(options: AppOptions): Promise<App> {
     const keeping = { recorder: store.recorder, reserve: store.reserve, rulesInForce, log };
     const retention = new Retention({ ...keeping, pruner });
     started.push(alerts, retention);
-    const liveFeed = new LiveFeed(fleet, roster, store.recorder);
+    const liveFeed = new LiveFeed(fleet, sandboxes, store.recorder);
     const databaseBytes = async (): Promise<number> => (await pruner.size()).fileBytes;
-    const metrics = new Metrics({ ...watching, alerts, databaseBytes, viewers: () => liveFeed.viewerCount });
+    const metrics = new Metrics({
+      ...watching,
+      sandboxes: () => sandboxes.list().map((sandbox) => sandbox.view()),
+      alerts,
+      databaseBytes,
+      viewers: () => liveFeed.viewerCount,
+    });
     const workspaces = new Workspaces({ ...keeping, store: new WorkspaceStore(store.db), quota: policy.workspaces });
     const holdWorkspace = workspaces.hold.bind(workspaces);
-    const runner = new Runner({ fleet, store, policy, dataDir, holdWorkspace, log });
+    const runner = new Runner({ fleet, sandboxes, store, policy, dataDir, holdWorkspace, log });
     const prover = new Prover({ fleet, store, policy, runner, proofStore: new ProofStore(store.db), log });
     started.push(workspaces, prover, runner);
     return {
-      owner,
+      instanceId,
       adminToken,
       dataDir,
       access,
@@ -97,7 +104,7 @@ export async function createApp(options: AppOptions): Promise<App> {
       policy,
       store,
       fleet,
-      roster,
+      sandboxes,
       runner,
       prover,
       workspaces,

@@ -8,6 +8,7 @@ export function blankExecution(kind: ExecutionSummary["kind"], request: Executio
     formatVersion: FORMAT_VERSION,
     kind,
     engine: request.engine,
+    host: null,
     sandboxId: null,
     containerId: null,
     containerName: null,

@@ -1,7 +1,7 @@
+import { EventEmitter } from "node:events";
 import PQueue from "p-queue";
 import { formatList, LimitproofError, type ExecutionSummary } from "../contract";
 import type { Logger } from "../util/logger";
-import { Signal } from "../util/signal";
 import type { Database } from "./database";
 import type { DiskReserve } from "./disk-reserve";
 import type { Prisma } from "./generated/client";
@@ -16,9 +16,7 @@ const SAMPLES_MS = 10_000;
 const RETRY_MS = 1000;
 
 /** The one writer of executions. It gathers the changes of all of them into few transactions. */
-export class Recorder {
-  /** An execution's document has been stored. */
-  readonly stored = new Signal<ExecutionSummary>();
+export class Recorder extends EventEmitter<{ stored: [ExecutionSummary] }> {
   /** Each is written in the transaction that stores its execution's end, so that a crash keeps both or neither. */
   readonly workspaceChanges = new Map<Recording, WorkspaceChange>();
   private readonly recordings = new Map<string, Recording>();
@@ -33,7 +31,11 @@ export class Recorder {
     private readonly db: Database,
     private readonly reserve: DiskReserve,
     private readonly log: Logger,
-  ) {}
+  ) {
+    super();
+    // Each open stream of an execution listens.
+    this.setMaxListeners(0);
+  }
 
   /** Takes up again the executions that the last server left unfinished. */
   async resume(): Promise<void> {
@@ -65,7 +67,7 @@ export class Recorder {
     } catch (error) {
       throw storageError(error);
     }
-    this.stored.emit(input.execution);
+    this.emit("stored", input.execution);
     return this.track(new Recording(input.execution));
   }
 
@@ -114,7 +116,7 @@ export class Recorder {
       for (const [, { insert, document }] of batch) {
         const stored = document ?? insert?.execution;
         if (stored?.state === "finished") this.recordings.delete(stored.id);
-        if (stored) this.stored.emit(stored);
+        if (stored) this.emit("stored", stored);
       }
     });
   }
@@ -142,7 +144,7 @@ export class Recorder {
 
   private track(recording: Recording): Recording {
     this.recordings.set(recording.execution.id, recording);
-    recording.changed.on(({ urgent }) => urgent && this.flushSoon(recording, URGENT_MS));
+    recording.on("changed", ({ urgent }) => urgent && this.flushSoon(recording, URGENT_MS));
     return recording;
   }
 

@@ -1,3 +1,4 @@
+import { EventEmitter } from "node:events";
 import {
   assuranceOf,
   everFailed,
@@ -9,7 +10,6 @@ import {
   type ResolvedRequest,
   type Sample,
 } from "../contract";
-import { Signal } from "../util/signal";
 
 export interface ArtifactContent {
   path: string;
@@ -50,10 +50,17 @@ export function assess(execution: Assessed): Pick<ExecutionSummary, "assurance" 
   return { flagged, assurance: assuranceOf(execution.verdicts, execution.request.allowUnenforced) };
 }
 
-/** One unfinished execution. Changes gather here, and the Recorder writes them. */
-export class Recording {
-  /** `urgent` is false for a sample, which can wait for a fuller chunk. */
-  readonly changed = new Signal<{ urgent: boolean }>();
+type Some<K extends keyof ExecutionSummary> = Partial<Pick<ExecutionSummary, K>>;
+type Placement = Pick<
+  ExecutionSummary,
+  "host" | "sandboxId" | "containerId" | "containerName" | "imageId" | "verdicts"
+>;
+
+/**
+ * One unfinished execution. It changes only through the steps named here, which gather until the Recorder writes them.
+ * A `changed` event is not `urgent` for a sample, which can wait for a fuller chunk.
+ */
+export class Recording extends EventEmitter<{ changed: [{ urgent: boolean }] }> {
   private unwritten = nothing();
   private amended = false;
   private storedUsage = NO_USAGE;
@@ -64,7 +71,11 @@ export class Recording {
     private lastEventSeq = 0,
     public lastChunkSeq = 0,
     private lastSampleAt = current.createdAt,
-  ) {}
+  ) {
+    super();
+    // Each open stream of an execution listens.
+    this.setMaxListeners(0);
+  }
 
   static toInsert(input: NewExecution): Recording {
     const recording = new Recording(input.execution);
@@ -76,11 +87,51 @@ export class Recording {
     return this.current;
   }
 
-  update(patch: Partial<ExecutionSummary>): void {
+  /** Says what a queued execution is waiting for. */
+  noteProgress(summary: string): void {
+    this.update({ summary });
+  }
+
+  /** Names the sandbox that it has been given. */
+  place(placement: Placement): void {
+    this.update(placement);
+  }
+
+  start(startedAt: string): void {
+    this.update({ state: "running", startedAt, summary: "Running" });
+  }
+
+  /** Completes the request with what is learned only after it was accepted. */
+  resolveRequest(parts: Partial<Pick<ResolvedRequest, "image" | "files" | "maxOutputBytes" | "limits">>): void {
+    this.update({ request: { ...this.current.request, ...parts } });
+  }
+
+  noteSandbox(changes: Some<"containerName" | "verdicts">): void {
+    this.update(changes);
+  }
+
+  noteFiles(changes: Some<"artifacts" | "artifactsOmitted" | "workspaceStatus" | "workspaceNotSaved">): void {
+    this.update(changes);
+  }
+
+  /** Keeps what is known of the program's end, even if a later step fails. */
+  noteExit(changes: Some<"exitCode" | "truncated" | "usage">): void {
+    this.update(changes);
+  }
+
+  finish(
+    ending: Some<
+      "outcome" | "summary" | "cause" | "fix" | "signal" | "exitCode" | "usage" | "finishedAt" | "unwatchedMs"
+    >,
+  ): void {
+    this.update({ finishedAt: new Date().toISOString(), ...ending, state: "finished" });
+  }
+
+  private update(patch: Partial<ExecutionSummary>): void {
     const next = { ...this.current, ...patch };
     this.unwritten.document = this.current = { ...next, ...assess(next) };
     this.amended = false;
-    this.changed.emit({ urgent: true });
+    this.emit("changed", { urgent: true });
   }
 
   /**
@@ -97,7 +148,7 @@ export class Recording {
     // A managed program is brief and has a caller who waits, so its totals do not wait for the next batch of samples.
     const due = this.current.kind === "managed" && (usage.wallMs ?? 0) - this.hurriedAtMs >= HURRY_EVERY_MS;
     if (due) this.hurriedAtMs = usage.wallMs ?? 0;
-    this.changed.emit({ urgent: due });
+    this.emit("changed", { urgent: due });
   }
 
   /** Makes the next write include what was amended. */
@@ -110,7 +161,7 @@ export class Recording {
     const { startedAt } = this.current;
     const offsetMs = startedAt === null ? 0 : Math.max(0, at - Date.parse(startedAt));
     this.unwritten.events.push({ seq: ++this.lastEventSeq, offsetMs, ...body });
-    this.changed.emit({ urgent: true });
+    this.emit("changed", { urgent: true });
   }
 
   /** Counts time that no verdict covers: by default, all since its last sample. */
@@ -125,7 +176,7 @@ export class Recording {
   addSample(sample: Sample): void {
     this.lastSampleAt = sample.at;
     if (this.unwritten.samples.push(sample) > MAX_UNWRITTEN_SAMPLES) this.unwritten.samples.shift();
-    this.changed.emit({ urgent: false });
+    this.emit("changed", { urgent: false });
   }
 
   addArtifacts(artifacts: ArtifactContent[]): void {

@@ -1,25 +1,9 @@
 import { deflateSync, inflateSync } from "node:zlib";
-import { upgrade, type ExecutionSummary, type LimitName, type Verdict } from "../contract";
+import { LIMIT_NAMES, mapLimits, upgrade, type ExecutionSummary, type Verdict } from "../contract";
 import type { Prisma } from "./generated/client";
 
-/** Stored, so a limit keeps its bit for ever. */
-export const LIMIT_BITS: Record<LimitName, number> = {
-  cpu: 1 << 0,
-  memory: 1 << 1,
-  swap: 1 << 2,
-  pids: 1 << 3,
-  cpuset: 1 << 4,
-  io: 1 << 5,
-  network: 1 << 6,
-  readOnlyRoot: 1 << 7,
-  tmpfs: 1 << 8,
-  capabilities: 1 << 9,
-  noNewPrivileges: 1 << 10,
-  seccomp: 1 << 11,
-  user: 1 << 12,
-  logs: 1 << 13,
-  hostAccess: 1 << 14,
-};
+/** These are stored, so a limit keeps its place in the list for ever. */
+export const LIMIT_BITS = mapLimits((name) => 1 << LIMIT_NAMES.indexOf(name));
 
 /** Raise it when `changingColumns` gains a column, so that stored rows get theirs. */
 export const COLUMNS_VERSION = 2;

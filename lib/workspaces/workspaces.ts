@@ -112,7 +112,7 @@ export class Workspaces {
     await reserve.spendOn(() => store.expire(key, this.expired()));
     const exists = await reserve.spendOn(() => store.touch(key));
     const workspaceStatus = exists ? "kept" : (await store.hasExpired(key)) ? "expired" : "new";
-    step.update({ workspaceStatus });
+    step.noteFiles({ workspaceStatus });
     recorder.workspaceChanges.set(step, { ...key, files: null });
     const files = await store.files(key);
     return { files, save: (next) => this.saves.add(() => this.save(step, key, files, next)) };

@@ -1,6 +1,6 @@
 import { messageOf } from "../../lib/contract";
-import type { Engine } from "../../lib/engine/engine";
-import { pull, pullRemedy } from "../../lib/images/pull";
+import type { DockerApi } from "../../lib/docker/api";
+import { pull, pullRemedy } from "../../lib/docker/pull";
 import { buildStarterImage, STARTER_IMAGE } from "../../lib/images/starter-image";
 import { STRICT } from "../../lib/policy/strict";
 import { installPrograms } from "../setup/install-programs";
@@ -9,7 +9,7 @@ import { installPrograms } from "../setup/install-programs";
 const SILENCE_MS = 30_000;
 
 /** Leaves the engine with images that Run can use: the default ones, or on Linux the starter until those can be had. */
-export async function ensureImages(engine: Engine, platform = process.platform): Promise<void> {
+export async function ensureImages(engine: DockerApi, platform = process.platform): Promise<void> {
   for (const name of new Set(Object.values(STRICT.images))) {
     if (await engine.inspectImage(name)) continue;
     console.log(`Pulling ${name}.`);
@@ -26,7 +26,7 @@ export async function ensureImages(engine: Engine, platform = process.platform):
   }
 }
 
-async function ensureStarter(engine: Engine): Promise<void> {
+async function ensureStarter(engine: DockerApi): Promise<void> {
   if (!(await engine.inspectImage(STARTER_IMAGE))) {
     await installPrograms(["python3"]);
     console.log(`Building ${STARTER_IMAGE} from this host's own programs.`);

@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { messageOf } from "../../lib/contract";
-import { connect } from "../../lib/engine/connect";
-import { parseEngineFlag } from "../../lib/engine/discovery";
+import { connect } from "../../lib/docker/connect";
+import { parseEngineFlag } from "../../lib/docker/discovery";
 import { defaultDataDir } from "../../lib/util/data-dir";
 import { ensureEngine } from "../setup/ensure-engine";
 import { ensureBuild } from "./ensure-build";
@@ -29,7 +29,7 @@ else {
   const { endpoint, release } = await ensureEngine(explicit, resolve(dataDir, "engine"));
   try {
     if (endpoint) {
-      const { engine } = await connect(endpoint);
+      const { api: engine } = await connect(endpoint);
       // Watching works without an image, and the Run screen says what is missing.
       await ensureImages(engine).catch((error) => console.log(messageOf(error)));
       engine.close();

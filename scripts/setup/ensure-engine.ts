@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { connect, explainUnreachable } from "../../lib/engine/connect";
-import { discoverEndpoints, type Endpoint, type ExplicitEngine } from "../../lib/engine/discovery";
+import { connect, explainUnreachable } from "../../lib/docker/connect";
+import { discoverEndpoints, type Endpoint, type ExplicitEngine } from "../../lib/docker/discovery";
 import { findPrograms } from "../../lib/images/find-programs";
 import { sha256 } from "../../lib/util/sha256";
 import { Daemon } from "../daemon/daemon";
@@ -63,7 +63,7 @@ async function findEngine(explicit: ExplicitEngine[]): Promise<{ endpoint: Endpo
   let mayProvide = process.platform === "linux" && endpoints.every(({ origin }) => origin === "socket");
   for (const endpoint of endpoints) {
     try {
-      (await connect(endpoint)).engine.close();
+      (await connect(endpoint)).api.close();
       return { endpoint, mayProvide: false };
     } catch (error) {
       // An engine that is there but hung or closed to this user needs mending, not a rival.

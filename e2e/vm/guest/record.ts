@@ -1,14 +1,15 @@
 import { createInterface } from "node:readline";
 import { buffer } from "node:stream/consumers";
-import { connect } from "../../../lib/engine/connect";
-import { discoverEndpoints } from "../../../lib/engine/discovery";
-import type { Engine } from "../../../lib/engine/engine";
-import { frameReader } from "../../../lib/engine/frames";
-import { readHost, type HostTarget } from "../../../lib/host/read-host";
-import type { HostReading } from "../../../lib/host/reading";
+import { connect } from "../../../lib/docker/connect";
+import { discoverEndpoints } from "../../../lib/docker/discovery";
+import type { DockerApi } from "../../../lib/docker/api";
+import { frameReader } from "../../../lib/docker/frames";
+import { readHost, type HostTarget } from "../../../lib/docker/host/read-host";
+import type { HostReading } from "../../../lib/docker/host/reading";
 import { COUNTER_FILES } from "../../../lib/kernel/counters";
 import { readKernelFile } from "../../../lib/kernel/files";
 import { InsideFiles, SHOW_FUNCTION } from "../../../lib/kernel/inside";
+import { RECORD_FIELDS } from "../../../lib/limits/docker/binding";
 import { READS } from "../../../lib/limits/registry";
 import type { ContainerFixture, KernelFiles } from "../fixtures";
 
@@ -17,8 +18,8 @@ import type { ContainerFixture, KernelFiles } from "../fixtures";
 for await (const line of createInterface(process.stdin)) {
   const [url, container] = line.split(" ");
   const endpoint = discoverEndpoints([], { DOCKER_HOST: url })[0]!;
-  const { engine, facts } = await connect(endpoint, 300_000);
-  const target = { endpoint, engine, facts, labels: { "limitproof.owner": "record" } };
+  const { api: engine, facts } = await connect(endpoint, 300_000);
+  const target = { endpoint, api: engine, facts, labels: { "limitproof.owner": "record" } };
   console.log(JSON.stringify(container ? await recordContainer(engine, container) : await recordHost(target)));
   engine.close();
 }
@@ -37,7 +38,7 @@ function read(paths: string[]): KernelFiles {
   return Object.fromEntries(files) as KernelFiles;
 }
 
-async function recordContainer(engine: Engine, name: string): Promise<ContainerFixture> {
+async function recordContainer(engine: DockerApi, name: string): Promise<ContainerFixture> {
   const { Id, State, Config, HostConfig } = (await engine.inspect(name))!;
   const proc = ["stat", "cgroup", ...READS.proc].map((file) => `/proc/${State.Pid}/${file}`);
   const parts = `/sys/fs/cgroup${readKernelFile(`/proc/${State.Pid}/cgroup`)?.trim().slice(3)}`.split("/");
@@ -59,7 +60,7 @@ async function recordContainer(engine: Engine, name: string): Promise<ContainerF
   let inside = "";
   frameReader((_stream, bytes) => (inside += bytes.toString()))(await buffer(stream));
 
-  const fields = Object.entries(HostConfig).filter(([field]) => READS.inspect.includes(`HostConfig.${field}`));
+  const fields = Object.entries(HostConfig).filter(([field]) => RECORD_FIELDS.includes(`HostConfig.${field}`));
   const record = {
     Id,
     State: { Pid: State.Pid },

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { engineSchema, listOf } from "../../contract";
-import { mayNameImage } from "../../policy/resolve-terms";
+import { mayNameImage } from "../../policy/apply-policy";
 import { defineRoute, type Route } from "../route";
 
 export const engineRoutes: Route[] = [
@@ -34,7 +34,7 @@ export const engineRoutes: Route[] = [
     summary: "The images that an engine has. A run token sees those that it may name",
     response: listOf(z.string()),
     async handle({ fleet, policy, caller, param }) {
-      const images = await fleet.get(param("name")).require().session.engine.listImageTags();
+      const images = await fleet.get(param("name")).require().engine.listImages();
       return { items: images.filter((image) => caller.scope !== "run" || mayNameImage(policy, caller, image)).sort() };
     },
   }),

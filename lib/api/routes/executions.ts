@@ -42,10 +42,10 @@ export const executionRoutes: Route[] = [
     scope: "run",
     summary: "Stop an execution. One that has ended is left as it is",
     response: executionSchema,
-    async handle({ runner, roster, store, param, caller }) {
+    async handle({ runner, sandboxes, store, param, caller }) {
       const { id, kind, state, sandboxId } = visible(await store.executions.summary(param("id")), caller);
       if (kind === "managed") return runner.kill(id, caller.name);
-      if (state === "running") await roster.get(sandboxId ?? "")?.parts.stop(caller.name);
+      if (state === "running") await sandboxes.get(sandboxId ?? "")?.stop(caller.name);
       return visible(await store.executions.get(id), caller);
     },
   }),

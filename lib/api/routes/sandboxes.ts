@@ -8,26 +8,28 @@ import {
   throttleRequestSchema,
   type Sandbox,
 } from "../../contract";
-import { throttle } from "../../monitor/throttle";
-import { verifyInside } from "../../monitor/verify-inside";
-import type { WatchedSandbox } from "../../monitor/watched-sandbox";
+import type { LiveSandbox } from "../../monitor/live-sandbox";
 import { EventStream } from "../event-stream";
 import { defineRoute, type Route, type RouteCall } from "../route";
 
 type Call = RouteCall<unknown, unknown>;
 
-function named({ roster, param, caller }: Call): WatchedSandbox {
-  const sandbox = roster.get(param("id"));
-  if (sandbox && canSee(caller, sandbox.parts.recording.execution.caller)) return sandbox;
+function named({ sandboxes, param, caller }: Call): LiveSandbox {
+  const sandbox = sandboxes.get(param("id"));
+  if (sandbox && canSee(caller, sandbox.identity.caller)) return sandbox;
   throw new LimitproofError("not-found", "No such sandbox is running; if it has ended, its execution is in history");
 }
 
 /** Answers once the change, and who made it, is stored. */
-async function change(call: Call, act: (sandbox: WatchedSandbox, by: string) => Promise<void>): Promise<Sandbox> {
+async function change(call: Call, act: (sandbox: LiveSandbox, by: string) => Promise<void>): Promise<Sandbox> {
   const sandbox = named(call);
+  const { recorder } = call.store;
+  // Taken first, since a stop ends them.
+  const activeExecutionIds = [...sandbox.executionIds];
+  const recordings = activeExecutionIds.flatMap((id) => recorder.get(id) ?? []);
   await act(sandbox, call.caller.name);
-  await call.store.recorder.flush([sandbox.parts.recording]);
-  return sandbox.view();
+  await recorder.flush(recordings);
+  return { ...sandbox.view(), activeExecutionIds };
 }
 
 export const sandboxRoutes: Route[] = [
@@ -38,8 +40,8 @@ export const sandboxRoutes: Route[] = [
     scope: "read",
     summary: "Every running container, with its latest sample and verdicts",
     response: listOf(sandboxSchema),
-    handle: ({ roster, caller }) => ({
-      items: roster
+    handle: ({ sandboxes, caller }) => ({
+      items: sandboxes
         .list()
         .map((sandbox) => sandbox.view())
         .filter((sandbox) => canSee(caller, sandbox.caller)),
@@ -62,7 +64,7 @@ export const sandboxRoutes: Route[] = [
     summary: "Change the CPU, memory or PID limit of a running container",
     body: throttleRequestSchema,
     response: sandboxSchema,
-    handle: (call) => change(call, (sandbox, by) => throttle(sandbox, call.body.limits, by)),
+    handle: (call) => change(call, (sandbox, by) => sandbox.throttle(call.body.limits, by)),
   }),
   defineRoute({
     name: "stopSandbox",
@@ -71,7 +73,7 @@ export const sandboxRoutes: Route[] = [
     scope: "admin",
     summary: "Stop a running container",
     response: sandboxSchema,
-    handle: (call) => change(call, (sandbox, by) => sandbox.parts.stop(by)),
+    handle: (call) => change(call, (sandbox, by) => sandbox.stop(by)),
   }),
   defineRoute({
     name: "verifySandbox",
@@ -80,7 +82,7 @@ export const sandboxRoutes: Route[] = [
     scope: "admin",
     summary: "Read an observed container's kernel files from inside it",
     response: sandboxSchema,
-    handle: (call) => change(call, verifyInside),
+    handle: (call) => change(call, (sandbox, by) => sandbox.verifyInside(by)),
   }),
   defineRoute({
     name: "watch",

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { callerSchema, listOf, profileSchema } from "../../contract";
-import { profilesFor } from "../../policy/resolve-terms";
+import { profilesFor } from "../../policy/apply-policy";
 import { VERSION } from "../../util/version";
 import { signOut } from "../browser-sign-in";
 import { defineRoute, type Route } from "../route";

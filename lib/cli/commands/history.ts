@@ -1,6 +1,7 @@
 import { InvalidArgumentError, type Command } from "commander";
 import type { Client } from "../../client";
-import { PARTLY_WATCHED, type ExecutionSummary, type HistoryFilter } from "../../contract";
+import { type ExecutionSummary, type HistoryFilter } from "../../contract";
+import { PARTLY_WATCHED } from "../../present/verdict-words";
 import { addFilterOptions, FILTER_FLAGS, filterOf, type FilterFlags } from "../remote/history-filter";
 import { remoteCommand, withServer, type RemoteFlags } from "../remote/remote-command";
 import { localTime } from "../terminal/local-time";

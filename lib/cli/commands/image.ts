@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { LimitproofError } from "../../contract";
-import { discoverEndpoints, parseEngineFlag, type Endpoint } from "../../engine/discovery";
+import { discoverEndpoints, parseEngineFlag, type Endpoint } from "../../docker/discovery";
 import { buildStarterImage, STARTER_IMAGE } from "../../images/starter-image";
 import { collect } from "../options";
 
@@ -16,8 +16,8 @@ export function imageCommand(): Command {
 }
 
 async function buildOn(endpoint: Endpoint): Promise<void> {
-  const { connect, explainUnreachable } = await import("../../engine/connect");
-  const { engine } = await connect(endpoint).catch((error: unknown) => {
+  const { connect, explainUnreachable } = await import("../../docker/connect");
+  const { api: engine } = await connect(endpoint).catch((error: unknown) => {
     const { cause, fix } = explainUnreachable(endpoint, error);
     throw new LimitproofError("engine-unreachable", [cause.message, fix.summary, ...fix.commands].join("\n"));
   });

@@ -1,13 +1,6 @@
 import type { Command } from "commander";
-import {
-  assuranceOf,
-  everFailed,
-  formatBytes,
-  remarksOn,
-  type LimitName,
-  type Remark,
-  type Sandbox,
-} from "../../contract";
+import { assuranceOf, everFailed, formatBytes, type LimitName, type Sandbox } from "../../contract";
+import { remarksOn, type Remark } from "../../present/verdict-words";
 import { remoteCommand, withServer, type RemoteFlags } from "../remote/remote-command";
 import { ASSURANCE_STYLES } from "../terminal/paint";
 import { printJson } from "../terminal/print-json";

@@ -1,15 +1,16 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { parseDuration } from "../../config/duration";
-import { languageSchema } from "../../contract";
+import { languageSchema, limitsWith } from "../../contract";
 import { collect } from "../options";
 import type { Server } from "../remote/find-server";
 import { remoteCommand, withServer, type RemoteFlags } from "../remote/remote-command";
 import { attendRun } from "../run/attend-run";
-import { buildRequest, REQUEST_FLAGS, UNLIMITED, type RequestFlags } from "../run/build-request";
+import { buildRequest, REQUEST_FLAGS, type RequestFlags } from "../run/build-request";
 import { EXIT_CODES, exitCodeOf, FAILED } from "../run/exit-code";
 import { printEnding } from "../run/print-ending";
 import { prepareOutput, saveArtifacts } from "../run/save-artifacts";
 import { printJson } from "../terminal/print-json";
+import { limitOption, UNLIMITED } from "../run/limit-flags";
 
 interface RunFlags extends RemoteFlags, RequestFlags {
   output?: string;
@@ -22,12 +23,6 @@ Examples:
   echo 'print(6 * 7)' | limitproof run -
   limitproof run plot.py --profile data --file sales.csv --output out`;
 
-function amount(text: string): number | typeof UNLIMITED {
-  if (text === UNLIMITED) return text;
-  if (/^\d*\.?\d+$/.test(text)) return Number(text);
-  throw new InvalidArgumentError(`Use a number, with a point for a fraction, or "${UNLIMITED}".`);
-}
-
 function duration(text: string): number {
   // Bare seconds, as `timeout` and `docker stop` take them.
   const ms = parseDuration(text) ?? parseDuration(`${text}s`);
@@ -36,7 +31,11 @@ function duration(text: string): number {
 }
 
 export function runCommand(): Command {
-  return remoteCommand("run", "run code in a verified sandbox, and stream its output", "the finished execution")
+  const command = remoteCommand(
+    "run",
+    "run code in a verified sandbox, and stream its output",
+    "the finished execution",
+  )
     .argument("[file]", "the program; - reads it from standard input")
     .option("-d, --detach", "print the execution's id and return at once")
     .addOption(new Option("-o, --output <DIR>", "save the files that it makes in this new folder").conflicts("detach"))
@@ -56,12 +55,9 @@ export function runCommand(): Command {
     .optionsGroup(`Sandbox (an admin lifts a limit with "${UNLIMITED}"):`)
     .option("--profile <NAME>", "the limits to start from; strict by default")
     .option("--image <IMAGE>", "instead of the profile's")
-    .option("--engine <NAME>", "instead of the default one")
-    .option("--cpus <CORES>", "such as 0.5", amount)
-    .option("-m, --memory <SIZE>", "such as 256m")
-    .option("--pids-limit <COUNT>", "processes and threads", amount)
-    .option("--cpuset-cpus <LIST>", "such as 0-1")
-    .option("--tmpfs-size <SIZE>", "the size of the working folder")
+    .option("--engine <NAME>", "instead of the default one");
+  for (const name of limitsWith("flag")) command.addOption(limitOption(name));
+  return command
     .option("--timeout <DURATION>", "such as 10s", duration)
     .option("--allow-unenforced <LIMITS>", "run even if these are not enforced, such as cpu,pids", collect)
     .addHelpText("after", `${EXAMPLES}\n${EXIT_CODES}`)

@@ -62,7 +62,7 @@ async function serve(flags: ServeFlags): Promise<void> {
   setFlagsFromString("--heap-growing-percent=30");
   const [{ startServer }, { parseEngineFlag }, { findConfig, loadConfig }, { createLogger }] = await Promise.all([
     import("../../server/server"),
-    import("../../engine/discovery"),
+    import("../../docker/discovery"),
     import("../../config/load-config"),
     import("../../util/logger"),
   ]);

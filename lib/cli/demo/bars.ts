@@ -1,4 +1,5 @@
-import { formatBytes, meanCpuPercent, MIB, verdictOn, type Focus, type Sample, type Trace } from "../../contract";
+import { formatBytes, MIB, type Focus, type Sample, type Trace } from "../../contract";
+import { meanCpuPercent, verdictOn } from "../../present/comparison";
 import { paint } from "../terminal/paint";
 
 const WIDTH = 40;

@@ -1,4 +1,5 @@
-import { captionOf, failuresOf, figureOf, heldIn, settingOf, type Focus, type Trace } from "../../contract";
+import { type Focus, type Trace } from "../../contract";
+import { captionOf, failuresOf, figureOf, heldIn, settingOf } from "../../present/comparison";
 import { paint } from "../terminal/paint";
 
 const COLUMN = 36;

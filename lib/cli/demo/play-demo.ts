@@ -1,21 +1,10 @@
 import { ADMIN } from "../../access/access";
-import {
-  busyRemark,
-  DEMOS,
-  describeEngine,
-  differingLimits,
-  failuresOf,
-  heldIn,
-  LimitproofError,
-  settingOf,
-  verdictOn,
-  type DemoName,
-  type Leg,
-  type Trace,
-} from "../../contract";
+import { DEMOS, LimitproofError, type DemoName, type Leg, type Trace } from "../../contract";
+import { busyRemark, differingLimits, failuresOf, heldIn, settingOf, verdictOn } from "../../present/comparison";
+import { describeEngine } from "../../present/describe-engine";
 import { startDemo } from "../../proofs/start-demo";
 import type { App } from "../../server/app";
-import { within } from "../../util/within";
+import { within } from "../../util/timeout";
 import { loadImage } from "../doctor/load-image";
 import { defused } from "../terminal/defused";
 import { fixLines } from "../terminal/fix-lines";
@@ -73,7 +62,7 @@ function limitLines({ execution: a }: Trace, { execution: b }: Trace): string[] 
 /** Runs both halves and draws them as they go. Resolves to whether the limit was enforced. */
 export async function playDemo(app: App, wish: Wish): Promise<boolean> {
   const { title, description, focus } = DEMOS[wish.demo];
-  const { facts } = app.fleet.get(wish.engine).require().session;
+  const { facts } = app.fleet.get(wish.engine).require().engine;
   const chosen = { ...wish, image: wish.image ?? (await loadImage(app, wish.engine)) };
   printLines([
     `${paint("bold", `${title}.`)} ${description}`,

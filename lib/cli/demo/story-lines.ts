@@ -1,4 +1,5 @@
-import { tellStory, type EngineView, type Trace } from "../../contract";
+import { type EngineView, type Trace } from "../../contract";
+import { tellStory } from "../../present/tell-story";
 import { readStory } from "../../proofs/read-story";
 import { chainLines } from "../doctor/render-report";
 import { fixLines } from "../terminal/fix-lines";

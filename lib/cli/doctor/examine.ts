@@ -1,20 +1,20 @@
 import { ADMIN } from "../../access/access";
 import { executionRequestSchema, parseInput, type ParsedRequest } from "../../contract";
-import { findBaseImage } from "../../host/base-image";
 import type { EngineLink } from "../../monitor/engine-link";
-import { resolveTerms } from "../../policy/resolve-terms";
+import { applyPolicy } from "../../policy/apply-policy";
 import type { App } from "../../server/app";
+import { firstImageOf } from "./load-image";
 import { checkFromDiagnosis, checkFromSandbox, reportOn } from "./report";
 import type { DoctorReport, EngineReport, StrictCheck } from "./report";
 
-interface Wishes {
+interface ExamineOptions {
   /** Every engine when absent. */
   names?: string[];
   image?: string;
 }
 
 /** Diagnoses each engine, and tries the strict profile on it. */
-export async function examine(app: App, { names, image }: Wishes): Promise<DoctorReport> {
+export async function examine(app: App, { names, image }: ExamineOptions): Promise<DoctorReport> {
   const request = parseInput(executionRequestSchema, { command: "true", language: "shell", image });
   const chosen = (): EngineLink[] => names?.map((name) => app.fleet.get(name, "invalid-request")) ?? app.fleet.list();
   await Promise.all(chosen().map(({ settled }) => settled));
@@ -23,7 +23,7 @@ export async function examine(app: App, { names, image }: Wishes): Promise<Docto
     await link.settled;
     // An engine that goes away meanwhile is reported as one that does not answer.
     const strict = await checkStrict(app, link, request).catch((error: unknown) => {
-      if (link.connected) throw error;
+      if (link.connection) throw error;
       return null;
     });
     const { idleSandboxes, ...view } = app.fleet.view(link);
@@ -33,18 +33,18 @@ export async function examine(app: App, { names, image }: Wishes): Promise<Docto
 }
 
 async function checkStrict(app: App, link: EngineLink, request: ParsedRequest): Promise<StrictCheck | null> {
-  const { session } = link.require();
-  const terms = resolveTerms(app.policy, request, null);
-  const image = request.image ?? (await findBaseImage(session.engine, terms.profile.images.shell));
-  if (!image) return checkFromDiagnosis([session.host], terms.profile);
+  const connection = link.require();
+  const decision = applyPolicy(app.policy, request, null);
+  const image = request.image ?? (await firstImageOf(connection.engine, decision.profile.images.shell));
+  if (!image) return checkFromDiagnosis(connection.hosts, decision.profile);
 
   const { finished } = await app.runner.submit({
     request: { ...request, engine: link.name, image },
     caller: ADMIN,
-    terms,
+    decision,
   });
   const execution = await finished;
   // The image may be the first with which a remote host can be read.
-  if (session.host.readFrom === "engine") await link.recheck();
+  if (connection.host().readFrom === "engine") await link.recheck();
   return checkFromSandbox(execution);
 }

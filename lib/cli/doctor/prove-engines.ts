@@ -1,3 +1,4 @@
+import type { ProofRun } from "../../contract";
 import { ADMIN } from "../../access/access";
 import type { App } from "../../server/app";
 import { loadImage } from "./load-image";
@@ -9,14 +10,15 @@ const CLEAR_LINE = "\r\x1b[K";
 function showProgress({ prover }: App): () => void {
   const { stderr } = process;
   let shown = "";
-  const stop = prover.changed.on(({ engine, summary, proofs }) => {
+  const show = ({ engine, summary, proofs }: ProofRun): void => {
     const line = `Proving ${engine}: ${summary}`;
     if (line === shown || proofs.every(({ state }) => state === "finished")) return;
     shown = line;
     stderr.write(stderr.isTTY ? CLEAR_LINE + line : `${line}\n`);
-  });
+  };
+  prover.on("changed", show);
   return () => {
-    stop();
+    prover.off("changed", show);
     if (stderr.isTTY) stderr.write(CLEAR_LINE);
   };
 }

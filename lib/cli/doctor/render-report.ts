@@ -1,14 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import {
-  describeEngine,
-  formatList,
-  plural,
-  setAsideAbsent,
-  type Controller,
-  type Fix,
-  type Host,
-} from "../../contract";
-import { CGROUP_CONTROLLERS } from "../../host/reading";
+import { formatList, plural, type Controller, type Fix, type Host } from "../../contract";
+import { describeEngine, setAsideAbsent } from "../../present/describe-engine";
+import { CGROUP_CONTROLLERS } from "../../docker/host/reading";
 import { proofLines } from "./proof-lines";
 import type { DoctorReport, EngineReport, StrictCheck } from "./report";
 import { defused } from "../terminal/defused";

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { constants, tmpdir } from "node:os";
 import { join } from "node:path";
 import { loadConfig } from "../../config/load-config";
-import { parseEngineFlag } from "../../engine/discovery";
+import { parseEngineFlag } from "../../docker/discovery";
 import { createApp, type App } from "../../server/app";
 import { createLogger } from "../../util/logger";
 

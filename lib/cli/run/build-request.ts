@@ -1,12 +1,10 @@
 import { createReadStream } from "node:fs";
 import { LimitproofError, type ExecutionRequest, type Language, type LimitName } from "../../contract";
 import { decodeCode, languageOf } from "./decode-code";
+import { LIMIT_FLAGS, limitsFromFlags } from "./limit-flags";
 import { readCapped } from "./read-capped";
 import { encoded, readFiles } from "./read-files";
 import { readStdin } from "./read-stdin";
-
-export const UNLIMITED = "unlimited";
-type Amount<T> = T | typeof UNLIMITED;
 
 export interface RequestFlags {
   code?: string;
@@ -20,21 +18,12 @@ export interface RequestFlags {
   profile?: string;
   image?: string;
   engine?: string;
-  cpus?: Amount<number>;
-  memory?: Amount<string>;
-  pidsLimit?: Amount<number>;
-  cpusetCpus?: string;
-  tmpfsSize?: Amount<string>;
   timeout?: number;
   allowUnenforced?: string[];
 }
 
 export const REQUEST_FLAGS = {
-  "limits.cpu": "--cpus",
-  "limits.memory": "--memory",
-  "limits.pids": "--pids-limit",
-  "limits.cpuset": "--cpuset-cpus",
-  "limits.tmpfs": "--tmpfs-size",
+  ...LIMIT_FLAGS,
   timeoutMs: "--timeout",
   allowUnenforced: "--allow-unenforced",
   files: "--file",
@@ -43,7 +32,6 @@ export const REQUEST_FLAGS = {
 };
 
 const invalid = (message: string): LimitproofError => new LimitproofError("invalid-request", message);
-const lifted = <T>(amount: Amount<T> | undefined): T | null | undefined => (amount === UNLIMITED ? null : amount);
 
 /** NAME=VALUE, or a bare NAME, whose value `bare` gives. */
 function pairs(flag: string, given: string[] = [], bare: (name: string) => string): Record<string, string> {
@@ -87,13 +75,7 @@ export async function buildRequest(file: string | undefined, flags: RequestFlags
     files: await readFiles(flags.file ?? []),
     ...(await program(file, flags)),
     ...{ workspace, profile, image, engine, timeoutMs },
-    limits: {
-      cpu: lifted(flags.cpus),
-      memory: lifted(flags.memory),
-      pids: lifted(flags.pidsLimit),
-      cpuset: flags.cpusetCpus,
-      tmpfs: lifted(flags.tmpfsSize),
-    },
+    limits: limitsFromFlags(flags),
     allowUnenforced: flags.allowUnenforced?.flatMap((names) => names.split(",")) as LimitName[] | undefined,
   };
 }

@@ -1,4 +1,5 @@
-import { limitsInShort, plural, WORKSPACE_NOTES, type Execution } from "../../contract";
+import { plural, WORKSPACE_NOTES, type Execution } from "../../contract";
+import { limitsInShort } from "../../present/limits-in-short";
 import { reveal } from "../../reports/reveal";
 import { fixLines } from "../terminal/fix-lines";
 import { ASSURANCE_STYLES, paint, type Style } from "../terminal/paint";

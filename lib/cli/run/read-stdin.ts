@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { fstatSync } from "node:fs";
-import { within } from "../../util/within";
+import { within } from "../../util/timeout";
 import { readCapped } from "./read-capped";
 
 const IDLE_SOCKET_MS = 100;

@@ -1,17 +1,14 @@
 import {
   commandLine,
-  describeUnwatched,
   formatBytes,
   formatDuration,
   formatReading,
   LIMITS,
-  formatAsks,
-  PARTIAL_TOTALS,
   plural,
-  remarksOn,
   type Execution,
   type Verdict,
 } from "../../contract";
+import { describeUnwatched, formatAsks, PARTIAL_TOTALS, remarksOn } from "../../present/verdict-words";
 import { reveal, revealLine } from "../../reports/reveal";
 import { fixLines } from "./fix-lines";
 import { printLines } from "./lines";

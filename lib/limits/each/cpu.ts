@@ -1,9 +1,8 @@
 import { formatCores, plural } from "../../contract";
 import type { Limit } from "../limit";
 import { parseCpuQuota } from "../parse/cgroup";
-import { ceiling, cgroupCeiling, recordedAmount, value } from "../readings";
+import { ceiling, cgroupCeiling } from "../readings";
 
-const DEFAULT_PERIOD_US = 100_000;
 /** The systemd driver rounds a quota up to a whole percent. */
 const wholePercent = (cores: number): number => Math.ceil(cores * 100 - 1e-6);
 
@@ -14,21 +13,9 @@ const mostCoresUnder = (limit: number): number => limit * 1.4 + 0.15;
 
 export const cpu: Limit<"cpu"> = {
   controller: "cpu",
-  flag: (cores) => `--cpus ${cores}`,
-  settings: (cores) => ({ HostConfig: { NanoCpus: Math.round(cores * 1e9) } }),
-  refusal: /NanoCPUs can not be set|CPU CFS scheduler|controller .cpu. is not available|cpu\.max/,
   reads: {
-    inspect: ["HostConfig.NanoCpus", "HostConfig.CpuQuota", "HostConfig.CpuPeriod"],
     v1: ["cpu.cfs_quota_us", "cpu.cfs_period_us"],
     v2: ["cpu.max"],
-  },
-
-  recorded(evidence) {
-    const nano = recordedAmount(evidence, "HostConfig.NanoCpus");
-    if (nano.kind === "value") return value(nano.value / 1e9);
-    const quota = recordedAmount(evidence, "HostConfig.CpuQuota");
-    if (quota.kind !== "value") return quota;
-    return value(quota.value / (evidence.inspect<number>("HostConfig.CpuPeriod") || DEFAULT_PERIOD_US));
   },
 
   effective: (evidence) =>

@@ -8,15 +8,7 @@ const maskOf = (list: string): bigint =>
 
 export const cpuset: Limit<"cpuset"> = {
   controller: "cpuset",
-  flag: (list) => `--cpuset-cpus ${list}`,
-  settings: (list) => ({ HostConfig: { CpusetCpus: list } }),
-  refusal: /cpuset|Requested CPUs are not available/i,
-  reads: { inspect: ["HostConfig.CpusetCpus"], v1: ["cpuset.effective_cpus"], v2: ["cpuset.cpus.effective"] },
-
-  recorded(evidence) {
-    const list = evidence.inspect<string>("HostConfig.CpusetCpus");
-    return list === undefined ? UNKNOWN : list ? value(list) : UNLIMITED;
-  },
+  reads: { v1: ["cpuset.effective_cpus"], v2: ["cpuset.cpus.effective"] },
 
   effective(evidence) {
     const file = evidence.get("cgroup/cpuset.cpus.effective") ?? evidence.get("cgroup/cpuset.effective_cpus");
@@ -25,7 +17,7 @@ export const cpuset: Limit<"cpuset"> = {
     // A cgroup always lists its CPUs. All of them, when nobody asked, is no pinning.
     const count = maskOf(file.raw).toString(2).replaceAll("0", "").length;
     const everyCpu = count >= (evidence.number("engine/cpus") ?? Infinity);
-    return everyCpu && !evidence.inspect("HostConfig.CpusetCpus") ? UNLIMITED : value(file.raw);
+    return everyCpu && evidence.record.limit("cpuset").kind !== "value" ? UNLIMITED : value(file.raw);
   },
 
   holds: (asked, effective) => (maskOf(effective) & ~maskOf(asked)) === 0n,

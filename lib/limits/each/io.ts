@@ -1,21 +1,17 @@
 import { formatLimit, formatList, type IoRate, type LimitValue, type Reading } from "../../contract";
-import type { Dossier } from "../dossier";
+import type { EvidenceSet } from "../evidence-set";
 import type { Ask, Limit, Review } from "../limit";
 import { visibleMounts } from "../mounts";
 import { parseCeiling } from "../parse/cgroup";
 import { holdsFiles } from "../parse/mountinfo";
 import { UNKNOWN, UNLIMITED, value } from "../readings";
 
-const RATES: Record<IoRate, { flag: string; setting: string; v1: string; v2: string }> = {
-  readBps: { flag: "read-bps", setting: "BlkioDeviceReadBps", v1: "blkio.throttle.read_bps_device", v2: "rbps" },
-  writeBps: { flag: "write-bps", setting: "BlkioDeviceWriteBps", v1: "blkio.throttle.write_bps_device", v2: "wbps" },
-  readIops: { flag: "read-iops", setting: "BlkioDeviceReadIOps", v1: "blkio.throttle.read_iops_device", v2: "riops" },
-  writeIops: {
-    flag: "write-iops",
-    setting: "BlkioDeviceWriteIOps",
-    v1: "blkio.throttle.write_iops_device",
-    v2: "wiops",
-  },
+/** Each rate's file on cgroup v1, and its key in io.max on v2. */
+const RATES: Record<IoRate, { v1: string; v2: string }> = {
+  readBps: { v1: "blkio.throttle.read_bps_device", v2: "rbps" },
+  writeBps: { v1: "blkio.throttle.write_bps_device", v2: "wbps" },
+  readIops: { v1: "blkio.throttle.read_iops_device", v2: "riops" },
+  writeIops: { v1: "blkio.throttle.write_iops_device", v2: "wiops" },
 };
 const RATE_NAMES = Object.keys(RATES) as IoRate[];
 
@@ -24,23 +20,23 @@ const ascending = (rules: (number | null)[]): number[] =>
   rules.filter((rule): rule is number => rule !== null && rule > 0 && rule < Infinity).sort((a, b) => a - b);
 
 /** One rule a disk, tightest first. */
-function recordedRules(evidence: Dossier, rate: IoRate): number[] | undefined {
-  const devices = evidence.inspect<{ Rate: number }[]>(`HostConfig.${RATES[rate].setting}`);
-  return devices === undefined ? undefined : ascending((devices ?? []).map((device) => device.Rate));
+function recordedRules(evidence: EvidenceSet, rate: IoRate): number[] | undefined {
+  const rules = evidence.record.diskRates(rate);
+  return rules && ascending(rules.map(({ amount }) => amount));
 }
 
-const recordedDisks = (evidence: Dossier, rate: IoRate): string[] =>
-  (evidence.inspect<{ Path: string }[]>(`HostConfig.${RATES[rate].setting}`) ?? []).map(({ Path }) => Path);
+const recordedDisks = (evidence: EvidenceSet, rate: IoRate): string[] =>
+  (evidence.record.diskRates(rate) ?? []).map(({ disk }) => disk);
 
 /** The host's disks that the record gives no rule. A path such as /dev/disk/by-id/X is a link, and may be any one of them. */
-function unnamedDisks(evidence: Dossier, rate: IoRate): string[] {
+function unnamedDisks(evidence: EvidenceSet, rate: IoRate): string[] {
   const paths = recordedDisks(evidence, rate);
   const open = (evidence.text("host/disks")?.split(" ") ?? []).filter((disk) => !paths.includes(disk));
   return open.length > paths.filter((path) => !/^\/dev\/[^/]+$/.test(path)).length ? open : [];
 }
 
 /** The kernel's rules, by device number. */
-function ruledDevices(evidence: Dossier, rate: IoRate): Map<string, number> | undefined {
+function ruledDevices(evidence: EvidenceSet, rate: IoRate): Map<string, number> | undefined {
   const unified = evidence.get("cgroup/io.max");
   const file = unified ?? evidence.get(`cgroup/${RATES[rate].v1}`);
   const rule = unified ? new RegExp(`^(\\S+).* ${RATES[rate].v2}=(\\S+)`) : /^(\d+:\d+) (\d+)$/;
@@ -51,13 +47,13 @@ function ruledDevices(evidence: Dossier, rate: IoRate): Map<string, number> | un
   return rules && new Map(rules);
 }
 
-function kernelRules(evidence: Dossier, rate: IoRate): number[] | undefined {
+function kernelRules(evidence: EvidenceSet, rate: IoRate): number[] | undefined {
   const rules = ruledDevices(evidence, rate);
   return rules && ascending([...rules.values()]);
 }
 
 /** Without the host's /sys, a mount's disk is known only if the mount is straight on a device that has a rule. */
-function disksByMounts(evidence: Dossier, ruled: Map<string, number> | undefined): string[] | undefined {
+function disksByMounts(evidence: EvidenceSet, ruled: Map<string, number> | undefined): string[] | undefined {
   const mounts = [...visibleMounts(evidence).values()].filter((mount) => holdsFiles(mount) && mount.type !== "tmpfs");
   if (mounts.length === 0) return undefined;
   return mounts.map(
@@ -69,7 +65,7 @@ function disksByMounts(evidence: Dossier, ruled: Map<string, number> | undefined
  * The disks under the container's mounts, by whether this rate covers them; null if they are not all known. A line of
  * `proc/disks` is a mount's mode and then the devices that its data passes through, and a rule on any of them counts.
  */
-function usedDisks(evidence: Dossier, rate: IoRate): { open: string[]; covered: string[] } | null {
+function usedDisks(evidence: EvidenceSet, rate: IoRate): { open: string[]; covered: string[] } | null {
   const ruled = ruledDevices(evidence, rate);
   const lines = evidence.text("proc/disks")?.split("\n") ?? disksByMounts(evidence, ruled);
   const used = lines?.filter((line) => line.startsWith(rate.startsWith("write") ? "rw " : "r"));
@@ -86,7 +82,7 @@ function usedDisks(evidence: Dossier, rate: IoRate): { open: string[]; covered: 
 }
 
 /** Whether the rates reach every disk that the container uses. */
-function coverage(evidence: Dossier, ask: Ask<"io">, rates: IoRate[]): Review | null {
+function coverage(evidence: EvidenceSet, ask: Ask<"io">, rates: IoRate[]): Review | null {
   const list = (disks: string[]): string => formatList([...new Set(disks)]);
   const used = rates.map((rate) => usedDisks(evidence, rate));
   if (!used.every((disks) => disks !== null)) {
@@ -102,9 +98,8 @@ function coverage(evidence: Dossier, ask: Ask<"io">, rates: IoRate[]): Review | 
   const open = list(used.flatMap((disks) => disks.open));
   if (!open) return null;
   const named = rates.flatMap((rate) => recordedDisks(evidence, rate));
-  const given = evidence.inspect<{ PathOnHost: string }[]>("HostConfig.Devices") ?? [];
-  const inUse =
-    used.some(({ covered }) => covered.length > 0) || given.some(({ PathOnHost }) => named.includes(PathOnHost));
+  const given = evidence.record.devices();
+  const inUse = used.some(({ covered }) => covered.length > 0) || given.some((path) => named.includes(path));
   const message = `It has no rate on ${open}, which it may use at full speed. The rate is on ${list(named)}.`;
   // A container may limit its data disk alone on purpose. A rate on no disk that it uses is a mistake.
   return ask.by === "container" && inUse
@@ -122,25 +117,14 @@ function loosest(rules: (rate: IoRate) => number[] | undefined): Reading<LimitVa
   return entries(rates).length > 0 ? value(rates) : UNLIMITED;
 }
 
+export function recordedRates(evidence: EvidenceSet): Reading<LimitValue<"io">> {
+  return loosest((rate) => recordedRules(evidence, rate));
+}
+
 export const io: Limit<"io"> = {
   controller: "io",
-  flag: (rates) =>
-    entries(rates)
-      .map(([rate, amount]) => `--device-${RATES[rate].flag} DISK:${amount}`)
-      .join(" "),
-  settings: (rates, { disks }) => ({
-    HostConfig: Object.fromEntries(
-      entries(rates).map(([rate, Rate]) => [RATES[rate].setting, disks.map((Path) => ({ Path, Rate }))]),
-    ),
-  }),
-  refusal: /Block I\/O|controller .io. is not available|io\.max|blkio/,
   rulesSince: 2,
-  reads: {
-    inspect: [...RATE_NAMES.map((rate) => `HostConfig.${RATES[rate].setting}`), "HostConfig.Devices"],
-    v1: RATE_NAMES.map((rate) => RATES[rate].v1),
-    v2: ["io.max"],
-  },
-  recorded: (evidence) => loosest((rate) => recordedRules(evidence, rate)),
+  reads: { v1: RATE_NAMES.map((rate) => RATES[rate].v1), v2: ["io.max"] },
   effective: (evidence) => loosest((rate) => kernelRules(evidence, rate)),
   holds: (asked, effective) => entries(asked).every(([rate, amount]) => (effective[rate] ?? Infinity) <= amount),
   means: (rates) => `The kernel slows its disk use to ${formatLimit("io", rates)}.`,

@@ -1,23 +1,22 @@
 import { fix, formatBytes, MIB, type Reading } from "../../contract";
-import type { Dossier } from "../dossier";
+import type { EvidenceSet } from "../evidence-set";
 import type { Limit } from "../limit";
 import { parseKeyed } from "../parse/cgroup";
-import { atMost, ceiling, cgroupCeiling, fileOrStats, recordedAmount, statsCeiling, UNLIMITED } from "../readings";
-import { sizeFlag } from "../size-flag";
+import { atMost, ceiling, cgroupCeiling, fileOrStats, recordedMemory, statsCeiling, UNLIMITED } from "../readings";
 
 /** Usage is counted in per-CPU batches, and the kernel lets a dying process overshoot. */
 const mostBytesUnder = (limit: number): number => limit * 1.05 + 16 * MIB;
 
-function fromStats(evidence: Dossier): Reading<number> {
+function fromStats(evidence: EvidenceSet): Reading<number> {
   const limit = statsCeiling(evidence, "memory");
   if (limit == null) return ceiling(limit);
   // Stats clamp the limit to the host's memory, so that figure means "none" unless more was asked for.
   const hostBytes = evidence.number("engine/memoryBytes") ?? Infinity;
-  const asked = evidence.inspect<number>("HostConfig.Memory") ?? 0;
+  const asked = recordedMemory(evidence);
   return limit >= hostBytes && asked < hostBytes ? UNLIMITED : ceiling(limit);
 }
 
-const oomControl = (evidence: Dossier, name: string): boolean =>
+const oomControl = (evidence: EvidenceSet, name: string): boolean =>
   parseKeyed(evidence.text("cgroup/memory.oom_control") ?? "", name) === 1;
 
 const FROZEN = {
@@ -29,11 +28,7 @@ const FROZEN = {
 
 export const memory: Limit<"memory"> = {
   controller: "memory",
-  flag: (bytes) => `--memory ${sizeFlag(bytes)}`,
-  settings: (bytes) => ({ HostConfig: { Memory: bytes } }),
-  refusal: /support memory limit|controller .memory. is not available|memory\.max/,
-  reads: { inspect: ["HostConfig.Memory"], v1: ["memory.limit_in_bytes", "memory.oom_control"], v2: ["memory.max"] },
-  recorded: (evidence) => recordedAmount(evidence, "HostConfig.Memory"),
+  reads: { v1: ["memory.limit_in_bytes", "memory.oom_control"], v2: ["memory.max"] },
 
   effective(evidence) {
     const limit = cgroupCeiling(evidence, "memory.max") ?? cgroupCeiling(evidence, "memory.limit_in_bytes");

@@ -1,5 +1,5 @@
 import { formatList } from "../../contract";
-import type { Dossier } from "../dossier";
+import type { EvidenceSet } from "../evidence-set";
 import type { Limit } from "../limit";
 import { parseInterfaces, parseRoutedInterfaces } from "../parse/net";
 import { UNKNOWN, UNLIMITED, value } from "../readings";
@@ -9,7 +9,7 @@ const NONE = { mode: "none" } as const;
 const IDLE_TUNNELS = /^(sit|tunl|gre|gretap|erspan|ip_vti|ip6_vti|ip6tnl|ip6gre)0$/;
 
 /** The interfaces that could carry a packet out, or undefined when the kernel was not read. */
-function waysOut(evidence: Dossier): string[] | undefined {
+function waysOut(evidence: EvidenceSet): string[] | undefined {
   const devices = parseInterfaces(evidence.text("proc/net/dev") ?? "");
   // Every namespace has loopback, so a list without it is a failed read and not an empty network.
   if (!devices.includes("lo")) return undefined;
@@ -22,23 +22,13 @@ function waysOut(evidence: Dossier): string[] | undefined {
 }
 
 /** Whose network it has joined. Even one with only loopback has that owner's listeners on it. */
-function borrowedFrom(evidence: Dossier): string | null {
-  const mode = evidence.inspect<string>("HostConfig.NetworkMode") ?? "";
-  return mode === "host" ? "the host" : /^(container|ns):/.test(mode) ? "another container" : null;
+function borrowedFrom(evidence: EvidenceSet): string | null {
+  return { own: null, host: "the host", "another's": "another container" }[evidence.record.namespace("net")];
 }
 
 export const network: Limit<"network"> = {
-  flag: () => "--network none",
-  settings: () => ({ HostConfig: { NetworkMode: "none" } }),
   reads: {
-    inspect: ["HostConfig.NetworkMode", "Config.NetworkDisabled"],
     proc: ["net/dev", "net/route", "net/ipv6_route"],
-  },
-
-  recorded(evidence) {
-    const mode = evidence.inspect<string>("HostConfig.NetworkMode");
-    if (mode === undefined) return UNKNOWN;
-    return mode === "none" || evidence.inspect("Config.NetworkDisabled") ? value(NONE) : UNLIMITED;
   },
 
   effective(evidence) {

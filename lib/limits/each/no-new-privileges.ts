@@ -1,19 +1,9 @@
 import type { Limit } from "../limit";
-import { procStatus, securityOption, toggled, underGvisor, UNKNOWN } from "../readings";
+import { procStatus, toggled, underGvisor } from "../readings";
 
 export const noNewPrivileges: Limit<"noNewPrivileges"> = {
-  flag: () => "--security-opt no-new-privileges",
-  settings: () => ({ HostConfig: { SecurityOpt: ["no-new-privileges"] } }),
   perProcess: "needs-record",
-  setByEngine: (evidence) =>
-    evidence.text("engine/noNewPrivileges") === "true" && securityOption(evidence, "no-new-privileges") === undefined,
-  reads: { inspect: ["HostConfig.SecurityOpt", "HostConfig.Runtime"], proc: ["status"] },
-
-  recorded(evidence) {
-    if (evidence.inspect("HostConfig.SecurityOpt") === undefined) return UNKNOWN;
-    // The option takes any of Go's spellings of a boolean, so its presence is not enough.
-    return toggled(/^(1|t|true)$/i.test(securityOption(evidence, "no-new-privileges") ?? ""));
-  },
+  reads: { proc: ["status"] },
 
   effective(evidence) {
     const bit = procStatus(evidence, "NoNewPrivs");

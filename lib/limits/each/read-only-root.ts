@@ -1,18 +1,11 @@
 import { formatList } from "../../contract";
 import type { Limit } from "../limit";
-import { recordedMounts, visibleMounts } from "../mounts";
+import { visibleMounts } from "../mounts";
 import { holdsFiles, type Mount } from "../parse/mountinfo";
-import { toggled, UNKNOWN } from "../readings";
+import { toggled } from "../readings";
 
 export const readOnlyRoot: Limit<"readOnlyRoot"> = {
-  flag: () => "--read-only",
-  settings: () => ({ HostConfig: { ReadonlyRootfs: true } }),
-  reads: { inspect: ["HostConfig.ReadonlyRootfs", "Mounts"], proc: ["mountinfo"] },
-
-  recorded(evidence) {
-    const readOnly = evidence.inspect<boolean>("HostConfig.ReadonlyRootfs");
-    return readOnly === undefined ? UNKNOWN : toggled(readOnly === true);
-  },
+  reads: { proc: ["mountinfo"] },
 
   effective: (evidence) => toggled(visibleMounts(evidence).get("/")?.readOnly),
   holds: () => true,
@@ -23,7 +16,7 @@ export const readOnlyRoot: Limit<"readOnlyRoot"> = {
     if (!ask || effective.kind !== "value") return null;
     const mounts = [...visibleMounts(evidence).values()];
     // A whole tmpfs is scratch space, which has a limit of its own. A folder of the host's tmpfs is a volume like any other.
-    const volumes = recordedMounts(evidence).map(({ Destination }) => Destination);
+    const volumes = evidence.record.mounts().map(({ path }) => path);
     const isScratch = ({ type, root, path }: Mount): boolean =>
       type === "tmpfs" && (root === "/" || root.endsWith(".sock") || !volumes.includes(path));
     const open = mounts.filter((mount) => !mount.readOnly && holdsFiles(mount) && !isScratch(mount));

@@ -1,15 +1,15 @@
 import { formatBytes } from "../../contract";
-import type { Dossier } from "../dossier";
+import type { EvidenceSet } from "../evidence-set";
 import type { Limit } from "../limit";
 import { parseCeiling } from "../parse/cgroup";
-import { ceiling, cgroupCeiling, recordedAmount, value } from "../readings";
+import { ceiling, cgroupCeiling, value } from "../readings";
 
 /** Cgroup v1 bounds memory and swap together, and rounds each to a page. */
 const PAGE_BYTES = 65_536;
 
-const hostHasNone = (evidence: Dossier): boolean => evidence.number("host/swap") === 0;
+const hostHasNone = (evidence: EvidenceSet): boolean => evidence.number("host/swap") === 0;
 
-function allowedByCgroup(evidence: Dossier): number | null | undefined {
+function allowedByCgroup(evidence: EvidenceSet): number | null | undefined {
   const separate = cgroupCeiling(evidence, "memory.swap.max");
   if (separate !== undefined) return separate;
   const total = cgroupCeiling(evidence, "memory.memsw.limit_in_bytes");
@@ -22,23 +22,9 @@ function allowedByCgroup(evidence: Dossier): number | null | undefined {
 
 export const swap: Limit<"swap"> = {
   controller: "swap",
-  flag: (bytes) =>
-    bytes === 0 ? "--memory-swap equal to --memory" : `--memory-swap ${formatBytes(bytes)} above --memory`,
-  settings: (bytes, { limits }) =>
-    limits.memory === null ? {} : { HostConfig: { MemorySwap: limits.memory + bytes } },
-  // Left alone, Docker would allow as much swap as memory.
-  liftedSettings: ({ limits }) => (limits.memory === null ? {} : { HostConfig: { MemorySwap: -1 } }),
-  refusal: /support swap limit|support memory limit|memory\.swap\.max|memsw/,
   reads: {
-    inspect: ["HostConfig.Memory", "HostConfig.MemorySwap"],
     v1: ["memory.limit_in_bytes", "memory.memsw.limit_in_bytes"],
     v2: ["memory.swap.max"],
-  },
-
-  recorded(evidence) {
-    const total = recordedAmount(evidence, "HostConfig.MemorySwap");
-    if (total.kind !== "value") return total;
-    return value(Math.max(0, total.value - (evidence.inspect<number>("HostConfig.Memory") ?? 0)));
   },
 
   effective: (evidence) => (hostHasNone(evidence) ? value(0) : ceiling(allowedByCgroup(evidence))),

@@ -1,12 +1,10 @@
-import { formatBytes, formatList, MIB, parseSize } from "../../contract";
-import type { Dossier } from "../dossier";
-import type { Limit, Review, Settings, SettingsContext } from "../limit";
-import { recordedMounts, visibleMounts } from "../mounts";
-import { ceiling, UNKNOWN, UNLIMITED } from "../readings";
-import { sizeFlag } from "../size-flag";
+import { formatBytes, formatList, MIB, parseSize, type Reading } from "../../contract";
+import type { EvidenceSet } from "../evidence-set";
+import type { Limit, Review } from "../limit";
+import { visibleMounts } from "../mounts";
+import { ceiling, recordedMemory, UNKNOWN, UNLIMITED } from "../readings";
 import { memory } from "./memory";
 import { swap } from "./swap";
-import { SANDBOX_UID } from "./user";
 
 /** The kernel rounds a size up to a page, which can be this large. */
 const PAGE_BYTES = 65_536;
@@ -14,15 +12,7 @@ const MIN_INODES = 4096;
 
 /** How many files and folders a scratch folder of this size holds. An empty file takes the kernel's memory and no space. */
 export const scratchFileCap = (bytes: number): number => Math.max(MIN_INODES, Math.ceil(bytes / 4096));
-const SHM = "/dev/shm";
-/** The size that Docker, and Podman, give /dev/shm when nobody asks. */
-const DEFAULT_SHM_BYTES = [64 * MIB, 64_000 * 1024];
-
-interface MountRequest {
-  Type: string;
-  Target: string;
-  TmpfsOptions?: { SizeBytes?: number };
-}
+export const SHM = "/dev/shm";
 
 /** One place for scratch files. Infinity is no size; a null `size` is a mount that was asked for and is not found. */
 interface Scratch {
@@ -32,25 +22,13 @@ interface Scratch {
 }
 
 /** No size, a size of zero and a percentage all leave a tmpfs without a bound of its own. */
-const sizeIn = (options: string[]): number =>
+export const sizeIn = (options: string[]): number =>
   parseSize(options.findLast((option) => option.startsWith("size="))?.slice(5) ?? "") || Infinity;
 const isSized = ({ recorded }: Pick<Scratch, "recorded">): boolean => recorded < Infinity;
 
-function recordedSizes(evidence: Dossier): Map<string, number> {
-  const byFlag = Object.entries(evidence.inspect<Record<string, string>>("HostConfig.Tmpfs") ?? {});
-  const byMount = (evidence.inspect<MountRequest[]>("HostConfig.Mounts") ?? []).filter(({ Type }) => Type === "tmpfs");
-  const shm = evidence.inspect<number>("HostConfig.ShmSize");
-  const sizes: [string, number][] = [
-    ...(shm && !DEFAULT_SHM_BYTES.includes(shm) ? [[SHM, shm] as [string, number]] : []),
-    ...byFlag.map(([path, options]): [string, number] => [path, sizeIn(options.split(","))]),
-    ...byMount.map((mount): [string, number] => [mount.Target, mount.TmpfsOptions?.SizeBytes || Infinity]),
-  ];
-  return new Map(sizes.map(([path, size]) => [path.replace(/(.)\/+$/, "$1"), size]));
-}
-
 /** A tmpfs counts as memory, and is swapped out like it. */
-function memoryBound(evidence: Dossier): number {
-  if (!evidence.inspect("HostConfig.Memory")) return Infinity;
+function memoryBound(evidence: EvidenceSet): number {
+  if (!recordedMemory(evidence)) return Infinity;
   const [held, swapped] = [memory.effective(evidence), swap.effective(evidence)];
   return held.kind === "value" && swapped.kind === "value" ? held.value + swapped.value : Infinity;
 }
@@ -59,9 +37,9 @@ function memoryBound(evidence: Dossier): number {
  * Every whole tmpfs that the kernel shows, with the size that the record asks for it, and each ask that has no mount.
  * What the engine gives every container, /dev and a /dev/shm of its usual size, is left out unless it was asked for.
  */
-function scratchOf(evidence: Dossier): Scratch[] {
+function scratchOf(evidence: EvidenceSet): Scratch[] {
   const mounts = visibleMounts(evidence);
-  const asks = recordedSizes(evidence);
+  const asks = evidence.record.scratchSizes();
   const sizeAt = (path: string): number | null => {
     const mount = mounts.get(path);
     return mount?.type === "tmpfs" ? sizeIn(mount.superOptions) : null;
@@ -74,7 +52,7 @@ function scratchOf(evidence: Dossier): Scratch[] {
     );
 
   // The runtime follows links in the image, so an ask for /var/lock can be mounted at /run/lock.
-  const volumes = recordedMounts(evidence).map(({ Destination }) => Destination);
+  const volumes = evidence.record.mounts().map(({ path }) => path);
   const elsewhere = (path: string, recorded: number): Scratch | undefined => {
     const free = unasked.filter((each) => !volumes.includes(each.path) && each.path !== SHM);
     const alike = free.filter((each) => each.path.endsWith(path.slice(path.lastIndexOf("/"))));
@@ -95,19 +73,13 @@ function sizedOrAll<T extends Pick<Scratch, "recorded">>(places: T[]): T[] {
   return places.some(isSized) ? places.filter(isSized) : places;
 }
 
-function scratch(bytes: number | null, { scratchPaths, engine }: SettingsContext): Settings {
-  const options = ["rw", "exec", "nosuid", "nodev", "mode=1777", ...(bytes === null ? [] : [`size=${bytes}`])];
-  if (engine.product === "docker") {
-    // Older runc copies the image's own mode onto the mount, so the sandbox's user has to own it.
-    options.push(`uid=${SANDBOX_UID}`, `gid=${SANDBOX_UID}`);
-    // Empty files cost kernel memory that the size does not count.
-    if (bytes !== null) options.push(`nr_inodes=${scratchFileCap(bytes)}`);
-  }
-  return { HostConfig: { Tmpfs: Object.fromEntries(scratchPaths.map((path) => [path, options.join(",")])) } };
+export function recordedScratch(evidence: EvidenceSet): Reading<number> {
+  const asks = sizedOrAll([...evidence.record.scratchSizes().values()].map((recorded) => ({ recorded })));
+  return asks.length === 0 ? UNLIMITED : ceiling(Math.max(...asks.map(({ recorded }) => recorded)));
 }
 
 /** Names the scratch space that the verdict's one figure does not speak for. */
-function otherScratch(evidence: Dossier, places: Scratch[], limit: number): Review | null {
+function otherScratch(evidence: EvidenceSet, places: Scratch[], limit: number): Review | null {
   const bound = memoryBound(evidence);
   const unbounded = places.filter(({ size }) => size !== null && size >= bound).map(({ path }) => path);
   const [paths, have] = [formatList(unbounded), unbounded.length > 1 ? "have" : "has"];
@@ -127,22 +99,13 @@ function otherScratch(evidence: Dossier, places: Scratch[], limit: number): Revi
 }
 
 export const tmpfs: Limit<"tmpfs"> = {
-  flag: (bytes) => `--tmpfs /tmp:size=${sizeFlag(bytes)}`,
-  settings: scratch,
-  liftedSettings: (context) => scratch(null, context),
   rulesSince: 2,
-  reads: { inspect: ["HostConfig.Tmpfs", "HostConfig.Mounts", "HostConfig.ShmSize", "Mounts"], proc: ["mountinfo"] },
-
-  recorded(evidence) {
-    if (evidence.inspect("HostConfig.Tmpfs") === undefined) return UNKNOWN;
-    const asks = sizedOrAll([...recordedSizes(evidence).values()].map((recorded) => ({ recorded })));
-    return asks.length === 0 ? UNLIMITED : ceiling(Math.max(...asks.map(({ recorded }) => recorded)));
-  },
+  reads: { proc: ["mountinfo"] },
 
   effective(evidence) {
     if (evidence.text("proc/mountinfo") === undefined) return UNKNOWN;
     const sizes = sizedOrAll(scratchOf(evidence)).map(({ size }) => size);
-    if (sizes.length === 0) return recordedSizes(evidence).has(SHM) ? ceiling(0) : UNLIMITED;
+    if (sizes.length === 0) return evidence.record.scratchSizes().has(SHM) ? ceiling(0) : UNLIMITED;
     if (!sizes.every((size) => size !== null)) return UNKNOWN;
     return ceiling(Math.min(Math.max(...sizes), memoryBound(evidence)));
   },

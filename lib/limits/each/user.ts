@@ -6,18 +6,8 @@ import { procStatus, UNKNOWN, UNLIMITED, value } from "../readings";
 export const SANDBOX_UID = 65534;
 
 export const user: Limit<"user"> = {
-  flag: () => `--user ${SANDBOX_UID}`,
-  settings: () => ({ User: String(SANDBOX_UID) }),
-  liftedSettings: () => ({ User: "0" }),
   perProcess: "needs-record",
-  reads: { inspect: ["Config.User"], proc: ["status", "uid_map"] },
-
-  recorded(evidence) {
-    const configured = evidence.inspect<string>("Config.User");
-    if (configured === undefined) return UNKNOWN;
-    const name = configured?.split(":")[0] ?? "";
-    return /^(0*|root)$/.test(name) ? UNLIMITED : value(/^\d+$/.test(name) ? `uid ${name}` : name);
-  },
+  reads: { proc: ["status", "uid_map"] },
 
   effective(evidence) {
     // Real, effective, saved and file system uids. Root in any of them can be taken up again.

@@ -27,8 +27,9 @@ wait
   limited: (control) => ({ cpuset: /^\d+/.exec(said(control, "allowed")[0] ?? "")?.[0] ?? "0" }),
   alone: true,
   needsHostKernel: true,
-  unavailable: (session) =>
-    missingController(session, "cpuset") ?? (session.facts.cpus < 2 ? { cause: ONE_CPU, fix: null } : null),
+  unavailable: (connection) =>
+    missingController(connection, "cpuset") ??
+    (connection.engine.facts.cpus < 2 ? { cause: ONE_CPU, fix: null } : null),
 
   observe(execution) {
     const seen = [...new Set(said(execution, "cpu"))];

@@ -25,8 +25,9 @@ done
   limited: () => ({ io: { writeBps: LIMIT_MIB * MIB } }),
   alone: true,
   needsHostKernel: true,
-  unavailable: (session) =>
-    missingController(session, "io") ?? (session.host.disks.length === 0 ? { cause: NO_DISK, fix: null } : null),
+  unavailable: (connection) =>
+    missingController(connection, "io") ??
+    (connection.host().disks.length === 0 ? { cause: NO_DISK, fix: null } : null),
 
   observe(execution) {
     const writesMs = said(execution, "centiseconds").map((value) => 10 * Number(value));

@@ -1,16 +1,15 @@
 import {
-  describeEngine,
-  describeUnwatched,
   everFailed,
   formatDuration,
   formatList,
   LIMITS,
   plural,
-  remarksOn,
   type ExecutionSummary,
   type ExportedExecution,
   type Verdict,
 } from "../../contract";
+import { describeEngine } from "../../present/describe-engine";
+import { describeUnwatched, remarksOn } from "../../present/verdict-words";
 import { formatInstant } from "../wording";
 import { markup, type Content, type Markup } from "./markup";
 import { ASSURANCES, banner, code, facts, heading } from "./parts";

@@ -1,4 +1,5 @@
-import { ASSURANCE_WORDS, STATUS_WORDS, type Assurance, type Verdict, type VerdictStatus } from "../../contract";
+import { type Assurance, type Verdict, type VerdictStatus } from "../../contract";
+import { ASSURANCE_WORDS, STATUS_WORDS } from "../../present/verdict-words";
 import { markup, Markup, type Content } from "./markup";
 
 export type Tone = "good" | "warn" | "bad" | "plain";

@@ -1,4 +1,5 @@
-import { formatAsks, formatReading, LIMITS, SOURCE_WORDS, type Evidence, type Fix, type Verdict } from "../../contract";
+import { formatReading, LIMITS, type Evidence, type Fix, type Verdict } from "../../contract";
+import { formatAsks, SOURCE_WORDS } from "../../present/verdict-words";
 import { formatInstant } from "../wording";
 import { markup, type Content, type Markup } from "./markup";
 import { block, status, table, verdictStatus } from "./parts";

@@ -1,0 +1,64 @@
+import { isIPv4 } from "node:net";
+import type { ContainerEvent, ContainerRecord } from "../engine/container";
+import type { DockerEvent, DockerRecord } from "./api";
+import { recordEvidence } from "./evidence";
+import { makerOf } from "./labels";
+
+const SIGKILL = 9;
+
+/** Docker writes year 1 for a time that has not come. */
+const timeOf = (text: string | undefined): string | null =>
+  Date.parse(text ?? "") > 0 ? new Date(text ?? "").toISOString() : null;
+
+export function toRecord(record: DockerRecord, host: string): ContainerRecord {
+  const { Config, State } = record;
+  const addresses = Object.values(record.NetworkSettings?.Networks ?? {}).map(({ IPAddress }) => IPAddress);
+  return {
+    id: record.Id,
+    name: record.Name.replace(/^\//, ""),
+    host,
+    image: Config.Image,
+    imageId: record.Image,
+    labels: Config.Labels ?? {},
+    command: [record.Path, ...(record.Args ?? [])],
+    envNames: (Config.Env ?? []).map((entry) => entry.split("=")[0] ?? ""),
+    runtime: record.HostConfig.Runtime ?? null,
+    tty: Config.Tty,
+    address: addresses.find((address) => isIPv4(address)) ?? null,
+    maker: makerOf(Config.Labels),
+    // Docker calls a container running while it waits to restart it.
+    running: State.Running && !State.Restarting,
+    pid: State.Pid,
+    createdAt: timeOf(record.Created) ?? "",
+    startedAt: timeOf(State.StartedAt),
+    finishedAt: timeOf(State.FinishedAt),
+    exitCode: State.ExitCode,
+    oomKilled: State.OOMKilled,
+    evidence: recordEvidence(record),
+  };
+}
+
+/** Null for an event that changes nothing that limitproof watches. */
+export function toEvent({ Action, Actor, timeNano }: DockerEvent): ContainerEvent | null {
+  const { name = Actor.ID, image = "unknown", ...attributes } = Actor.Attributes ?? {};
+  const common = { containerId: Actor.ID, at: new Date(timeNano / 1e6), maker: makerOf(attributes) };
+  switch (Action) {
+    case "create":
+      return { ...common, type: "created" };
+    case "start":
+      return { ...common, type: "started", name, image, labels: attributes };
+    case "update":
+    case "rename":
+      return { ...common, type: "changed" };
+    case "oom":
+      return { ...common, type: "oom" };
+    case "kill":
+      return { ...common, type: "signalled", signal: Number(attributes.signal ?? SIGKILL) };
+    case "die": {
+      const exitCode = parseInt(attributes.exitCode ?? attributes.containerExitCode ?? "");
+      return { ...common, type: "ended", exitCode: Number.isNaN(exitCode) ? null : exitCode };
+    }
+    default:
+      return Action.startsWith("exec") ? { ...common, type: "exec" } : null;
+  }
+}

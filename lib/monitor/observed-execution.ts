@@ -1,0 +1,232 @@
+import { assuranceOf, type ExecutionSummary } from "../contract";
+import type { ContainerRecord } from "../engine/container";
+import { EVIDENCE_LOST_MS } from "../kernel/source";
+import type { ContainerIdentity, Policy } from "../policy/policy";
+import { blankExecution } from "../store/blank-execution";
+import type { Recorder } from "../store/recorder";
+import type { Recording } from "../store/recording";
+import { within } from "../util/timeout";
+import { finish } from "./ending";
+import type { EngineConnection } from "./engine-connection";
+import { ExecutionWatch } from "./execution-watch";
+import { firstReading } from "./first-reading";
+import { LiveSandbox, type LiveSandboxOptions } from "./live-sandbox";
+import { observedRequest } from "./observed-request";
+import { OomWatch } from "./oom-watch";
+import { KILLED_EXIT_CODE, outcomeOf, type ExitFacts, type Stop } from "./outcome";
+import { OutputLog } from "./output-log";
+import { endOf, outputSince, startOf, type StartEvent } from "./run-times";
+import type { SandboxRegistry } from "./sandbox-registry";
+import { limitsIn, Verifier, type Asks } from "./verifier";
+
+const LOG_TAIL_MS = 1000;
+
+export interface ObservedDeps {
+  recorder: Recorder;
+  policy: Policy;
+  sandboxes: SandboxRegistry;
+}
+
+/** What is known of a container when it is first seen. `record` is null if it was gone before it could be read. */
+interface SeenContainer {
+  containerId: string;
+  record: ContainerRecord | null;
+  event: StartEvent | null;
+}
+
+function expectationOf(policy: Policy, identity: ContainerIdentity): Asks {
+  const limits = policy.expectedLimits(identity);
+  return limits && { by: "expectation", limits };
+}
+
+/** Someone else's container, from its start to its exit, as an execution. */
+export class ObservedExecution {
+  readonly sandbox: LiveSandbox;
+  private readonly watch: ExecutionWatch;
+  /** Set when an admin stopped it here. */
+  private stop: Stop | null = null;
+  private logs: AbortController | null = null;
+  private logsEnded: Promise<void> = Promise.resolve();
+  private correction: NodeJS.Timeout | undefined;
+
+  private constructor(
+    private readonly connection: EngineConnection,
+    private readonly deps: ObservedDeps,
+    readonly recording: Recording,
+    private readonly container: { identity: ContainerIdentity; record: ContainerRecord | null },
+    options: Omit<LiveSandboxOptions, "stop">,
+  ) {
+    const stop = async (by: string): Promise<void> => {
+      this.stop = { outcome: "killed", by };
+      recording.addEvent({ type: "stop", data: { reason: "killed", by } });
+      await connection.engine.stop(options.identity.containerId);
+    };
+    this.sandbox = new LiveSandbox(connection, { ...options, stop });
+    this.watch = new ExecutionWatch(this.sandbox, recording, null);
+    this.sandbox.on("renamed", () => this.matchRules());
+    deps.sandboxes.add(this.sandbox);
+  }
+
+  /** `resumed` is the same run of the container, as an earlier connection or server left it. */
+  static async start(
+    connection: EngineConnection,
+    deps: ObservedDeps,
+    { containerId, record, event }: SeenContainer,
+    resumed?: Recording,
+  ): Promise<ObservedExecution> {
+    const { recorder, policy } = deps;
+    const id = connection.engine.sandboxIdOf(containerId);
+    const { name = id, image = "unknown", labels = {} } = record ?? event ?? {};
+    const identity = { engine: connection.name, engineAliases: connection.aliases, name, image, labels };
+    const host = connection.host(record?.host).name;
+    const verifier = new Verifier(connection, host, expectationOf(policy, identity));
+    if (record) verifier.set("record", record.evidence);
+    const startedAt = startOf(record, event);
+    const reading = await firstReading(verifier, connection, startedAt === record?.startedAt ? record : null);
+
+    const verdicts = verifier.verdicts();
+    const limits = limitsIn(verdicts, "recorded");
+    const maxOutputBytes = policy.observedOutputBytes(identity) || null;
+    const execution: ExecutionSummary = {
+      ...blankExecution("observed", { ...observedRequest(policy, identity, record), limits, maxOutputBytes }),
+      host,
+      sandboxId: id,
+      containerId,
+      containerName: name,
+      imageId: record?.imageId ?? null,
+      startedAt,
+      unwatchedMs: event ? 0 : Math.max(0, Date.now() - Date.parse(startedAt)),
+      state: "running",
+      summary: "Running",
+      assurance: assuranceOf(verdicts, []),
+      flagged: verdicts.some((verdict) => verdict.flagged),
+      verdicts,
+      engineFacts: connection.engine.facts,
+    };
+    const recording = resumed ?? recorder.beginLater({ execution, code: null, stdin: "", stdinEncoding: "utf8" });
+    resumed?.addUnwatched(new Date());
+
+    const observed = new ObservedExecution(
+      connection,
+      deps,
+      recording,
+      { identity, record },
+      {
+        identity: {
+          id,
+          containerId,
+          name,
+          image,
+          engine: connection.name,
+          host,
+          kind: "observed",
+          caller: null,
+          startedAt,
+        },
+        runtime: record?.runtime ?? null,
+        limits,
+        verdicts: recording.execution.verdicts,
+        verifier,
+        kernel: reading.kernel,
+      },
+    );
+    const { reasonIfStillRunning: reason } = reading;
+    if (reason) {
+      const correct = (): void => void observed.sandbox.verify(() => verifier.setUnavailable(reason));
+      observed.correction = setTimeout(correct, EVIDENCE_LOST_MS);
+    }
+    if (record) observed.followOutput(resumed ? new Date() : outputSince(record), maxOutputBytes);
+    return observed;
+  }
+
+  /** Applies the policy's rules again, since they match on names that can change. */
+  matchRules(): void {
+    const { policy } = this.deps;
+    const identity = { ...this.container.identity, name: this.sandbox.identity.name };
+    this.sandbox.setAsks(expectationOf(policy, identity));
+    this.followOutput(new Date(), policy.observedOutputBytes(identity) || null);
+  }
+
+  /** `at` is when the engine announced the end. */
+  async end(exitCode: number | null, at: Date): Promise<void> {
+    const { sandbox, watch } = this;
+    const { containerId, startedAt } = sandbox.identity;
+    this.deps.sandboxes.remove(sandbox);
+    await sandbox.recount();
+    sandbox.close();
+    const record = await this.connection.engine.describe(containerId).catch(() => null);
+    await within(LOG_TAIL_MS, this.logsEnded);
+    this.close();
+
+    const endedAt = endOf(record, startedAt, at);
+    // The engine can announce the end before the OOM.
+    if (record?.oomKilled && !watch.oom.everReported) watch.oom.report();
+    const seen = watch.exitFacts(Math.max(0, endedAt - Date.parse(startedAt)), endedAt);
+    finishObserved(this.recording, new Date(endedAt), { exitCode, stop: this.stop, ...seen });
+  }
+
+  /** Stops watching, and leaves the execution unfinished. */
+  close(): void {
+    clearTimeout(this.correction);
+    this.deps.sandboxes.remove(this.sandbox);
+    this.sandbox.close();
+    this.watch[Symbol.dispose]();
+    this.logs?.abort();
+  }
+
+  /** Starts or stops storing its output. Null stores none. */
+  private followOutput(since: Date, maxOutputBytes: number | null): void {
+    const { record } = this.container;
+    const { request, truncated } = this.recording.execution;
+    if (maxOutputBytes === null) this.logs?.abort();
+    if (maxOutputBytes === null || !record || this.logs || truncated) return;
+    if (request.maxOutputBytes !== maxOutputBytes) this.recording.resolveRequest({ maxOutputBytes });
+    this.logsEnded = this.keepOutput(record, since, maxOutputBytes, (this.logs = new AbortController()));
+  }
+
+  private async keepOutput(
+    record: ContainerRecord,
+    since: Date,
+    maxBytes: number,
+    logs: AbortController,
+  ): Promise<void> {
+    const output = new OutputLog(this.recording, maxBytes, () => {
+      this.recording.noteExit({ truncated: true });
+      logs.abort();
+    });
+    try {
+      await this.connection.engine.followOutput(record, since, (name, bytes) => output.write(name, bytes), logs.signal);
+    } catch {
+      const data = { code: "output-unreadable", message: "Its output could not be read from the engine's log." };
+      if (!logs.signal.aborted) this.recording.addEvent({ type: "notice", data });
+    }
+    output.end();
+  }
+}
+
+function finishObserved(
+  recording: Recording,
+  at: Date,
+  seen: Omit<ExitFacts, "kind" | "containerLost" | "outputCut">,
+): void {
+  const ending = outcomeOf({ kind: "observed", containerLost: false, outputCut: false, ...seen });
+  const count = (ending.usage.oomKills ?? 0) - (seen.usage.oomKills ?? 0);
+  if (count > 0) recording.addEvent({ type: "oom-kill", data: { count } }, at.getTime());
+  finish(recording, { ...ending, finishedAt: at.toISOString() }, seen.stop?.by);
+}
+
+/** Closes an execution whose container ended while nothing was watching. A stopped container still knows how. */
+export function finishUnwatched(recording: Recording, record: ContainerRecord | null): void {
+  const { startedAt, usage } = recording.execution;
+  const state = record && !record.running && record.startedAt === startedAt ? record : null;
+  const finishedAt = state?.finishedAt;
+  const exitCode = state && finishedAt ? state.exitCode : null;
+  const at = new Date(finishedAt ?? Date.now());
+  recording.addUnwatched(at);
+
+  const oom = new OomWatch(usage.oomKills);
+  if (state?.oomKilled && (exitCode === KILLED_EXIT_CODE || !usage.oomKills)) oom.report();
+  const wallMs = exitCode === null ? null : Math.max(0, at.getTime() - Date.parse(startedAt ?? ""));
+  const seen = { oom: oom.facts(recording.execution), usage: { ...usage, wallMs, partial: true } };
+  finishObserved(recording, at, { exitCode, stop: null, engineSignal: null, ...seen });
+}

@@ -1,0 +1,36 @@
+import { expect, it } from "vitest";
+import { endOf, outputSince, startOf } from "./run-times";
+
+const at = (seconds: number) => new Date(Date.UTC(2026, 0, 1, 0, 0, 0, Math.round(seconds * 1000)));
+const record = (started: number | null, finished: number | null = null) => ({
+  createdAt: at(0).toISOString(),
+  startedAt: started === null ? null : at(started).toISOString(),
+  finishedAt: finished === null ? null : at(finished).toISOString(),
+});
+
+it.each([
+  ["the record's time, which is earlier than the event's", record(10), 10.2, 10],
+  ["the event's time when the record is already of the next run", record(12), 10.2, 10.2],
+  ["the event's time when the record was taken before the start", record(null), 10.2, 10.2],
+  ["the event's time when the container is gone", null, 10.2, 10.2],
+  ["the record's time for a container that was found in a list", record(10), null, 10],
+])("takes as the start %s", (_name, seen, announced, expected) => {
+  expect(startOf(seen, announced === null ? null : { at: at(announced) })).toBe(at(expected).toISOString());
+});
+
+it.each([
+  ["its creation, on the first run", record(10), 0],
+  ["just after the last run ended, on a restart", record(10, 8), 8.001],
+  ["a little before its start, when it has ended since", record(10, 11), 8],
+])("reads a log from %s", (_name, seen, expected) => {
+  expect(outputSince(seen)).toEqual(at(expected));
+});
+
+it.each([
+  ["the record's time", record(10, 14), 14],
+  ["the event's time when the record still shows an earlier run's end", record(10, 8), 15],
+  ["the event's time when the record shows a later run's end", record(16, 17), 15],
+  ["the event's time when the container is gone", null, 15],
+])("takes as the end %s", (_name, seen, expected) => {
+  expect(endOf(seen, at(10).toISOString(), at(15))).toBe(at(expected).getTime());
+});

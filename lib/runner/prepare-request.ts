@@ -1,0 +1,102 @@
+import {
+  formatBytes,
+  LimitproofError,
+  plural,
+  type Caller,
+  type ExecutionSummary,
+  type Language,
+  type ParsedRequest,
+} from "../contract";
+import type { EngineConnection } from "../monitor/engine-connection";
+import type { PolicyDecision } from "../policy/apply-policy";
+import { blankExecution } from "../store/blank-execution";
+import { sha256 } from "../util/sha256";
+import type { ImageRequest } from "./image-finder";
+import type { RequestInput } from "./request-input";
+import { fileInfo, type SandboxFile } from "./sandbox-file";
+
+const PAGE_BYTES = 4096;
+
+/** A request that policy has allowed, in the form in which it is run. */
+export interface PreparedRequest {
+  language: Language;
+  env: Record<string, string>;
+  input: RequestInput;
+  image: ImageRequest;
+  execution: ExecutionSummary;
+}
+
+const invalid = (message: string): LimitproofError => new LimitproofError("invalid-request", message);
+
+/** The same path, or one that would have to be the other's folder. */
+export function pathsClash(a: string, b: string): boolean {
+  return `${a}/`.startsWith(`${b}/`) || b.startsWith(`${a}/`);
+}
+
+function decodeFiles({ files }: ParsedRequest): SandboxFile[] {
+  return files.map(({ path, content, encoding }, index) => {
+    const clash = files.slice(0, index).find((other) => pathsClash(path, other.path));
+    if (clash)
+      throw invalid(
+        `files.${index}.path: clashes with ${JSON.stringify(clash.path)}; give each file a path of its own`,
+      );
+    return { path, content: Buffer.from(content, encoding) };
+  });
+}
+
+/** Why these sizes cannot be delivered, or null. */
+export function scratchShortage(sizes: readonly number[], tmpfs: number | null): string | null {
+  const needed = sizes.reduce((sum, size) => sum + Math.ceil(size / PAGE_BYTES) * PAGE_BYTES, 0);
+  if (tmpfs === null || needed <= tmpfs) return null;
+  return `${formatBytes(needed)} of code and files do not fit the sandbox's ${formatBytes(tmpfs)}; send less, or raise limits.tmpfs`;
+}
+
+/** All of a prepared request but its input, which is put aside only once the request has a place in the queue. */
+export function prepareRequest(
+  request: ParsedRequest,
+  decision: PolicyDecision,
+  caller: Caller,
+  { name, engine: { facts } }: EngineConnection,
+): Omit<PreparedRequest, "input"> & { files: SandboxFile[] } {
+  const { limits, required, runtime, timeoutMs, maxOutputBytes, profile } = decision;
+  const { code, command, language } = request;
+  const files = decodeFiles(request);
+  const shortage = scratchShortage(
+    [Buffer.byteLength(code ?? ""), ...files.map(({ content }) => content.length)],
+    limits.tmpfs,
+  );
+  if (shortage) throw invalid(`${files.length > 0 ? "files" : "code"}: ${shortage}`);
+  if (limits.cpu !== null && limits.cpu > facts.cpus) {
+    throw invalid(`limits.cpu: engine ${name} has ${plural(facts.cpus, "core")}; ask for ${facts.cpus} or less`);
+  }
+
+  const execution: ExecutionSummary = {
+    ...blankExecution("managed", {
+      language: code === undefined ? null : language,
+      command: typeof command === "string" ? ["sh", "-c", command.replaceAll("\r\n", "\n")] : (command ?? null),
+      env: Object.keys(request.env),
+      files: files.map(fileInfo),
+      workspace: request.workspace ?? null,
+      image: request.image ?? profile.images[language],
+      engine: name,
+      profile: profile.name,
+      runtime,
+      limits,
+      required,
+      timeoutMs,
+      maxOutputBytes,
+      allowUnenforced: [...new Set(request.allowUnenforced)],
+      labels: request.labels,
+    }),
+    caller: caller.name,
+    codeSha256: code === undefined ? null : sha256(code),
+    engineFacts: facts,
+  };
+  return {
+    language,
+    env: request.env,
+    files,
+    image: { name: execution.request.image, byDefault: request.image === undefined },
+    execution,
+  };
+}
