@@ -22,7 +22,7 @@ test("print(6*7) gives 42 with every strict limit enforced", async ({ page }) =>
 
   await page.getByRole("link", { name: "Replay and evidence" }).click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(/^Exited 0 after/);
-  await expect(page.getByRole("cell", { name: "Enforced", exact: true })).toHaveCount(12);
+  await expect(page.getByRole("cell", { name: "Enforced", exact: true })).toHaveCount(13);
   await verdictRow(page, "CPU").getByRole("button").click();
   await expect(page.getByRole("list", { name: "Evidence" })).toContainText(/cpu\.(max|cfs_quota_us).*50000/);
 });

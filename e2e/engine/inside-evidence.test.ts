@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { LIMIT_NAMES } from "../../lib/contract";
 import { cgroupFile } from "../lab/cgroup-file";

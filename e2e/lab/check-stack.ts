@@ -25,7 +25,7 @@ const COMMANDS = {
 };
 
 /** Prints what a process finds inside, by trying and by reading, with none of limitproof's own code. */
-const PROBE = `import errno, os, _socket
+const PROBE = `import errno, os, resource, _socket
 def read(*paths):
     for path in paths:
         try: return open('/sys/fs/cgroup/' + path).read().split()
@@ -45,13 +45,14 @@ print('{"cpu": %s, "memory": %s, "pids": %s, "scratch": %s, "capabilities": %d' 
     'null' if amount(quota) == 'null' else int(quota[0]) / int(quota[1]),
     amount(read('memory.max', 'memory/memory.limit_in_bytes')), amount(read('pids.max', 'pids/pids.max')),
     scratch, bin(int(status['CapBnd'], 16)).count('1')), end='')
+print(', "openFiles": %d' % resource.getrlimit(resource.RLIMIT_NOFILE)[1], end='')
 for name, fact in dict(readOnlyRoot=os.statvfs('/').f_flag & os.ST_RDONLY, user=os.getuid(), engine=engine(),
     noNewPrivileges=int(status['NoNewPrivs']), seccomp=int(status['Seccomp']), network=len(_socket.if_nameindex()) == 1).items():
     print(', "%s": %s' % (name, 'true' if fact else 'false'), end='')
 print('}')`;
 
 const SWITCHES = ["readOnlyRoot", "user", "noNewPrivileges", "seccomp", "network"] as const;
-type Probed = Record<"cpu" | "memory" | "pids", number | null> &
+type Probed = Record<"cpu" | "memory" | "pids" | "openFiles", number | null> &
   Record<(typeof SWITCHES)[number] | "engine", boolean> & { scratch: number[]; capabilities: number };
 
 /** Whether a container that the probe saw like this is as tight as the `strict` profile, limit by limit. */
@@ -93,7 +94,8 @@ export async function checkStack(stack: Stack, { client, docker, socket, dataFol
   for (const name of stack.asks) {
     const { effective } = verdictOf(alone, name);
     const value = effective.kind === "value" && effective.value;
-    if (name === "cpu" || name === "memory" || name === "pids") expect(value, name).toBe(probed[name]);
+    if (name === "cpu" || name === "memory" || name === "pids" || name === "openFiles")
+      expect(value, name).toBe(probed[name]);
     else if (name === "tmpfs") expect(probed.scratch).toContain(value);
     else if (name === "capabilities") expect(value).toHaveLength(probed.capabilities);
     else if (name !== "swap" && name !== "logs") expect(probed[name as "user"], name).toBe(true);

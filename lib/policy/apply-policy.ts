@@ -18,7 +18,7 @@ import { imageMatches } from "./patterns";
 import { permissionOf } from "./permissions";
 import type { Policy } from "./policy";
 
-/** The decision on which a request runs: its profile, with the caller's changes. */
+/** What the policy lets a request run under: its profile, with the caller's changes. */
 export interface PolicyDecision extends Pick<
   Profile,
   "limits" | "required" | "runtime" | "timeoutMs" | "maxOutputBytes"

@@ -17,7 +17,7 @@ export interface Trial {
   load: string;
   /** A shell program that bounds its own time, memory and processes. */
   code: string | ((listener: string) => string);
-  /** What both legs need, over the bench's own limits. */
+  /** What both legs need, over the limits that every proof starts from. */
   shared?: Partial<Limits>;
   limited(control: Execution): Partial<Limits>;
   /** It measures speed or placement, so no other proof runs beside it. */

@@ -16,13 +16,13 @@ import { largeFigures } from "./large-figures";
 const REDRAW_MS = 250;
 const MAX_SAMPLES = 1000;
 
-interface Wish {
+interface DemoOptions {
   demo: DemoName;
   engine: string;
   image: string | undefined;
 }
 
-async function playLeg(app: App, { demo, ...target }: Wish, leg: Leg): Promise<Trace> {
+async function playLeg(app: App, { demo, ...target }: DemoOptions, leg: Leg): Promise<Trace> {
   const { focus } = DEMOS[demo];
   const { executions } = app.store;
   const { id, finished } = await startDemo(app, { ...target, caller: ADMIN }, demo, leg);
@@ -60,13 +60,13 @@ function limitLines({ execution: a }: Trace, { execution: b }: Trace): string[] 
 }
 
 /** Runs both halves and draws them as they go. Resolves to whether the limit was enforced. */
-export async function playDemo(app: App, wish: Wish): Promise<boolean> {
-  const { title, description, focus } = DEMOS[wish.demo];
-  const { facts } = app.fleet.get(wish.engine).require().engine;
-  const chosen = { ...wish, image: wish.image ?? (await loadImage(app, wish.engine)) };
+export async function playDemo(app: App, options: DemoOptions): Promise<boolean> {
+  const { title, description, focus } = DEMOS[options.demo];
+  const { facts } = app.fleet.get(options.engine).require().engine;
+  const chosen = { ...options, image: options.image ?? (await loadImage(app, options.engine)) };
   printLines([
     `${paint("bold", `${title}.`)} ${description}`,
-    paint("dim", defused(`On ${wish.engine}: ${describeEngine(facts)}`)),
+    paint("dim", defused(`On ${options.engine}: ${describeEngine(facts)}`)),
   ]);
 
   const control = await playLeg(app, chosen, "control");
