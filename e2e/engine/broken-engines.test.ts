@@ -36,7 +36,12 @@ describe.skipIf(lacks("lab"))("an engine that cannot enforce a limit", () => {
   });
 
   it.each(BROKEN)("%s runs waived code, which stays flagged", async (engine, limits) => {
-    const execution = await server.client.run({ engine, code: "print('ran')", allowUnenforced: [...limits, "swap"] });
+    const execution = await server.client.run({
+      engine,
+      image: TEST_IMAGE,
+      code: "print('ran')",
+      allowUnenforced: [...limits, "swap"],
+    });
     expect(execution).toMatchObject({ outcome: "exited", stdout: "ran\n", assurance: "waived", flagged: true });
     for (const limit of limits) expect(verdictOf(execution, limit).status).toBe("not-enforced");
     expect((await server.client.listEvents(execution.id)).items[0]).toMatchObject({

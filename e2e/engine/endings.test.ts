@@ -113,7 +113,7 @@ describe("an observed container", () => {
     expect(new Set([last, ...earlier].map((each) => each!.startedAt)).size).toBe(earlier.length + 1);
   });
 
-  it("keeps what was verified if it ends just as limitproof comes back", async () => {
+  it.skipIf(lacks("lab"))("keeps what was verified if it ends just as limitproof comes back", async () => {
     // A main thread that has exited reads as a container in mid-exit, for as long as the other thread lives.
     const code = `import ctypes, signal, threading, time
 signal.pthread_sigmask(signal.SIG_BLOCK, [10]); held = b'x' * (8 << 20); signal.sigtimedwait([10], 100)
@@ -124,7 +124,10 @@ threading.Thread(target=time.sleep, args=[100]).start(); ctypes.CDLL(None).pthre
     await tell(sandbox);
     lab.server = await startServer({ engines: { engine: lab.engine }, dataDir: lab.server.dataDir });
     await sandboxOf(lab.server, containerId);
-    await lab.engine.docker("kill", containerId);
+    // `docker kill` can refuse a container whose first thread is a zombie.
+    const pid = Number(await lab.engine.docker("inspect", "--format", "{{.State.Pid}}", containerId));
+    expect(pid).toBeGreaterThan(1);
+    process.kill(pid, "SIGKILL");
     const execution = await ended(sandbox);
     expect([execution.assurance, execution.unwatchedMs > 0]).toEqual(["held", true]);
     expect((await lab.server.client.listEvents(execution.id)).items).toMatchObject([{ data: { code: "not-watched" } }]);

@@ -24,7 +24,7 @@ describe.skipIf(lacks("lab"))("a server that cannot see the engine's processes",
       limits: { memory: "32m" },
     });
     expect(execution).toMatchObject({ outcome: "oom-killed", assurance: "held", usage: { oomKills: 1 } });
-    expect(limitsThatAre(execution, "enforced")).toHaveLength(LIMIT_NAMES.length - 2);
+    expect(limitsThatAre(execution, "enforced")).toHaveLength(LIMIT_NAMES.length - 3);
     expect(verdictOf(execution, "cpu").evidence).toContainEqual(
       expect.objectContaining({ source: "kernel", inside: true }),
     );

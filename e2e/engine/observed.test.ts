@@ -24,7 +24,7 @@ describe("verdicts on someone else's container", () => {
   it("are enforced for each limit that it was given", async () => {
     const [disk] = (await server.client.listEngines())[0]!.hosts[0]!.disks;
     const sandbox = await observe(
-      `--cpus 0.5 --memory 64m --memory-swap 64m --pids-limit 16 --cpuset-cpus 0 --device-write-bps ${disk}:10mb ` +
+      `--cpus 0.5 --memory 64m --memory-swap 64m --pids-limit 16 --ulimit nofile=64 --cpuset-cpus 0 --device-write-bps ${disk}:10mb ` +
         "--network none --read-only --tmpfs /tmp:size=8m --cap-drop ALL --security-opt no-new-privileges --user 1000 --log-driver none",
     );
     expect(limitsThatAre(sandbox, "enforced")).toEqual(LIMIT_NAMES);

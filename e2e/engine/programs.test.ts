@@ -28,7 +28,7 @@ describe("an ordinary program", () => {
       artifacts: [],
     });
     expect(limitsThatAre(execution, "enforced")).toEqual(
-      LIMIT_NAMES.filter((name) => name !== "cpuset" && name !== "io"),
+      LIMIT_NAMES.filter((name) => !["cpuset", "io", "openFiles"].includes(name)),
     );
     expect(verdictOf(execution, "cpu").evidence).toContainEqual(expect.objectContaining({ source: "kernel" }));
     expect(execution.usage).toMatchObject({ oomKills: 0, forksRefused: 0 });
