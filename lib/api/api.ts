@@ -23,7 +23,7 @@ async function call(route: Route, services: Services, http: Context<ApiEnv>, per
     caller,
     query,
     body,
-    releaseBody: permit[Symbol.dispose],
+    permit,
     http,
     param: (name) => http.req.param(name) ?? "",
   });
@@ -31,7 +31,7 @@ async function call(route: Route, services: Services, http: Context<ApiEnv>, per
 
 /** The one wrapper of every route: authorise, parse, call, answer. */
 async function answer(route: Route, services: Services, http: Context<ApiEnv>, bodies: LargeBodies): Promise<Response> {
-  using permit = bodies.permitFor(http.var.caller.name);
+  using permit = bodies.permitFor(http.var.caller.name, http.env.outgoing);
   const result = await call(route, services, http, permit);
   return result instanceof Response ? result : http.json(result);
 }

@@ -50,7 +50,7 @@ export function mcpEndpoint(services: Services, site: Site, bodies: LargeBodies)
       throw new LimitproofError("method-not-allowed", "This is MCP over streamable HTTP, and takes POST");
     }
     // The SDK keeps a call's body until it has answered, so the permit lasts that long too.
-    const permit = bodies.permitFor(caller.name);
+    const permit = bodies.permitFor(caller.name, http.env.outgoing);
     const parsedBody = await readJson(http.env.incoming, permit).finally(() => {
       permit.parsed();
       finished(http.env.outgoing, permit[Symbol.dispose]);

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { Tokenizer, TokenType } from "@streamparser/json";
 import { formatBytes, KIB, LimitproofError, messageOf, REQUEST_CAPS } from "../contract";
+import { collectAfter } from "../util/collect-garbage";
 import type { BodyPermit } from "./large-bodies";
 
 const invalid = (problem: string): LimitproofError => new LimitproofError("invalid-request", `request: ${problem}`);
@@ -36,7 +37,22 @@ function tooLarge(): LimitproofError {
 
 /** The body as JSON, whatever its Content-Type, since `curl -d` names a form. An empty body is an empty object. */
 export async function readJson(request: IncomingMessage, permit: BodyPermit): Promise<unknown> {
-  if (Number(request.headers["content-length"]) > REQUEST_CAPS.bodyBytes) throw tooLarge();
+  const announced = Number(request.headers["content-length"]);
+  if (announced > REQUEST_CAPS.bodyBytes) throw tooLarge();
+  await permit.toReceive(announced);
+  const text = await readText(request, permit);
+  collectAfter(text.length);
+  try {
+    // Half a surrogate pair has no UTF-8, so it could be neither stored nor run.
+    return JSON.parse(text.trim() || "{}", (_key, value: unknown) =>
+      typeof value === "string" ? value.toWellFormed() : value,
+    );
+  } catch (error) {
+    throw notJson(error);
+  }
+}
+
+async function readText(request: IncomingMessage, permit: BodyPermit): Promise<string> {
   const guard = shapeGuard();
   const chunks: Buffer[] = [];
   let size = 0;
@@ -48,11 +64,7 @@ export async function readJson(request: IncomingMessage, permit: BodyPermit): Pr
   }
   await permit.toParse(size);
   try {
-    const text = new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
-    // Half a surrogate pair has no UTF-8, so it could be neither stored nor run.
-    return JSON.parse(text.trim() || "{}", (_key, value: unknown) =>
-      typeof value === "string" ? value.toWellFormed() : value,
-    );
+    return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks.splice(0)));
   } catch (error) {
     throw notJson(error);
   }

@@ -2,6 +2,7 @@ import type { HttpBindings } from "@hono/node-server";
 import type { Context } from "hono";
 import type { z } from "zod";
 import type { Caller, Scope } from "../contract";
+import type { BodyPermit } from "./large-bodies";
 import type { Services } from "./services";
 
 export interface ApiEnv {
@@ -17,8 +18,8 @@ export interface RouteCall<Query, Body> extends Services {
   caller: Caller;
   query: Query;
   body: Body;
-  /** For a route that goes on waiting when it is done with its body: lets the next large body in. */
-  releaseBody: () => void;
+  /** A route that goes on waiting when it is done with its body disposes of this, to let the next large body in. */
+  permit: BodyPermit;
   /** A part of the path, decoded. */
   param: (name: string) => string;
   http: Context<ApiEnv>;

@@ -3,7 +3,7 @@ import { LimitproofError, plural } from "../contract";
 import type { Policy } from "../policy/policy";
 import { takeTurn } from "../util/take-turn";
 
-const TRANSFERS_AT_ONCE = 2;
+const TRANSFERS_AT_ONCE = 1;
 
 /** One accepted execution's share of the queue, which it keeps until its result is stored. */
 export interface Place extends Disposable {

@@ -7,6 +7,7 @@ import type { Policy } from "../policy/policy";
 import type { Recorder } from "../store/recorder";
 import type { Recording } from "../store/recording";
 import { isStorageFailure, storageFull } from "../store/storage-error";
+import { collectAfter } from "../util/collect-garbage";
 import { deferred } from "../util/deferred";
 import type { Logger } from "../util/logger";
 import { supervise } from "./supervise";
@@ -61,6 +62,10 @@ export class ManagedExecution {
     private readonly deps: ManagedExecutionDeps,
   ) {
     this.gone = this.live();
+  }
+
+  get stdinBytes(): number {
+    return this.prepared.input.stdin.sizeBytes;
   }
 
   private async live(): Promise<void> {
@@ -123,7 +128,15 @@ export class ManagedExecution {
 
   private async takeTransfer(): Promise<Disposable | null> {
     const bytes = this.prepared.input.files.reduce((sum, { content }) => sum + content.sizeBytes, 0);
-    return bytes > LARGE_FILES_BYTES ? this.deps.place.takeTransfer() : null;
+    if (bytes <= LARGE_FILES_BYTES) return null;
+    const turn = await this.deps.place.takeTransfer();
+    return {
+      [Symbol.dispose]: () =>
+        void setImmediate(() => {
+          collectAfter(bytes);
+          turn[Symbol.dispose]();
+        }),
+    };
   }
 
   private async conclude(ending: Ending): Promise<void> {

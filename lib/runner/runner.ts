@@ -11,6 +11,7 @@ import { applyPolicy, type PolicyDecision } from "../policy/apply-policy";
 import type { NewExecution, Recording } from "../store/recording";
 import { storageError, storageFull } from "../store/storage-error";
 import type { Store } from "../store/store";
+import { collectAfter } from "../util/collect-garbage";
 import type { Logger } from "../util/logger";
 import { sha256 } from "../util/sha256";
 import { QueuesByKey } from "../util/take-turn";
@@ -47,6 +48,10 @@ export interface Submission {
 
 export interface Accepted {
   id: string;
+  /** Undefined once it has ended, when only the store knows. */
+  stdinBytes: number | undefined;
+  /** Resolves when it has ended, however that went. */
+  ended: Promise<unknown>;
   /** The result, once it is stored. It is fetched only if this is read, since it repeats the request's input. */
   readonly finished: Promise<Execution>;
 }
@@ -88,8 +93,13 @@ export class Runner {
 
   /** Resolves once the execution's end is stored. One that has already ended is left as it is. */
   kill(id: string, by: string): Promise<Execution> {
+    return this.stop(id, by).finished;
+  }
+
+  /** The same, for a caller that will choose when to read the result. */
+  stop(id: string, by: string): Accepted {
     this.executions.get(id)?.stopper.stop({ outcome: "killed", by });
-    return this.finished(id);
+    return this.accepted(id);
   }
 
   /** Gives running programs a moment to end, interrupts the rest, and removes every sandbox. */
@@ -111,9 +121,12 @@ export class Runner {
 
   private accepted(id: string): Accepted {
     let finished: Promise<Execution> | undefined;
-    const result = (): Promise<Execution> => this.finished(id);
+    const { stored, stdinBytes } = this.executions.get(id) ?? {};
+    const result = (): Promise<Execution> => this.finished(id, stored);
     return {
       id,
+      stdinBytes,
+      ended: Promise.allSettled([stored]),
       get finished() {
         finished ??= result();
         // A caller may take it and never wait for it.
@@ -123,8 +136,8 @@ export class Runner {
     };
   }
 
-  private async finished(id: string): Promise<Execution> {
-    const result = await this.executions.get(id)?.stored.catch(() => null);
+  private async finished(id: string, storing: Promise<Execution | null> | undefined): Promise<Execution> {
+    const result = await storing?.catch(() => null);
     const stored = result ?? (await this.deps.store.executions.get(id));
     if (!stored) throw new LimitproofError("not-found", `Execution ${id} has been pruned`);
     return stored;
@@ -157,6 +170,7 @@ export class Runner {
     try {
       await breathe();
       input = await keepInput(dataDir, request, files);
+      collectAfter(input.stdin.sizeBytes);
       const { code = null, stdin, stdinEncoding } = request;
       recording = await store.recorder.begin({
         execution: prepared.execution,

@@ -8,7 +8,10 @@ import { BUSY_MS, OneConnection, openClient } from "./one-connection";
 import { makePrivate, PRIVATE_MODE } from "./private-files";
 import { isStorageFailure } from "./storage-error";
 
-export type Database = PrismaClient;
+export type Database = PrismaClient & {
+  /** The first value of a query for a blob, read without Prisma, which would make several copies of it. */
+  readBlob(sql: string, ...args: string[]): Promise<ArrayBuffer | undefined>;
+};
 
 export const DATABASE_FILE = "limitproof.db";
 
@@ -65,7 +68,9 @@ export async function openDatabase(file: string, migrations = packagePath("prism
   const transactionOptions = { maxWait: 120_000, timeout: 120_000 };
   const database = new PrismaClient({ adapter: new OneConnection(client), transactionOptions });
   await database.$connect();
-  return database;
+  const readBlob: Database["readBlob"] = async (sql, ...args) =>
+    (await client.execute({ sql, args })).rows[0]?.[0] as ArrayBuffer | undefined;
+  return Object.assign(database, { readBlob });
 }
 
 /**

@@ -41,11 +41,13 @@ export class ExecutionReader {
     const select = {
       document: true,
       source: true,
-      stdin: true,
+      stdin: { select: { encoding: true } },
       events: { where: { type: "output" }, orderBy: { seq: "asc" } },
     } as const;
     const row = await this.db.execution.findUnique({ where: { id }, select });
-    if (!row?.document) return null;
+    const stdin = row?.stdin ? await this.db.readBlob("SELECT content FROM Stdin WHERE executionId = ?", id) : null;
+    // Retention can remove the execution between the two reads.
+    if (!row?.document || stdin === undefined) return null;
 
     const summary = parseDocument(row.document.json);
     const output = { stdout: "", stderr: "" };
@@ -56,10 +58,17 @@ export class ExecutionReader {
     const request: ResolvedRequest = {
       ...summary.request,
       code: summary.codeSha256 === null ? null : row.source.text,
-      stdin: UTF8.decode(row.stdin?.content),
+      stdin: stdin ? UTF8.decode(stdin) : "",
       stdinEncoding: row.stdin?.encoding === "base64" ? "base64" : "utf8",
     };
     return { ...summary, request, ...output };
+  }
+
+  async stdinBytes(id: string): Promise<number> {
+    const [row] = await this.db.$queryRaw<
+      { bytes: bigint }[]
+    >`SELECT length(content) AS bytes FROM Stdin WHERE executionId = ${id}`;
+    return Number(row?.bytes ?? 0);
   }
 
   findByIdempotencyKey(

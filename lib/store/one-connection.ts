@@ -1,5 +1,6 @@
 import { createClient, type Client, type Config, type InStatement, type Transaction } from "@libsql/client";
 import { PrismaLibSql } from "@prisma/adapter-libsql";
+import { withBlobs } from "./large-blobs";
 
 /** How long a statement waits for another process's lock. */
 export const BUSY_MS = 5000;
@@ -35,7 +36,7 @@ export class OneConnection extends PrismaLibSql {
     const execute = client.execute.bind(client);
     client.execute = async (statement: InStatement) => {
       if (typeof statement === "string" || !statement.sql.startsWith("PRAGMA incremental_vacuum")) {
-        return execute(statement);
+        return execute(withBlobs(statement));
       }
       await client.executeMultiple(statement.sql);
       return execute("SELECT 1");

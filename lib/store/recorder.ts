@@ -5,6 +5,7 @@ import type { Logger } from "../util/logger";
 import type { Database } from "./database";
 import type { DiskReserve } from "./disk-reserve";
 import type { Prisma } from "./generated/client";
+import { withTickets } from "./large-blobs";
 import { Recording, type NewExecution, type Unwritten } from "./recording";
 import { parseDocument } from "./rows";
 import { storageError } from "./storage-error";
@@ -138,8 +139,10 @@ export class Recorder extends EventEmitter<{ stored: [ExecutionSummary] }> {
     throw new LimitproofError("storage-full", message);
   }
 
-  private async write(statements: Prisma.Sql[]): Promise<void> {
-    await this.db.$transaction(statements.map((statement) => this.db.$executeRaw(statement)));
+  private write(statements: Prisma.Sql[]): Promise<void> {
+    return withTickets(statements, (all) =>
+      this.db.$transaction(all.map((statement) => this.db.$executeRaw(statement))),
+    );
   }
 
   private track(recording: Recording): Recording {

@@ -53,7 +53,10 @@ export const historyRoutes: Route[] = [
     scope: "read",
     summary: "One execution, with its code and output",
     response: executionSchema,
-    handle: async ({ store, param, caller }) => visible(await store.executions.get(param("id")), caller),
+    async handle({ store, permit, param, caller }) {
+      await permit.toAnswer(await store.executions.stdinBytes(param("id")));
+      return visible(await store.executions.get(param("id")), caller);
+    },
   }),
   defineRoute({
     name: "listSamples",
