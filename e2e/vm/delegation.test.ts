@@ -40,7 +40,12 @@ describe("a rootless daemon with only memory and pids delegated", () => {
     const refused = await client.run({ code: "print(6*7)" });
     expect(refused).toMatchObject({ outcome: "refused", stdout: "", cause: { code: "not-delegated" } });
     expect(refused.cause?.message).toContain("The kernel has the cpu controller; systemd has not delegated it");
-    expect(exceptions(refused)).toEqual({ cpu: "not-enforced", cpuset: "not-set", io: "not-set" });
+    expect(exceptions(refused)).toEqual({
+      cpu: "not-enforced",
+      cpuset: "not-set",
+      io: "not-set",
+      openFiles: "not-set",
+    });
     const { engineSays } = (await cpu())!;
     await expect(vm.docker("rootless", `run --cpus 0.5 ${SLEEP}`)).rejects.toThrow(engineSays!);
     expect(await client.run({ code: "print(6*7)", engine: "default" })).toMatchObject({ stdout: "42\n" });
@@ -61,7 +66,12 @@ describe("a rootless daemon with only memory and pids delegated", () => {
     for (const engine of Object.keys(engines)) {
       const refused = await remote.client.run({ code: "print(6*7)", engine });
       expect(refused, refused.summary).toMatchObject({ outcome: "refused", cause: { code: "not-delegated" } });
-      expect(exceptions(refused)).toEqual({ cpu: "not-enforced", cpuset: "not-set", io: "not-set" });
+      expect(exceptions(refused)).toEqual({
+        cpu: "not-enforced",
+        cpuset: "not-set",
+        io: "not-set",
+        openFiles: "not-set",
+      });
       expect(refused.fix?.commands).toContain("sudo systemctl restart user@1000.service");
     }
   });

@@ -14,7 +14,7 @@ const CONFIG = `${NO_POOL}
 profiles:
   gvisor: { runtime: runsc }`;
 const DELEGATED = "/sys/fs/cgroup/user.slice/user-1000.slice/user@1000.service/cgroup.controllers";
-const UNASKED = { cpuset: "not-set", io: "not-set" };
+const UNASKED = { cpuset: "not-set", io: "not-set", openFiles: "not-set" };
 const MEMORY_HOG = "held = [b'x' * 2**20 for _ in range(200)]";
 
 type Place = "local" | "remote";
@@ -57,10 +57,12 @@ describe.for([
       code,
       stdin: "hi\n",
       limits: { cpuset: "0", io: { writeBps: "1m" }, openFiles: 256 },
+      allowUnenforced: engine === "podman" ? ["openFiles"] : [],
     });
     expect(execution).toMatchObject({ summary: expect.stringMatching(/^Exited 3/), stdout: "42\n", stderr: "" });
     expect(execution.artifacts).toMatchObject([{ path: "out.txt", sizeBytes: 2 }]);
-    expect(exceptions(execution)).toEqual({});
+    // The Docker API of rootless Podman 5.4 drops every ulimit, without a word.
+    expect(exceptions(execution)).toEqual(engine === "podman" ? { openFiles: "not-enforced" } : {});
     expect(execution.usage.cpuMs).toBeGreaterThan(0);
     const cpuMax = execution.verdicts[0]?.evidence.find(({ key }) => key === "cgroup/cpu.max");
     expect([cpuMax?.raw, cpuMax?.inside]).toEqual(["50000 100000", place === "remote" || undefined]);
@@ -94,15 +96,17 @@ describe.for([
       const fromStats = engine === "podman" ? [] : ["memory", "pids"];
       expect(verdicts.map(({ limit }) => limit)).toEqual([...fromStats, "logs"]);
     }
-    expect(exceptions(await verify())).toEqual({ io: "not-set" });
+    expect(exceptions(await verify())).toEqual({ io: "not-set", openFiles: "not-set" });
 
     await client.throttleSandbox(id, { limits: { cpu: 0.25, memory: "128m", pids: 32 } });
     const held = await vm.run(`cd ${cgroupOf(containerId)} && cat cpu.max memory.max pids.max`);
     expect.soft(held.split("\n")).toEqual(["25000 100000", "134217728", "32"]);
-    expect.soft(exceptions(await verify())).toEqual({ io: "not-set" });
+    expect.soft(exceptions(await verify())).toEqual({ io: "not-set", openFiles: "not-set" });
 
     await liftCpuLimit(containerId);
-    await expect.poll(async () => exceptions(await verify())).toEqual({ cpu: "not-enforced", io: "not-set" });
+    await expect
+      .poll(async () => exceptions(await verify()))
+      .toEqual({ cpu: "not-enforced", io: "not-set", openFiles: "not-set" });
     await client.stopSandbox(id);
     await expect.poll(async () => (await client.getExecution(activeExecutionIds[0]!)).outcome).toBe("killed");
   });

@@ -33,7 +33,7 @@ it("serves under the shipped systemd unit with the host's evidence, and stops cl
   expect((await client.getAllowance()).ceilings).toEqual({ pids: 100 });
   const execution = await client.run({ code: "print(6*7)", timeoutMs: 120_000 });
   expect(execution.stdout).toBe("42\n");
-  expect(exceptions(execution)).toEqual({ cpuset: "not-set", io: "not-set" });
+  expect(exceptions(execution)).toEqual({ cpuset: "not-set", io: "not-set", openFiles: "not-set" });
   expect(execution.verdicts.flatMap(({ evidence }) => evidence.filter(({ inside }) => inside))).toEqual([]);
 
   await vm.run("sudo systemctl stop limitproof");
