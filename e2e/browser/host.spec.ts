@@ -27,8 +27,10 @@ test("Host marks the level that loses a controller, and gives the cause and the 
 
   await choose("rootless");
   const { cause, fix } = (await hostOf("rootless")).controllers[0]!;
-  await expect(page.getByText(cause!.message)).toHaveCount(1);
-  await expect(page.getByText(fix!.summary)).toBeVisible();
+  // Another test's proofs of this engine, further down the page, give the cause too.
+  const diagnosis = page.getByRole("note").filter({ hasText: "This engine cannot enforce" });
+  await expect(diagnosis.getByText(cause!.message)).toHaveCount(1);
+  await expect(diagnosis.getByText(fix!.summary)).toBeVisible();
 
   await choose("ok");
   await expect(controller("CPU cpu")).toContainText("Available");
