@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-import pTimeout from "p-timeout";
 import {
   LimitproofError,
   type Alert,
@@ -12,6 +11,7 @@ import type { Policy } from "../policy/policy";
 import type { AlertState, AlertStore } from "../store/alert-store";
 import type { Recorder } from "../store/recorder";
 import type { Logger } from "../util/logger";
+import { within } from "../util/timeout";
 import { AlertBook, type Situation } from "./alert-book";
 import { failedVerdicts } from "./findings";
 import { Outbox } from "./outbox";
@@ -105,7 +105,7 @@ export class Alerts {
   private async look(): Promise<void> {
     // A lost controller shows in its containers first, and would otherwise be one alert for each image.
     const rechecks = this.book.suspectEngines(this.situation()).map(this.deps.recheck);
-    if (rechecks.length > 0) await pTimeout(Promise.allSettled(rechecks), { milliseconds: RECHECK_MS, message: false });
+    if (rechecks.length > 0) await within(RECHECK_MS, Promise.allSettled(rechecks));
     this.judge();
     await this.save();
     for (const outbox of this.outboxes.values()) outbox.send();

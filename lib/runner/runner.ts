@@ -1,5 +1,4 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import pTimeout from "p-timeout";
 import { LimitproofError, type Caller, type Execution, type ParsedRequest } from "../contract";
 import { finish } from "../monitor/ending";
 import type { EngineLink } from "../monitor/engine-link";
@@ -13,6 +12,7 @@ import { storageError, storageFull } from "../store/storage-error";
 import type { Store } from "../store/store";
 import { collectAfter } from "../util/collect-garbage";
 import type { Logger } from "../util/logger";
+import { within } from "../util/timeout";
 import { sha256 } from "../util/sha256";
 import { QueuesByKey } from "../util/take-turn";
 import { EngineQueue } from "./engine-queue";
@@ -108,15 +108,9 @@ export class Runner {
     const executions = (): ManagedExecution[] => [...this.executions.values()];
     const interrupt = (execution: ManagedExecution): void => execution.stopper.stop({ outcome: "interrupted" });
     const pools = [...this.supplies.values()].map(({ pool }) => pool.close());
-    await pTimeout(Promise.allSettled(executions().map((execution) => execution.stored)), {
-      milliseconds: SHUTDOWN.drainMs,
-      message: false,
-    });
+    await within(SHUTDOWN.drainMs, Promise.allSettled(executions().map((execution) => execution.stored)));
     executions().forEach(interrupt);
-    await pTimeout(Promise.all([...pools, ...executions().map((execution) => execution.gone)]), {
-      milliseconds: SHUTDOWN.removeMs,
-      message: false,
-    });
+    await within(SHUTDOWN.removeMs, Promise.all([...pools, ...executions().map((execution) => execution.gone)]));
   }
 
   private accepted(id: string): Accepted {

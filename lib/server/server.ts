@@ -3,11 +3,11 @@ import { rmSync } from "node:fs";
 import { createServer, type Server } from "node:http";
 import { isIPv6, type AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
-import pTimeout from "p-timeout";
 import { addressFile, writeAddress } from "../access/address-file";
 import { Site, type SiteOptions } from "../access/site";
 import { createApi } from "../api/api";
 import { LimitproofError, messageOf } from "../contract";
+import { within } from "../util/timeout";
 import { createApp, type App, type AppOptions } from "./app";
 import { pages } from "./pages";
 
@@ -52,7 +52,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
 
   app.store.reserve.start();
   await app.retention.start();
-  await pTimeout(app.fleet.settled(), { milliseconds: ENGINES_MS, message: false });
+  await within(ENGINES_MS, app.fleet.settled());
   const url = await listen(server, options).catch(async (error: unknown) => {
     await app.close();
     throw error;
@@ -65,7 +65,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     rmSync(addressFile(options.dataDir), { force: true });
     // Callers who are waiting get their answers while the database is still open.
     await app.runner.close();
-    await pTimeout(once(server.close(), "close"), { milliseconds: LAST_ANSWERS_MS, message: false });
+    await within(LAST_ANSWERS_MS, once(server.close(), "close"));
     server.closeAllConnections();
     await app.close();
   };
