@@ -9,6 +9,7 @@ const LAYERS = [
   ["kernel", "store", "policy"],
   ["engine", "images", "access", "reports", "retention"],
   ["monitor"],
+  ["services"],
   ["runner", "alerts", "metrics"],
   ["proofs", "workspaces"],
   ["mcp"],

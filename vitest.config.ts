@@ -24,9 +24,20 @@ export default defineConfig({
         extends: true,
         test: {
           name: "unit",
-          include: ["{lib,components,scripts}/**/*.test.{ts,tsx}"],
+          include: ["{lib,components,scripts}/**/*.test.ts"],
           exclude: MOCKING,
           testTimeout: 30_000,
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: "unit-screens",
+          include: ["components/**/*.test.tsx"],
+          environment: "happy-dom",
+          setupFiles: "components/testing/setup.ts",
+          testTimeout: 30_000,
+          expect: { poll: { timeout: 10_000 } },
         },
       },
       { extends: true, test: { name: "unit-isolated", include: MOCKING, isolate: true, testTimeout: 30_000 } },

@@ -1,4 +1,5 @@
 import type { Metadata } from "next";
+import { NuqsAdapter } from "nuqs/adapters/next/app";
 import type { ReactNode } from "react";
 import { Shell } from "@/components/shell/shell";
 import { THEME_SCRIPT } from "@/components/shell/theme";
@@ -14,7 +15,9 @@ export default function RootLayout({ children }: { children: ReactNode }): React
         <script dangerouslySetInnerHTML={{ __html: `${THEME_SCRIPT};${KEEP_KEYS_SCRIPT}` }} />
       </head>
       <body>
-        <Shell>{children}</Shell>
+        <NuqsAdapter>
+          <Shell>{children}</Shell>
+        </NuqsAdapter>
       </body>
     </html>
   );

@@ -8,7 +8,7 @@ import { Select } from "@/components/controls/field";
 import { Loading } from "@/components/controls/loading";
 import { ErrorNotice, Notice } from "@/components/controls/notice";
 import { PageHeader } from "@/components/controls/page-header";
-import { useEngines } from "@/components/data/queries";
+import { useEngines } from "@/components/data/live";
 import { useCan } from "@/components/data/session";
 import { setUrlParams } from "@/components/data/url-params";
 import { useReplay } from "@/components/data/use-replay";
@@ -20,8 +20,6 @@ import { RecordedStory } from "./recorded-story";
 import { RECORDED_HREF } from "./sides";
 import { useDemo } from "./use-demo";
 
-const ENGINES_POLL_MS = 3000;
-
 export function CompareScreen(): ReactNode {
   const params = useSearchParams();
   const [aId, bId] = [params.get("a") || null, params.get("b") || null];
@@ -30,7 +28,7 @@ export function CompareScreen(): ReactNode {
   const demo = useDemo();
   const isAdmin = useCan("admin");
 
-  const engines = useEngines(ENGINES_POLL_MS).data?.filter(({ reachable }) => reachable);
+  const engines = useEngines()?.filter(({ reachable }) => reachable);
   const wanted = params.get("engine") ?? a?.execution.engine;
   const engine =
     engines?.find(({ name }) => name === wanted) ?? engines?.find(({ isDefault }) => isDefault) ?? engines?.[0];

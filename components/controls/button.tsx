@@ -19,14 +19,17 @@ interface Look {
 export function buttonClass({ variant = "secondary", small }: Look, iconOnly = false): string {
   return clsx(
     "inline-flex shrink-0 items-center justify-center gap-1.5 rounded-lg border font-medium whitespace-nowrap",
-    "transition-colors disabled:pointer-events-none disabled:opacity-50 [&>svg]:shrink-0",
+    "tap transition-colors disabled:pointer-events-none disabled:opacity-50 aria-disabled:opacity-50 [&>svg]:shrink-0",
     small ? "h-7 text-xs [&>svg]:size-3.5" : "h-9 [&>svg]:size-4",
     iconOnly ? "aspect-square" : small ? "px-2.5" : "px-3",
     VARIANTS[variant],
   );
 }
 
-type ButtonProps = Look & ComponentProps<"button"> & { busy?: boolean };
+interface ButtonProps extends Look, ComponentProps<"button"> {
+  /** Given for a button that starts an action. It then takes a double click as one, and keeps the focus while it waits. */
+  busy?: boolean;
+}
 
 /** With no children it is an icon button, and needs an `aria-label`. */
 export function Button({ variant, small, icon: Icon, busy, className, children, ...rest }: ButtonProps): ReactNode {
@@ -35,7 +38,10 @@ export function Button({ variant, small, icon: Icon, busy, className, children, 
       type="button"
       title={rest["aria-label"]}
       {...rest}
-      disabled={rest.disabled || busy}
+      aria-disabled={busy || undefined}
+      onClick={(event) =>
+        busy || (busy === false && event.detail > 1) ? event.preventDefault() : rest.onClick?.(event)
+      }
       className={clsx(buttonClass({ variant, small }, !children), className)}
     >
       {busy ? <LoaderCircle className="motion-safe:animate-spin" /> : Icon && <Icon />}

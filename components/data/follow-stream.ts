@@ -60,7 +60,5 @@ export function followStream<T>(follower: Follower<T>): () => void {
   return () => {
     document.removeEventListener("visibilitychange", restart);
     connection.abort();
-    // With nothing retrying, "lost" would never clear.
-    setConnection({ state: "ok" });
   };
 }

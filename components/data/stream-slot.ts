@@ -6,7 +6,7 @@ const LONGEST_LOOK_MS = 3000;
 /** Resolves to the way to give a slot back, or to null if all are taken. A window that closes gives its own back. */
 async function takeSlot(): Promise<(() => void) | null> {
   // Locks exist only on localhost and over TLS.
-  if (!("locks" in navigator)) return () => {};
+  if (!navigator.locks) return () => {};
   for (const name of SLOTS) {
     const release = await new Promise<(() => void) | null>((taken) => {
       void navigator.locks.request(name, { ifAvailable: true }, (lock) =>

@@ -1,14 +1,12 @@
 import { Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import { Notice } from "@/components/controls/notice";
-import { useEngines } from "@/components/data/queries";
+import { useEngines } from "@/components/data/live";
 import { formatTime } from "@/components/format/time";
-
-const ENGINES_POLL_MS = 3000;
 
 /** A run stays open while its engine is away, and its last readings must not pass for live ones. */
 export function UnwatchedNotice({ engine }: { engine: string }): ReactNode {
-  const down = useEngines(ENGINES_POLL_MS).data?.find(({ name, reachable }) => name === engine && !reachable);
+  const down = useEngines()?.find(({ name, reachable }) => name === engine && !reachable);
   if (!down) return null;
   return (
     <Notice

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { Disclosure } from "@/components/controls/disclosure";
 import { Field, Select } from "@/components/controls/field";
 import { LazyInput } from "@/components/controls/lazy-input";
-import { useEngines } from "@/components/data/queries";
+import { useEngines } from "@/components/data/live";
 import { setUrlParams } from "@/components/data/url-params";
 import { timeZoneName } from "@/components/format/time";
 import { OUTCOMES } from "@/components/verdicts/outcome-badge";
@@ -36,7 +36,7 @@ function wallClock(instant: string | undefined): string {
 }
 
 export function HistoryFilters({ filter }: { filter: HistoryFilter }): ReactNode {
-  const { data: engines = [] } = useEngines();
+  const engines = useEngines() ?? [];
   const labels = [filter.label ?? []].flat();
   const choice = (name: Name, label: string, options: Record<string, string>): ReactNode => {
     const value = String(filter[name] ?? "");

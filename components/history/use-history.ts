@@ -5,13 +5,9 @@ import {
   type UseInfiniteQueryResult,
   type UseQueryResult,
 } from "@tanstack/react-query";
-import { useRef } from "react";
-import { api, queryClient } from "@/components/data/api";
-import { useLiveFeed } from "@/components/data/use-live-feed";
+import { api } from "@/components/data/api";
+import { useLiveRefresh } from "@/components/data/use-live-refresh";
 import type { ExecutionSummary, HistoryFilter, HistoryTotals } from "@/lib/contract";
-
-/** A busy server finishes many runs a second, and each refresh costs it a count. */
-const REFRESH_MS = 1500;
 
 interface History {
   list: UseInfiniteQueryResult<ExecutionSummary[]>;
@@ -20,18 +16,7 @@ interface History {
 
 /** The executions that match, and their totals, kept up as runs start and end. */
 export function useHistory(filter: HistoryFilter): History {
-  const due = useRef(false);
-  const snapshots = useRef(0);
-  useLiveFeed(({ type }) => {
-    // A later snapshot follows a time with no stream, in which executions went unheard.
-    const missed = type === "snapshot" && snapshots.current++ > 0;
-    if ((type !== "execution" && !missed) || due.current) return;
-    due.current = true;
-    setTimeout(() => {
-      due.current = false;
-      void queryClient.invalidateQueries({ queryKey: ["history"] }, { cancelRefetch: false });
-    }, REFRESH_MS);
-  });
+  useLiveRefresh(["history"], ({ type }) => type === "execution");
   const list = useInfiniteQuery({
     queryKey: ["history", "list", filter],
     queryFn: ({ pageParam, signal }) => api.listExecutions({ ...filter, cursor: pageParam }, { signal }),

@@ -1,13 +1,12 @@
-import { useMutation } from "@tanstack/react-query";
 import { RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
+import { ActionError } from "@/components/controls/action-error";
 import { Button } from "@/components/controls/button";
 import { Card } from "@/components/controls/card";
 import { Facts } from "@/components/controls/facts";
-import { ErrorNotice } from "@/components/controls/notice";
-import { api, queryClient } from "@/components/data/api";
-import { ENGINES_KEY } from "@/components/data/queries";
+import { api } from "@/components/data/api";
 import { useCan } from "@/components/data/session";
+import { useAction } from "@/components/data/use-action";
 import { formatTime } from "@/components/format/time";
 import { ProofsCard } from "@/components/proofs/proofs-card";
 import { formatBytes, type EngineFacts, type EngineView, type Host } from "@/lib/contract";
@@ -55,12 +54,9 @@ function FactsCard({ engine, facts }: { engine: EngineView; facts: EngineFacts }
 }
 
 export function EngineSection({ engine }: { engine: EngineView }): ReactNode {
-  const recheck = useMutation({
-    mutationFn: () => api.recheckEngine(engine.name),
-    onSuccess: () => queryClient.invalidateQueries({ queryKey: ENGINES_KEY }),
-  });
+  const recheck = useAction(() => api.recheckEngine(engine.name));
   const recheckButton = useCan("admin") && (
-    <Button small icon={RotateCw} busy={recheck.isPending} onClick={() => recheck.mutate()}>
+    <Button small icon={RotateCw} busy={recheck.pending} onClick={() => recheck.run()}>
       Check again
     </Button>
   );
@@ -68,7 +64,7 @@ export function EngineSection({ engine }: { engine: EngineView }): ReactNode {
   return (
     <section aria-label={`Engine ${engine.name}`} className="flex flex-col gap-4">
       {engine.reachable ? host && <Diagnosis host={host} /> : <UnreachableNotice engine={engine} />}
-      <ErrorNotice title="The engine could not be checked" error={recheck.error} />
+      <ActionError title="The engine could not be checked" action={recheck} />
       {engine.reachable && host && (
         <Card
           title="What reaches a container"

@@ -6,11 +6,9 @@ import { useSearchParams } from "next/navigation";
 import { useState, type ReactNode } from "react";
 import { Badge } from "@/components/controls/badge";
 import { Loading } from "@/components/controls/loading";
-import { ErrorNotice } from "@/components/controls/notice";
 import { PageHeader } from "@/components/controls/page-header";
-import { useEngines } from "@/components/data/queries";
+import { useEngines } from "@/components/data/live";
 import { setUrlParams } from "@/components/data/url-params";
-import { useLiveFeed } from "@/components/data/use-live-feed";
 import { type EngineView } from "@/lib/contract";
 import { productName, setAsideAbsent } from "@/lib/present/describe-engine";
 import { EngineSection } from "./engine-section";
@@ -84,13 +82,11 @@ function Engines({ engines }: { engines: EngineView[] }): ReactNode {
 }
 
 export function HostScreen(): ReactNode {
-  useLiveFeed();
-  const { data: engines, error } = useEngines();
+  const engines = useEngines();
   return (
     <>
       <PageHeader title="Host">Whether an engine can enforce limits, and what to type if it cannot.</PageHeader>
-      <ErrorNotice title="The engines could not be listed" error={engines ? null : error} />
-      {engines ? <Engines engines={engines} /> : !error && <Loading />}
+      {engines ? <Engines engines={engines} /> : <Loading />}
     </>
   );
 }

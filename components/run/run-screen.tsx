@@ -9,13 +9,12 @@ import { Loading } from "@/components/controls/loading";
 import { ErrorNotice, Notice } from "@/components/controls/notice";
 import { PageHeader } from "@/components/controls/page-header";
 import { api } from "@/components/data/api";
-import { useAllowance, useEngines } from "@/components/data/queries";
+import { useEngines } from "@/components/data/live";
+import { useAllowance } from "@/components/data/queries";
 import { formatList, type ResolvedRequest } from "@/lib/contract";
 import { draftFrom } from "./draft";
 import { RunForm } from "./run-form";
 import { loadDraft } from "./saved-draft";
-
-const ENGINES_POLL_MS = 5000;
 
 function NotKept({ request: { env, files } }: { request: ResolvedRequest }): ReactNode {
   if (env.length === 0 && files.length === 0) return null;
@@ -41,8 +40,8 @@ export function RunScreen(): ReactNode {
     staleTime: Infinity,
   });
   const allowance = useAllowance();
-  const engines = useEngines(ENGINES_POLL_MS);
-  const error = allowance.error ?? engines.error;
+  const engines = useEngines();
+  const error = allowance.error;
   if (allowance.data?.profiles.length === 0) {
     return (
       <EmptyState icon={Lock} title="This token cannot run code">
@@ -56,11 +55,11 @@ export function RunScreen(): ReactNode {
       <ErrorNotice title="limitproof did not answer" error={error} />
       <ErrorNotice title="The earlier run could not be read" error={earlier.error} />
       {earlier.data && <NotKept request={earlier.data.request} />}
-      {allowance.data && engines.data && !earlier.isLoading ? (
+      {allowance.data && engines && !earlier.isLoading ? (
         <RunForm
           initial={earlier.data ? draftFrom(earlier.data.request, allowance.data.profiles) : saved}
           allowance={allowance.data}
-          engines={engines.data}
+          engines={engines}
         />
       ) : (
         !error && <Loading />

@@ -4,12 +4,18 @@ import { QueryClientProvider, useQuery } from "@tanstack/react-query";
 import { useEffect, type ReactNode } from "react";
 import { ErrorNotice } from "@/components/controls/notice";
 import { api, queryClient } from "@/components/data/api";
+import { useLive } from "@/components/data/live";
 import { SessionContext } from "@/components/data/session";
 import { goToSignIn, reloadWithOtherTabs } from "@/components/data/sign-in";
 import { ApiError } from "@/lib/client";
 import { ConnectionBanner } from "./connection-banner";
 import { StorageBanner } from "./storage-banner";
 import { TopBar } from "./top-bar";
+
+/** Holds the stream open between screens, and on those that read nothing from it, so that each notices a sign-out. */
+function KeepLive(): ReactNode {
+  return useLive(() => null);
+}
 
 /** Screens render only once the caller is known, so only in the browser: they may read its storage and time zone. */
 export function Shell({ children }: { children: ReactNode }): ReactNode {
@@ -34,7 +40,10 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         <StorageBanner />
         <main id="main" className="mx-auto flex w-full max-w-7xl flex-1 flex-col gap-4 px-4 py-6 sm:px-6">
           {session ? (
-            <SessionContext value={session}>{children}</SessionContext>
+            <SessionContext value={session}>
+              <KeepLive />
+              {children}
+            </SessionContext>
           ) : (
             <ErrorNotice title="The dashboard could not load" error={error} />
           )}

@@ -8,10 +8,19 @@ import { packagePath } from "../util/package-path";
 
 type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
+/** Set by `npm run dev`: pages are compiled as they are asked for, and reload as their files change. */
+const dev = process.env.LIMITPROOF_DEV === "1";
+
+/** Hot reload evaluates the modules that changed. */
+function allowEval(response: ServerResponse): void {
+  const policy = String(response.getHeader("content-security-policy"));
+  response.setHeader("content-security-policy", policy.replace("script-src", "script-src 'unsafe-eval'"));
+}
+
 async function prepareNext(): Promise<Handler> {
-  Object.assign(process.env, { NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" });
+  Object.assign(process.env, { NODE_ENV: dev ? "development" : "production", NEXT_TELEMETRY_DISABLED: "1" });
   const { default: next } = await import("next");
-  const app = next({ dev: false, dir: packagePath(), quiet: true });
+  const app = next({ dev, dir: packagePath(), quiet: !dev });
   await app.prepare();
   return app.getRequestHandler();
 }
@@ -20,7 +29,8 @@ async function prepareNext(): Promise<Handler> {
 export function pages(): (http: Context<ApiEnv>) => Promise<Response> {
   let handler: Promise<Handler> | undefined;
   return async ({ env }) => {
-    if (!handler && !existsSync(packagePath(".next/BUILD_ID"))) {
+    if (dev) allowEval(env.outgoing);
+    else if (!handler && !existsSync(packagePath(".next/BUILD_ID"))) {
       throw new LimitproofError("not-found", "The dashboard has not been built; run: npm run build");
     }
     await (

@@ -15,5 +15,7 @@ export async function ensureBuild(): Promise<void> {
   );
   if (Math.min(...OUTPUTS.map(changedAt)) > Math.max(...[...sources, ...SOURCE_FILES].map(changedAt))) return;
   console.log("Building.");
-  if (!(await npm(["run", "--silent", "build"]))) throw new Error("The build failed.");
+  // In development the server compiles the pages itself.
+  const script = process.env.LIMITPROOF_DEV === "1" ? "build:cli" : "build";
+  if (!(await npm(["run", "--silent", script]))) throw new Error("The build failed.");
 }

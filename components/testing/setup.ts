@@ -1,0 +1,5 @@
+import { afterEach } from "vitest";
+import { resetPage } from "./render";
+
+resetPage();
+afterEach(resetPage);
