@@ -25,3 +25,8 @@ export function formatDuration(ms: number): string {
 export function formatList(items: readonly string[]): string {
   return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} and ${items.at(-1)}`;
 }
+
+/** "a, b and c", "a, b, c and 4 more". */
+export function formatSome(items: readonly string[], most = 3): string {
+  return formatList(items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items);
+}

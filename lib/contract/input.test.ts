@@ -49,7 +49,7 @@ describe("a request", () => {
     [{ limits: { memory: 256 } }, "limits.memory: 256 B is below the smallest allowed, 6 MiB"],
     [{ limits: { cpu: 0 } }, "limits.cpu: must be 0.01 cores or more"],
     [{ limits: { cpus: 1 } }, "limits.cpus: is not a known field; use cpu, memory"],
-    [{ limits: { network: { mode: "host" } } }, "limits.network.mode: must be one of: none"],
+    [{ limits: { network: { mode: "host" } } }, 'limits.network.mode: must be {"mode": "none"} or'],
     [{ limits: { io: {} } }, "limits.io: needs a rate"],
     [{ code: undefined }, "code: is required"],
     [{ code: "a\0" }, "code: holds a NUL"],

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { formatCores, plural } from "./format";
+import { formatCores, formatSome, plural } from "./format";
+import { hostsInput } from "./hosts";
 import { formatBytes, KIB, MIB, sizeInput } from "./size";
 
 const IO_RATES = { readBps: "read", writeBps: "write", readIops: "reads", writeIops: "writes" } as const;
@@ -82,7 +83,13 @@ function toggle(title: string, on: string, off: string): LimitEntry<true> {
   return isolation(title, z.literal(true), input, () => on, off);
 }
 
-const networkValue = z.strictObject({ mode: z.literal("none") }, 'must be {"mode": "none"}');
+const noNetwork = z.strictObject({ mode: z.literal("none") });
+const networkOf = (hosts: z.ZodType<string[]>): z.ZodType<{ mode: "none" } | { mode: "allow"; hosts: string[] }> =>
+  z.discriminatedUnion(
+    "mode",
+    [noNetwork, z.strictObject({ mode: z.literal("allow"), hosts })],
+    'must be {"mode": "none"} or {"mode": "allow", "hosts": ["example.org"]}',
+  );
 const noAccess = z.literal("none", 'must be "none", or null to allow it');
 const cpuList = z.string().regex(/^\d{1,4}(-\d{1,4})?(,\d{1,4}(-\d{1,4})?)*$/, 'must list CPUs; try "0" or "0-1,3"');
 const capabilityName = z.string().regex(/^[A-Z_]+$/, 'must name a capability to keep; try "CHOWN"');
@@ -123,7 +130,13 @@ const catalogue = {
     field: "CPU pinning",
   },
   io: resource("Disk throughput", "rates", ioValue, ioInput, formatIo),
-  network: isolation("Network", networkValue, networkValue, () => "none", "connected"),
+  network: isolation(
+    "Network",
+    networkOf(z.array(z.string())),
+    networkOf(hostsInput),
+    (network) => (network.mode === "none" ? "none" : `only ${formatSome(network.hosts)}`),
+    "connected",
+  ),
   readOnlyRoot: toggle("Read-only root", "read-only", "writable"),
   tmpfs: {
     ...size("Scratch space", "16m", 64 * KIB),

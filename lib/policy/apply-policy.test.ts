@@ -100,3 +100,40 @@ it.each([
 ])("the pattern %s against %s", (pattern, image, matches) => {
   expect(imageMatches(pattern, image)).toBe(matches);
 });
+
+describe("an allow-list", () => {
+  const resolve = under(`
+permissions: { run: { loosen: all } }
+profiles:
+  listed: { limits: { network: { mode: allow, hosts: [example.org, "*.example.com", "192.0.2.7:5432"] } } }
+  connected: { limits: { network: null } }`);
+  const ask = (caller: Caller, profile: string, ...hosts: string[]) =>
+    resolve(caller, { profile, limits: { network: { mode: "allow", hosts } } }).limits.network;
+
+  it.each(["strict", "connected"])("is not for a request to add to %s, whoever sends it", (profile) => {
+    for (const caller of [AGENT, ADMIN]) {
+      expect(() => ask(caller, profile, "example.org")).toThrow(
+        expect.objectContaining({
+          code: "forbidden",
+          message: expect.stringMatching(/^limits.network: .*example.org/),
+        }),
+      );
+    }
+  });
+
+  it.each(["example.org", "example.org:443", "a.example.com", "*.a.example.com", "*.example.com", "192.0.2.7:5432"])(
+    "may be narrowed to %s",
+    (host) => expect(ask(AGENT, "listed", host)).toEqual({ mode: "allow", hosts: [host] }),
+  );
+
+  it.each(["example.net", "example.com", "*.example.org", "example.org:22", "192.0.2.7:443", "notexample.com"])(
+    "may not gain %s",
+    (host) => expect(() => ask(ADMIN, "listed", "example.org", host)).toThrow(`does not allow ${host};`),
+  );
+
+  it("may be given up, and not lifted", () => {
+    const network = { mode: "none" } as const;
+    expect(resolve(AGENT, { profile: "listed", limits: { network } }).limits.network).toEqual(network);
+    expect(() => resolve(ADMIN, { profile: "listed", limits: { network: null } })).toThrow("no request may loosen it");
+  });
+});

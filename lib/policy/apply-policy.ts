@@ -1,6 +1,7 @@
 import {
   formatLimit,
   formatList,
+  formatSome,
   LIMIT_NAMES,
   LimitproofError,
   LIMITS,
@@ -12,6 +13,7 @@ import {
   type ParsedRequest,
   type Profile,
 } from "../contract";
+import { hostsBeyond } from "../contract/hosts";
 import { REGISTRY } from "../limits/registry";
 import { overCeiling } from "./ceilings";
 import { imageMatches } from "./patterns";
@@ -42,12 +44,23 @@ export function profilesFor(policy: Policy, caller: Caller): Profile[] {
   );
 }
 
+/** The proxy dials from limitproof's own host, which even a connected sandbox cannot, so only a profile grants hosts. */
+function checkHosts({ profile, limits: { network } }: PolicyDecision): void {
+  if (network?.mode !== "allow") return;
+  const granted = profile.limits.network?.mode === "allow" ? profile.limits.network.hosts : [];
+  const beyond = hostsBeyond(granted, network.hosts);
+  if (beyond.length === 0) return;
+  const remedy = granted.length > 0 ? `ask for some of ${formatSome(granted)}` : "use a profile that lists hosts";
+  refuse(`limits.network: profile ${profile.name} does not allow ${formatSome(beyond)}; ${remedy}`);
+}
+
 function checkPermission(policy: Policy, caller: Caller, request: ParsedRequest, decision: PolicyDecision): void {
   const { profile, limits } = decision;
   const { waive, loosen } = permissionOf(policy.permissions, caller);
   if (!profilesFor(policy, caller).includes(profile)) {
     refuse(`profile: this token may not use ${profile.name}; ask an admin, or use another profile`);
   }
+  checkHosts(decision);
   for (const name of LIMIT_NAMES.filter((candidate) => loosens(candidate, profile.limits, limits))) {
     const set = `limits.${name}: profile ${profile.name} sets ${formatLimit(name, profile.limits[name])}`;
     if (LIMITS[name].kind === "isolation")

@@ -1,4 +1,5 @@
-import { formatList } from "../../contract";
+import { formatList, formatSome } from "../../contract";
+import { hostsBeyond } from "../../contract/hosts";
 import type { EvidenceSet } from "../evidence-set";
 import type { Limit } from "../limit";
 import { parseInterfaces, parseRoutedInterfaces } from "../parse/net";
@@ -37,8 +38,16 @@ export const network: Limit<"network"> = {
     return interfaces.length === 0 && !borrowedFrom(evidence) ? value(NONE) : UNLIMITED;
   },
 
-  holds: () => true,
+  holds: (asked, effective) =>
+    effective.mode === "none" || (asked.mode === "allow" && hostsBeyond(asked.hosts, effective.hosts).length === 0),
   means: () => "It has only loopback, and no route out.",
+
+  // An observed container has no proxy, so under an expectation an allow-list demands only loopback.
+  review(_evidence, ask) {
+    if (ask?.by !== "request" || ask.value.mode !== "allow") return null;
+    const hosts = formatSome(ask.value.hosts);
+    return { kind: "note", text: `The kernel holds that. limitproof holds the list: its proxy passes only ${hosts}.` };
+  },
 
   permits(evidence) {
     const owner = borrowedFrom(evidence);
