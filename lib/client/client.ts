@@ -21,7 +21,15 @@ import type {
   RetentionView,
   Sample,
   Sandbox,
+  Service,
+  ServiceLog,
+  ServiceLogQuery,
+  ServiceQuery,
+  ServiceSamples,
+  ServiceSamplesQuery,
+  ServiceTrend,
   Story,
+  Suggestions,
   ThrottleRequest,
   Token,
   TokenRequest,
@@ -104,6 +112,28 @@ export class Client {
   /** Reads an observed container's kernel files from inside it, where the host cannot. */
   verifySandbox(id: string, options?: CallOptions): Promise<Sandbox> {
     return this.transport.json("POST", route`/sandboxes/${id}/verify`, options);
+  }
+
+  /** Those that run, wait for a restart or need attention. */
+  listServices(options?: CallOptions): Promise<Service[]> {
+    return this.items("/services", options);
+  }
+
+  listServiceTrends(options?: CallOptions): Promise<ServiceTrend[]> {
+    return this.items("/services/trends", options);
+  }
+
+  /** One service over a period, across restarts and re-creation. */
+  getServiceSamples(query: ServiceSamplesQuery, options?: CallOptions): Promise<ServiceSamples> {
+    return this.transport.json("GET", "/services/samples", { ...options, query });
+  }
+
+  getServiceLog(query: ServiceLogQuery, options?: CallOptions): Promise<ServiceLog> {
+    return this.transport.json("GET", "/services/log", { ...options, query });
+  }
+
+  suggestLimits(query: ServiceQuery, options?: CallOptions): Promise<Suggestions> {
+    return this.transport.json("GET", "/services/suggestions", { ...options, query });
   }
 
   /** A snapshot of every engine and sandbox, then changes. */

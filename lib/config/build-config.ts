@@ -5,9 +5,11 @@ import { containerMatches, labelsNamedBy } from "../policy/container-match";
 import { DEFAULT_PERMISSIONS } from "../policy/permissions";
 import { DEFAULT_POLICY, type Policy, type RetentionRules } from "../policy/policy";
 import { buildProfiles } from "./build-profiles";
-import { buildWebhooks, type SecretContext } from "./build-webhooks";
+import { buildWebhooks } from "./build-webhooks";
 import type { Settings } from "./config-schema";
+import type { SecretContext } from "./secret";
 import { refuseRepeatedNames, SettingError } from "./setting-error";
+import { buildTrustedProxy } from "./trusted-proxy";
 
 export interface Config {
   engines: ExplicitEngine[];
@@ -106,7 +108,10 @@ export function buildConfig(settings: Settings, context: SecretContext): Config 
     alerts: {
       engineDownMs: alerts?.engineDownAfter ?? defaults.alerts.engineDownMs,
       resolveMs: alerts?.resolveAfter ?? defaults.alerts.resolveMs,
+      attention: alerts?.attention ?? defaults.alerts.attention,
+      attentionMs: alerts?.attentionAfter ?? defaults.alerts.attentionMs,
     },
+    trustedProxy: buildTrustedProxy(settings.trustedProxy, context),
     webhooks: buildWebhooks(settings.webhooks ?? [], context),
   };
   return { engines: buildEngines(settings.engines ?? [], context.folder), policy };

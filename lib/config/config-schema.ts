@@ -1,5 +1,6 @@
 import { z } from "zod";
 import {
+  ATTENTION_KINDS,
   imageSchema,
   KIB,
   languageSchema,
@@ -14,6 +15,8 @@ import {
 } from "../contract";
 import { LOOSENABLE } from "../policy/permissions";
 import { durationInput } from "./duration";
+import { secret } from "./secret";
+import { trustedProxySchema } from "./trusted-proxy";
 
 const text = z.string().min(1, "is empty");
 const count = (min: number, max: number): z.ZodNumber =>
@@ -55,11 +58,6 @@ const match = z
     label: patterns.optional().describe("`name` or `name=value`"),
   })
   .describe("Every field given must match, by any one of its patterns. {} matches every container.");
-
-const secret = z.union([text, z.strictObject({ env: text }), z.strictObject({ file: text })], {
-  error: "must be text, {env: NAME} or {file: PATH}",
-});
-export type SecretSource = z.infer<typeof secret>;
 
 const engine = z.strictObject({
   name: z.string(),
@@ -164,9 +162,12 @@ export const configSchema = z
       .strictObject({
         engineDownAfter: durationInput("60s", { minMs: 0 }).optional(),
         resolveAfter: durationInput("30s", { minMs: 0 }).optional(),
+        attention: someOf(ATTENTION_KINDS).optional().describe("The kinds of attention that are alerts"),
+        attentionAfter: durationInput("30s", { minMs: 0 }).optional().describe("How long attention must last to fire"),
       })
       .optional()
       .describe("How long an engine must be unreachable to fire, and a cause absent to resolve"),
+    trustedProxy: trustedProxySchema.optional(),
     webhooks: z
       .array(
         z.strictObject({ name: nameSchema, url: secret, secret: secret.optional().describe("Signs each message") }),

@@ -19,6 +19,7 @@ export * from "./request";
 export * from "./retention";
 export * from "./sample";
 export * from "./sandbox";
+export * from "./service";
 export * from "./shell-quote";
 export * from "./size";
 export * from "./stored-execution";

@@ -1,8 +1,9 @@
-import { GIB, MIB, type Limits, type Profile } from "../contract";
+import { GIB, MIB, type AttentionKind, type Limits, type Profile } from "../contract";
 import type { Ceilings } from "./ceilings";
 import { dataProfile } from "./data-profile";
 import { DEFAULT_PERMISSIONS, type Permissions } from "./permissions";
 import { STRICT } from "./strict";
+import type { TrustedProxy } from "./trusted-proxy";
 
 /** What rules can match an observed container on. */
 export interface ContainerIdentity {
@@ -64,7 +65,12 @@ export interface Policy {
     engineDownMs: number;
     /** How long after its last container has ended an alert is resolved. */
     resolveMs: number;
+    /** The kinds of attention that are alerts. */
+    attention: AttentionKind[];
+    /** How long attention must last before it is an alert. */
+    attentionMs: number;
   };
+  trustedProxy: TrustedProxy | null;
   webhooks: Webhook[];
 }
 
@@ -96,6 +102,12 @@ export const DEFAULT_POLICY: Policy = {
   keepsArguments: () => false,
   keptLabels: GROUPING_LABELS,
   retention: { maxAgeMs: 30 * DAY_MS, flaggedMaxAgeMs: 365 * DAY_MS, samplesMaxAgeMs: 7 * DAY_MS, maxBytes: 2 * GIB },
-  alerts: { engineDownMs: 60_000, resolveMs: 30_000 },
+  alerts: {
+    engineDownMs: 60_000,
+    resolveMs: 30_000,
+    attention: ["down", "oom-killed", "restarting", "unhealthy"],
+    attentionMs: 30_000,
+  },
+  trustedProxy: null,
   webhooks: [],
 };
