@@ -8,7 +8,7 @@ const LAYERS = [
   ["limits", "client", "util", "present"],
   ["kernel", "store", "policy"],
   ["engine", "images", "access", "reports", "retention"],
-  ["monitor"],
+  ["monitor", "egress"],
   ["services"],
   ["runner", "alerts", "metrics"],
   ["proofs", "workspaces"],

@@ -8,8 +8,11 @@ import type { SchemaEngine } from "@prisma/schema-engine-wasm";
 import { openDatabase } from "../lib/store/database";
 import { packagePath } from "../lib/util/package-path";
 
-/** Prisma's schema cannot describe SQLite's full-text index, so a migration of its own makes it. */
-const FULL_TEXT_TABLES = ["", "_data", "_idx", "_config"].map((part) => `SourceTrigrams${part}`);
+/** Prisma's schema cannot describe SQLite's full-text indexes, so migrations of their own make them. */
+const FULL_TEXT_TABLES = ["", "_data", "_idx", "_config"].flatMap((part) => [
+  `SourceTrigrams${part}`,
+  `OutputTrigrams${part}`,
+]);
 
 /** Node 20 cannot import a .wasm file, so the package's entry point is done here by hand. */
 async function loadSchemaEngine(): Promise<typeof SchemaEngine> {

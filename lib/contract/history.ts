@@ -11,12 +11,23 @@ const instant = z.iso.datetime({
 });
 const word = z.string().min(1).max(1200);
 
+/** A parameter that may be repeated, for executions that have any of its values. */
+function anyOf<T extends z.ZodEnum>(one: T) {
+  const error = `must be one of ${one.options.join(", ")}`;
+  return z
+    .union([one, z.array(one).max(16)], { error })
+    .optional()
+    .describe("Repeat it for any of several");
+}
+
+export const searchInSchema = z.enum(["code", "output", "all"]);
+
 export const historyFilterSchema = z.strictObject({
   from: instant.optional().describe("Executions that had not finished before this time"),
   to: instant.optional().describe("Executions created before this time"),
   state: stateSchema.optional(),
-  outcome: outcomeSchema.optional(),
-  assurance: assuranceSchema.optional(),
+  outcome: anyOf(outcomeSchema),
+  assurance: anyOf(assuranceSchema),
   verdict: verdictStatusSchema.optional().describe("Some limit has this status; `not-enforced` matches at any time"),
   verdictLimit: limitNameSchema.optional().describe("Narrows `verdict` to one limit"),
   engine: word.optional(),
@@ -28,9 +39,12 @@ export const historyFilterSchema = z.strictObject({
     .describe("`name` or `name=value`. Repeat it for executions that have all of several."),
   id: word.optional(),
   containerName: word.optional(),
-  exitCode: countParam(0, 255).optional(),
+  exitCode: z
+    .union([z.literal("nonzero"), countParam(0, 255)], { error: "must be a whole number from 0 to 255, or nonzero" })
+    .optional(),
   image: word.optional(),
-  q: word.optional().describe("Text in the code or the command, in either case"),
+  q: word.optional().describe("Text to search for, in either case"),
+  searchIn: searchInSchema.optional().describe("Where `q` looks. The default is `code`, which has the command too."),
 });
 export type HistoryFilter = z.infer<typeof historyFilterSchema>;
 
@@ -40,9 +54,31 @@ export const historyQuerySchema = historyFilterSchema.extend({
 });
 export type HistoryQuery = Partial<z.output<typeof historyQuerySchema>>;
 
-export const historyTotalsSchema = z
-  .object({
-    total: z.number(),
+export const totalsQuerySchema = historyFilterSchema.extend({
+  groupBy: z
+    .string()
+    .trim()
+    .regex(/^[^=]{1,1200}$/, "must be the name of a label, without a value")
+    .optional()
+    .describe("A label's name"),
+});
+export type TotalsQuery = z.infer<typeof totalsQuerySchema>;
+
+export const MOST_GROUPS = 100;
+
+const endingsSchema = z.object({
+  total: z.number(),
+  byOutcome: z.record(outcomeSchema, z.number()).describe("The rest of the total have not finished"),
+  byExitCode: z.record(z.string(), z.number()).describe("Of those whose outcome is `exited`"),
+});
+export type Endings = z.infer<typeof endingsSchema>;
+
+export const historyTotalsSchema = endingsSchema
+  .extend({
+    groups: z
+      .array(endingsSchema.extend({ value: z.string().nullable().describe("Null for those that lack the label") }))
+      .optional()
+      .describe(`With \`groupBy\`: the ${MOST_GROUPS} largest groups, largest first`),
     byAssurance: z.record(assuranceSchema, z.number()),
     partlyWatched: z.number().describe("How many of them ran for a time while limitproof was not watching"),
     gaps: z

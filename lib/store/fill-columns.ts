@@ -1,10 +1,11 @@
 import type { Database } from "./database";
+import { indexOutputWrites } from "./output-search";
 import { COLUMNS_VERSION, parseDocument } from "./rows";
-import { columnsWrite } from "./writes";
+import { columnsWrite, commandWrites } from "./writes";
 
 const ROWS_A_COMMIT = 500;
 
-/** Gives the rows of earlier releases the columns that history has gained since, from their documents. */
+/** Gives the rows of earlier releases the columns and the searches that history has gained since. */
 export async function fillColumns(db: Database): Promise<void> {
   for (let after = 0; ;) {
     const rows = await db.$queryRaw<{ seq: number | bigint; json: Uint8Array }[]>`
@@ -12,7 +13,12 @@ export async function fillColumns(db: Database): Promise<void> {
       WHERE e.seq > ${after} AND e.columnsVersion < ${COLUMNS_VERSION} ORDER BY e.seq LIMIT ${ROWS_A_COMMIT}`;
     const last = rows.at(-1);
     if (!last) return;
-    await db.$transaction(rows.map(({ json }) => db.$executeRaw(columnsWrite(parseDocument(json)))));
+    const executions = rows.map(({ json }) => parseDocument(json));
+    const writes = [
+      ...executions.flatMap((execution) => [columnsWrite(execution), ...commandWrites(execution)]),
+      ...indexOutputWrites(executions.filter(({ state }) => state === "finished").map(({ id }) => id)),
+    ];
+    await db.$transaction(writes.map((write) => db.$executeRaw(write)));
     after = Number(last.seq);
   }
 }

@@ -1,7 +1,7 @@
 import { LimitproofError, type HistoryFilter } from "../contract";
-import { sourcesHolding } from "./code-search";
 import { Prisma } from "./generated/client";
 import { LIMIT_BITS } from "./rows";
+import { rowsHolding } from "./text-search";
 
 const { sql, raw } = Prisma;
 
@@ -12,16 +12,7 @@ const STATUS_COLUMNS = {
   unverified: "unverified",
   "not-applicable": "notApplicable",
 } as const;
-const EXACT_COLUMNS = [
-  "state",
-  "outcome",
-  "assurance",
-  "engine",
-  "kind",
-  "caller",
-  "containerName",
-  "exitCode",
-] as const;
+const EXACT_COLUMNS = ["state", "outcome", "assurance", "engine", "kind", "caller", "containerName"] as const;
 const ANY_LIMIT = -1;
 
 /** Filters that could only give a wrong answer. */
@@ -37,12 +28,14 @@ function check({ from, to, verdict, verdictLimit }: HistoryFilter): void {
 function labelled(label: string): Prisma.Sql {
   // No name holds a space, so one before the "=" shows that the label was typed with spaces around it.
   const [name, ...value] = label.replace(/^\s*([^=\s]*)\s+(?:(=)\s*|$)/, "$1$2").split("=");
-  const having = value.length > 0 ? sql`AND value = ${value.join("=")}` : Prisma.empty;
+  // A value may end in a space of its own, so one that was typed with a space is looked for both ways.
+  const values = [...new Set([value.join("="), value.join("=").trim()])];
+  const having = value.length > 0 ? sql`AND value IN (${Prisma.join(values)})` : Prisma.empty;
   return sql`SELECT executionSeq FROM Label WHERE name = ${name} ${having}`;
 }
 
 export interface HistorySql {
-  /** The conditions on the table Execution. */
+  /** The conditions on the table Execution, but for the search. */
   where: Prisma.Sql;
   /** For each label that is asked for, a query of the `seq` of the executions that have it. Each ends in a condition. */
   labelled: Prisma.Sql[];
@@ -54,8 +47,11 @@ export function historyQuery(filter: HistoryFilter, owner: string | undefined): 
   // The unary + keeps SQLite off indexes that match most rows, where a plain scan is quicker and already in order.
   const terms = [sql`1`];
   for (const column of EXACT_COLUMNS) {
-    if (filter[column] !== undefined) terms.push(sql`+${raw(column)} = ${filter[column]}`);
+    const values = [filter[column] ?? []].flat();
+    if (values.length > 0) terms.push(sql`+${raw(column)} IN (${Prisma.join(values)})`);
   }
+  if (filter.exitCode === "nonzero") terms.push(sql`exitCode <> 0`);
+  else if (filter.exitCode !== undefined) terms.push(sql`exitCode = ${filter.exitCode}`);
   if (filter.id !== undefined) terms.push(sql`id = ${filter.id}`);
   if (owner !== undefined) terms.push(sql`+caller = ${owner}`);
   if (filter.image) {
@@ -67,6 +63,13 @@ export function historyQuery(filter: HistoryFilter, owner: string | undefined): 
     const bits = filter.verdictLimit ? LIMIT_BITS[filter.verdictLimit] : ANY_LIMIT;
     terms.push(sql`${raw(STATUS_COLUMNS[filter.verdict])} & ${bits}`);
   }
-  if (filter.q) terms.push(sql`+sourceId IN (${sourcesHolding(filter.q)})`);
   return { where: Prisma.join(terms, " AND "), labelled: [filter.label ?? []].flat().map(labelled) };
+}
+
+/** The condition that `q` makes. `scanned` are the executions whose output holds it, among those with no index. */
+export function searchTerm({ q, searchIn = "code" }: HistoryFilter, scanned: readonly number[]): Prisma.Sql {
+  if (!q) return sql`1`;
+  const inCode = sql`+sourceId IN (${rowsHolding("Source", q)})`;
+  const inOutput = sql`+seq IN (${rowsHolding("Output", q)} UNION ALL SELECT value FROM json_each(${JSON.stringify(scanned)}))`;
+  return { code: inCode, output: inOutput, all: sql`(${inCode} OR ${inOutput})` }[searchIn];
 }

@@ -11,7 +11,14 @@ const verdict = (limit: string, status: string, everNotEnforced = false) =>
 const EXECUTIONS = [
   newExecution(
     "print('100%')",
-    { id: "a", ...ran(1, 2), outcome: "exited", assurance: "held", verdicts: [verdict("cpuset", "enforced")] },
+    {
+      id: "a",
+      ...ran(1, 2),
+      outcome: "exited",
+      exitCode: 3,
+      assurance: "held",
+      verdicts: [verdict("cpuset", "enforced")],
+    },
     { labels: { team: "red", query: "x=1" } },
   ),
   newExecution(
@@ -52,6 +59,10 @@ it.each<[HistoryFilter, string]>([
   [{ state: "running" }, "c"],
   [{ outcome: "exited" }, "a"],
   [{ assurance: "flagged" }, "b"],
+  [{ assurance: ["flagged", "held"] }, "ba"],
+  [{ exitCode: "nonzero" }, "a"],
+  [{ exitCode: 0 }, ""],
+  [{ label: "team=red " }, "a"],
   [{ verdict: "not-enforced" }, "b"],
   [{ verdict: "enforced", verdictLimit: "cpu" }, "b"],
   [{ verdict: "enforced", verdictLimit: "cpuset" }, "a"],

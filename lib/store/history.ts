@@ -1,18 +1,16 @@
-import {
-  assuranceSchema,
-  type Assurance,
-  type ExecutionSummary,
-  type HistoryFilter,
-  type HistoryTotals,
-  type Page,
-} from "../contract";
+import type { ExecutionSummary, HistoryFilter, HistoryTotals, Page, TotalsQuery } from "../contract";
 import type { Database } from "./database";
 import { Prisma } from "./generated/client";
-import { historyQuery } from "./history-query";
+import { historyQuery, searchTerm, type HistorySql } from "./history-query";
+import { countAll, countGroups } from "./history-totals";
+import { scanUnindexed } from "./output-search";
 import { parseDocument } from "./rows";
 
 const { sql, empty } = Prisma;
 const all = (parts: Prisma.Sql[]): Prisma.Sql => Prisma.join([empty, ...parts], " ");
+
+const withLabels = ({ where, labelled }: HistorySql): Prisma.Sql =>
+  sql`${where} ${all(labelled.map((seqs) => sql`AND seq IN (${seqs})`))}`;
 
 const LISTED_COMMAND_CHARS = 4096;
 
@@ -44,11 +42,13 @@ export class History {
   ): Promise<Page<ExecutionSummary>> {
     const { where, labelled } = historyQuery(query, owner);
     const before = query.cursor ? parseInt(query.cursor) : Number.MAX_SAFE_INTEGER;
+    const among = withLabels({ where: sql`${where} AND seq < ${before}`, labelled });
+    const found = await this.search(query, among, query.limit + 1);
     // SQLite merges the two in order and stops at a full page, where a join would look up every labelled row.
     const alsoLabelled = all(labelled.map((seqs) => sql`INTERSECT ${seqs} AND executionSeq < ${before}`));
     const rows = await this.db.$queryRaw<{ seq: number | bigint; json: Uint8Array }[]>`
       SELECT page.seq, d.json FROM (
-        SELECT seq FROM Execution WHERE ${where} AND seq < ${before} ${alsoLabelled}
+        SELECT seq FROM Execution WHERE ${where} AND seq < ${before} AND ${found} ${alsoLabelled}
         ORDER BY 1 DESC LIMIT ${query.limit + 1}
       ) page CROSS JOIN Execution e ON e.seq = page.seq CROSS JOIN Document d ON d.executionId = e.id
       ORDER BY page.seq DESC`;
@@ -57,17 +57,15 @@ export class History {
     return { items: page.map((row) => asRow(parseDocument(row.json))), nextCursor };
   }
 
-  async count(filter: HistoryFilter, owner?: string): Promise<Omit<HistoryTotals, "gaps">> {
-    const { where, labelled } = historyQuery(filter, owner);
-    const rows = await this.db.$queryRaw<{ assurance: Assurance; count: number | bigint; partly: number | bigint }[]>`
-      SELECT assurance, count(*) AS count, sum(partlyWatched) AS partly FROM Execution
-      WHERE ${where} ${all(labelled.map((seqs) => sql`AND seq IN (${seqs})`))} GROUP BY assurance`;
-    const byAssurance = Object.fromEntries(assuranceSchema.options.map((name) => [name, 0])) as Record<
-      Assurance,
-      number
-    >;
-    for (const row of rows) byAssurance[row.assurance] = Number(row.count);
-    const sumOf = (column: "count" | "partly"): number => rows.reduce((sum, row) => sum + Number(row[column]), 0);
-    return { total: sumOf("count"), byAssurance, partlyWatched: sumOf("partly") };
+  async count(query: TotalsQuery, owner?: string): Promise<Omit<HistoryTotals, "gaps">> {
+    const among = withLabels(historyQuery(query, owner));
+    const where = sql`${among} AND ${await this.search(query, among, Infinity)}`;
+    const totals = await countAll(this.db, where);
+    return query.groupBy ? { ...totals, groups: await countGroups(this.db, where, query.groupBy) } : totals;
+  }
+
+  private async search(filter: HistoryFilter, among: Prisma.Sql, most: number): Promise<Prisma.Sql> {
+    const { q, searchIn = "code" } = filter;
+    return searchTerm(filter, q && searchIn !== "code" ? await scanUnindexed(this.db, among, q, most) : []);
   }
 }

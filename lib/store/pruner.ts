@@ -11,6 +11,7 @@ const KEPT_CHANGES = 100;
 const BYTES = Prisma.sql`(SELECT total(octet_length(json)) FROM Document WHERE executionId = e.id)
   + (SELECT total(octet_length(json)) FROM Event WHERE executionId = e.id)
   + (SELECT total(octet_length(json)) FROM SampleChunk WHERE executionId = e.id)
+  + (SELECT total(octet_length(text)) FROM Output WHERE executionSeq = e.seq)
   + (SELECT total(length(content)) FROM Artifact WHERE executionId = e.id)
   + (SELECT total(length(content)) FROM Stdin WHERE executionId = e.id)`;
 
@@ -84,8 +85,8 @@ export class Pruner {
       db.execution.deleteMany({ where: { id: { in: rows.map((row) => row.id) } } }),
       db.$executeRaw`DELETE FROM Source WHERE id IN (${sources})
         AND NOT EXISTS (SELECT 1 FROM Execution WHERE sourceId = Source.id)`,
-      // One period covers all that has been pruned. The count rises if the statement before this one removed code.
-      db.$executeRaw`INSERT INTO PrunedPeriod (id, "from", "to", stillIndexed) VALUES (1, ${from}, ${to}, changes())
+      // One period covers all that has been pruned.
+      db.$executeRaw`INSERT INTO PrunedPeriod (id, "from", "to", stillIndexed) VALUES (1, ${from}, ${to}, 1)
         ON CONFLICT (id) DO UPDATE SET "from" = min("from", excluded."from"), "to" = max("to", excluded."to"),
           stillIndexed = stillIndexed + excluded.stillIndexed`,
     ]);
@@ -93,22 +94,24 @@ export class Pruner {
   }
 
   /**
-   * Rewrites the trigram index if it still has pieces of removed code, and yields after each share of the work. FTS5's
+   * Rewrites the trigram indexes if they have pieces of removed text, and yields after each share of the work. FTS5's
    * own `secure-delete` option is no use: in SQLite 3.45 an index fails its integrity check after such deletions.
    */
   async *cleanIndex(): AsyncGenerator<void> {
     const { db } = this;
     if ((await db.prunedPeriod.count({ where: { stillIndexed: { gt: 0 } } })) === 0) return;
     const changes = (): Prisma.PrismaPromise<{ count: bigint }[]> => db.$queryRaw`SELECT total_changes() AS count`;
-    // A negative count starts a merge of all segments into one, and a positive one goes on with it.
-    for (let pages = -BATCH.indexPages; ; pages = BATCH.indexPages) {
-      const [[before], , [after]] = await db.$transaction([
-        changes(),
-        db.$executeRawUnsafe(`INSERT INTO SourceTrigrams (SourceTrigrams, rank) VALUES ('merge', ${pages})`),
-        changes(),
-      ]);
-      if (Number(after?.count) - Number(before?.count) < 2) break;
-      yield;
+    for (const index of ["SourceTrigrams", "OutputTrigrams"]) {
+      // A negative count starts a merge of all segments into one, and a positive one goes on with it.
+      for (let pages = -BATCH.indexPages; ; pages = BATCH.indexPages) {
+        const [[before], , [after]] = await db.$transaction([
+          changes(),
+          db.$executeRawUnsafe(`INSERT INTO ${index} (${index}, rank) VALUES ('merge', ${pages})`),
+          changes(),
+        ]);
+        if (Number(after?.count) - Number(before?.count) < 2) break;
+        yield;
+      }
     }
     await db.prunedPeriod.updateMany({ data: { stillIndexed: 0 } });
   }

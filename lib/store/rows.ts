@@ -5,8 +5,8 @@ import type { Prisma } from "./generated/client";
 /** These are stored, so a limit keeps its place in the list for ever. */
 export const LIMIT_BITS = mapLimits((name) => 1 << LIMIT_NAMES.indexOf(name));
 
-/** Raise it when `changingColumns` gains a column, so that stored rows get theirs. */
-export const COLUMNS_VERSION = 2;
+/** Raise it when `changingColumns` gains a column, or what is searched changes, so that stored rows catch up. */
+export const COLUMNS_VERSION = 3;
 
 /** The columns that change while an execution runs. */
 export function changingColumns(

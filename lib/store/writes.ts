@@ -1,6 +1,7 @@
 import { commandLine, type ExecutionSummary } from "../contract";
 import { sha256 } from "../util/sha256";
 import { Prisma } from "./generated/client";
+import { indexOutputWrites } from "./output-search";
 import type { NewExecution, Recording, Unwritten } from "./recording";
 import { changingColumns, packDocument } from "./rows";
 import { encodeSamples } from "./sample-codec";
@@ -18,9 +19,26 @@ function insert<Row extends object>(table: Prisma.ModelName, rows: Row[]): Prism
   });
 }
 
+/** A command is searched both as it would be typed and as a list shows it, without quotes. */
+function searchedCommand(command: readonly string[] | null): string {
+  return [...new Set([commandLine(command ?? []), command?.join(" ") ?? ""])].join("\n");
+}
+
+/** Moves a stored command to the text by which it is searched now. */
+export function commandWrites({ id, codeSha256, request: { command } }: ExecutionSummary): Prisma.Sql[] {
+  const [before, text] = [commandLine(command ?? []), searchedCommand(command)];
+  if (codeSha256 !== null || before === text) return [];
+  return [
+    Prisma.sql`INSERT OR IGNORE INTO Source (sha256, text) VALUES (${sha256(text)}, ${text})`,
+    Prisma.sql`UPDATE Execution SET sourceId = (SELECT id FROM Source WHERE sha256 = ${sha256(text)}) WHERE id = ${id}`,
+    Prisma.sql`DELETE FROM Source WHERE sha256 = ${sha256(before)}
+      AND NOT EXISTS (SELECT 1 FROM Execution WHERE sourceId = Source.id)`,
+  ];
+}
+
 export function insertWrites({ execution, code, stdin, stdinEncoding, idempotency }: NewExecution): Prisma.Sql[] {
   const { id: executionId, kind, engine, caller, createdAt, request } = execution;
-  const text = code ?? commandLine(request.command ?? []);
+  const text = code ?? searchedCommand(request.command);
   const sourceSha256 = execution.codeSha256 ?? sha256(text);
   const row = {
     ...changingColumns(execution),
@@ -77,5 +95,6 @@ export function updateWrites(batch: [Recording, Unwritten][]): Prisma.Sql[] {
     const artifacts = unwritten.artifacts.map(({ path, content }) => ({ executionId, path, content }));
     writes.push(...insert("Artifact", artifacts));
   }
-  return [...writes, ...insert("Event", events), ...insert("SampleChunk", chunks)];
+  const finished = batch.flatMap(([, { document }]) => (document?.state === "finished" ? document.id : []));
+  return [...writes, ...insert("Event", events), ...insert("SampleChunk", chunks), ...indexOutputWrites(finished)];
 }

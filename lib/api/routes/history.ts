@@ -5,12 +5,12 @@ import {
   executionMessageSchema,
   executionSchema,
   executionSummarySchema,
-  historyFilterSchema,
   historyQuerySchema,
   historyTotalsSchema,
   pageOf,
   sampleSchema,
   samplesQuerySchema,
+  totalsQuerySchema,
   visibleOwner,
 } from "../../contract";
 import { shortRow } from "../../store/history";
@@ -35,8 +35,8 @@ export const historyRoutes: Route[] = [
     method: "GET",
     path: "/executions/totals",
     scope: "read",
-    summary: "How many executions match, how their limits held, and where history has gaps",
-    query: historyFilterSchema,
+    summary: "How many executions match, how they ended, how their limits held, and where history has gaps",
+    query: totalsQuerySchema,
     response: historyTotalsSchema,
     handle: async ({ store, fleet, query, caller }) => ({
       ...(await store.history.count(query, visibleOwner(caller))),

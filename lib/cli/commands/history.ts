@@ -8,6 +8,9 @@ import { localTime } from "../terminal/local-time";
 import { ASSURANCE_STYLES } from "../terminal/paint";
 import { printJson } from "../terminal/print-json";
 import { printTable, type Cell } from "../terminal/print-table";
+import { printTotals } from "../terminal/print-totals";
+
+type HistoryFlags = RemoteFlags & FilterFlags & { limit: number; totals?: boolean; groupBy?: string };
 
 const LARGEST_PAGE = 200;
 const MOST = 10_000;
@@ -44,10 +47,17 @@ function row({ id, createdAt, caller, containerName, assurance, unwatchedMs, sum
 export function historyCommand(): Command {
   const command = remoteCommand("history", "list executions, newest first", "the list");
   command.option("-n, --limit <COUNT>", "how many", count, 20);
-  return addFilterOptions(command).action((flags: RemoteFlags & FilterFlags & { limit: number }) =>
+  command.option("--totals", "count all that match by how they ended, instead of listing them");
+  command.option("--group-by <LABEL>", "give those totals for each value of this label");
+  return addFilterOptions(command).action((flags: HistoryFlags) =>
     withServer(
       flags,
       async ({ client }) => {
+        if (flags.totals || flags.groupBy !== undefined) {
+          const query = { ...filterOf(flags), groupBy: flags.groupBy };
+          const totals = await client.getTotals(query);
+          return flags.json ? printJson(totals) : printTotals(totals, flags.groupBy);
+        }
         const items = await newest(client, filterOf(flags), flags.limit);
         if (flags.json) printJson({ items });
         else printTable(["EXECUTION", "CREATED", "FROM", "LIMITS", "RESULT"], items.map(row));

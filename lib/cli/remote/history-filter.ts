@@ -2,8 +2,10 @@ import { InvalidArgumentError, Option, type Command } from "commander";
 import { parseDuration } from "../../config/duration";
 import {
   assuranceSchema,
+  historyFilterSchema,
   kindSchema,
   outcomeSchema,
+  searchInSchema,
   stateSchema,
   verdictStatusSchema,
   type HistoryFilter,
@@ -20,6 +22,8 @@ export const FILTER_FLAGS = {
   from: "--since",
   to: "--until",
   q: "--search",
+  searchIn: "--search-in",
+  groupBy: "--group-by",
   verdictLimit: "--verdict-limit",
   containerName: "--container-name",
   exitCode: "--exit-code",
@@ -55,14 +59,15 @@ export function addFilterOptions(command: Command): Command {
     .option("--caller <TOKEN>", "sent by the token of this name")
     .option("--label <NAME[=VALUE]>", "with this label; repeat it for several", collect)
     .option("--container-name <NAME>", "in the container of this name")
-    .option("--exit-code <CODE>", "that exited with this code")
+    .option("--exit-code <CODE>", "that exited with this code, or with any but 0 if it is nonzero")
     .option("--image <IMAGE>", "of this image")
-    .option("--search <TEXT>", "with this in its code or command");
+    .option("--search <TEXT>", "with this text, in either case")
+    .addOption(
+      oneOf("--search-in <PART>", "where --search looks; by default the code or command", searchInSchema.options),
+    );
 }
 
 export function filterOf(flags: FilterFlags): HistoryFilter {
-  const { since, until, search, state, outcome, assurance, verdict, verdictLimit, kind, engine, caller, label, image } =
-    flags;
-  const same = { state, outcome, assurance, verdict, verdictLimit, kind, engine, caller, label, image };
-  return { from: since, to: until, q: search, containerName: flags.containerName, exitCode: flags.exitCode, ...same };
+  const same = Object.entries(flags).filter(([name]) => name in historyFilterSchema.shape);
+  return { ...Object.fromEntries(same), from: flags.since, to: flags.until, q: flags.search };
 }

@@ -1,6 +1,6 @@
 import { Prisma } from "./generated/client";
 
-const { sql } = Prisma;
+const { sql, raw } = Prisma;
 
 /** More would each cost a pass over the index, and rule out little. */
 const MAX_TRIGRAMS = 16;
@@ -11,8 +11,14 @@ const cases = (char: string): string[] =>
 /** A letter whose case SQLite does not fold as JavaScript does. */
 const isForeign = (char: string): boolean => char > "\x7f" && cases(char).length > 1;
 
-/** LIKE is quick, but folds the case of ASCII alone. Other letters pass it as wildcards, and GLOB then checks them. */
-function contains(chars: string[]): Prisma.Sql {
+/**
+ * Whether `s.text` holds the text, in either case. LIKE is quick, but folds the case of ASCII alone. Other letters pass
+ * it as wildcards, and GLOB then checks them.
+ */
+export function contains(text: string): Prisma.Sql {
+  // SQLite would end the pattern there. No stored text has one.
+  if (text.includes("\0")) return sql`0`;
+  const chars = [...text];
   const like = chars.map((char) => (isForeign(char) ? "_" : char.replace(/[\\%_]/, "\\$&"))).join("");
   const quick = sql`s.text LIKE ${`%${like}%`} ESCAPE '\\'`;
   if (!chars.some(isForeign)) return quick;
@@ -25,17 +31,17 @@ function contains(chars: string[]): Prisma.Sql {
 /** Runs of three characters from all along the text, each quoted for MATCH. */
 function trigrams(chars: string[]): string[] {
   const runs = chars.slice(2).map((_, start) => chars.slice(start, start + 3));
-  const usable = [...new Set(runs.filter((run) => !run.some(isForeign)).map((run) => run.join("")))];
+  const usable = [
+    ...new Set(runs.filter((run) => !run.some(isForeign) && !run.includes("\0")).map((run) => run.join(""))),
+  ];
   const step = Math.ceil(usable.length / MAX_TRIGRAMS);
   return usable.filter((_, index) => index % step === 0).map((run) => `"${run.replaceAll('"', '""')}"`);
 }
 
-/** Selects the id of each source that holds the text, in either case. The index only narrows which are read. */
-export function sourcesHolding(text: string): Prisma.Sql {
-  // SQLite would end the pattern there. No stored text has one.
-  if (text.includes("\0")) return sql`SELECT id FROM Source WHERE 0`;
-  const chars = [...text];
-  const wanted = trigrams(chars).join(" ");
-  if (!wanted) return sql`SELECT s.id FROM Source s WHERE ${contains(chars)}`;
-  return sql`SELECT s.id FROM SourceTrigrams(${wanted}) t CROSS JOIN Source s ON s.id = t.rowid WHERE ${contains(chars)}`;
+/** Selects the key of each row that holds the text. The index only narrows which are read. */
+export function rowsHolding(table: "Source" | "Output", text: string): Prisma.Sql {
+  const wanted = trigrams([...text]).join(" ");
+  if (!wanted) return sql`SELECT s.rowid FROM ${raw(table)} s WHERE ${contains(text)}`;
+  return sql`SELECT s.rowid FROM ${raw(`${table}Trigrams`)}(${wanted}) t CROSS JOIN ${raw(table)} s ON s.rowid = t.rowid
+    WHERE ${contains(text)}`;
 }
