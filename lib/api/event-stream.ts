@@ -1,10 +1,13 @@
 import type { ServerResponse } from "node:http";
 import type { Context } from "hono";
-import { HEARTBEAT_MS, MIB } from "../contract";
+import { HEARTBEAT_MS, MIB, PROXY_USER_PREFIX } from "../contract";
 import type { ApiEnv } from "./route";
 
 /** A viewer with more than this unread is dropped. It gets a fresh snapshot when it comes back. */
 const MAX_UNREAD_BYTES = 4 * MIB;
+
+/** Only the proxy knows that a user has signed out, so their stream is ended now and then, to pass through it again. */
+const PROXY_STREAM_MS = 5 * 60_000;
 
 export function encodeMessage({ type, data }: { type: string; data: unknown }): Buffer {
   return Buffer.from(`event: ${type}\ndata: ${JSON.stringify(data)}\n\n`);
@@ -24,8 +27,10 @@ export class EventStream {
       "cache-control": "no-cache, no-transform",
       "x-accel-buffering": "no",
     });
+    const endsAt = http.var.caller.name.startsWith(PROXY_USER_PREFIX) ? performance.now() + PROXY_STREAM_MS : Infinity;
     const heartbeat = setInterval(() => {
       if (!http.var.stillAllowed()) response.destroy();
+      else if (performance.now() > endsAt) this.end();
       else if (!response.writableNeedDrain)
         this.write(encodeMessage({ type: "heartbeat", data: { at: new Date().toISOString() } }));
     }, HEARTBEAT_MS);

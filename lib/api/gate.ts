@@ -1,5 +1,6 @@
 import type { Context, MiddlewareHandler } from "hono";
 import { GuessBrake } from "../access/guess-brake";
+import { proxyUser } from "../access/proxy-users";
 import { RateLimit } from "../access/rate-limit";
 import type { Site } from "../access/site";
 import { hasScope, LimitproofError, plural, SIGN_IN, type Caller } from "../contract";
@@ -95,11 +96,22 @@ export function gate(services: Services, site: Site): MiddlewareHandler<ApiEnv> 
     if (offered !== undefined) return answerSignIn(http, offered);
 
     const bearer = /^Bearer +(\S+)$/i.exec(http.req.header("authorization") ?? "")?.[1];
-    const caller = bearer === undefined ? byCookie(http, isPage, isFile) : await byToken(bearer);
+    const request = {
+      address: http.env.incoming.socket.remoteAddress,
+      header: (name: string) => http.req.header(name),
+    };
+    const user = bearer === undefined ? proxyUser(policy.trustedProxy, request) : null;
+    const byProxy = user?.scope ? { name: user.name, scope: user.scope } : null;
+    const caller = bearer === undefined ? (byProxy ?? byCookie(http, isPage, isFile)) : await byToken(bearer);
+    if (!caller && user) {
+      const problem = `The proxy has signed in ${user.name}, who has no scope here; add them or their group to trustedProxy in the policy`;
+      if (isPage) return http.text(problem, 403);
+      throw new LimitproofError("forbidden", problem);
+    }
     if (!caller && (isPage || opensFile)) return http.html(isPage ? signInPage() : fileKeyPage(), 401);
     if (!caller) throw unauthorized(bearer, http);
     if (path !== "/metrics") requireScope(caller, "read");
-    // A browser adds its cookie by itself, so a change must also show which page asked for it.
+    // A browser adds its cookie, or the proxy's, by itself, so a change must also show which page asked for it.
     if (bearer === undefined && method !== "GET" && method !== "HEAD" && http.req.header("origin") === undefined) {
       throw new LimitproofError("forbidden", "Origin: is required with a cookie; programs send Authorization: Bearer");
     }
@@ -114,7 +126,9 @@ export function gate(services: Services, site: Site): MiddlewareHandler<ApiEnv> 
     http.set("caller", caller);
     http.set(
       "stillAllowed",
-      () => (bearer === undefined ? signIns.find(cookieOf(http, instanceId)) : access.authenticate(bearer)) !== null,
+      () =>
+        (bearer === undefined ? (byProxy ?? signIns.find(cookieOf(http, instanceId))) : access.authenticate(bearer)) !==
+        null,
     );
     return next();
   };

@@ -10,6 +10,9 @@ export type Caller = z.infer<typeof callerSchema>;
 /** The name of the server's own token. */
 export const ADMIN_NAME = "admin";
 
+/** Starts the name of whoever signed in through the trusted proxy. No token's name has a colon, so the two never meet. */
+export const PROXY_USER_PREFIX = "user:";
+
 export function hasScope(caller: Caller, needed: Scope): boolean {
   return scopeSchema.options.indexOf(caller.scope) >= scopeSchema.options.indexOf(needed);
 }
