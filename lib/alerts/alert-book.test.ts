@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import type { Controller, EngineView, ExecutionSummary, LimitName, Verdict } from "../contract";
+import type { AttentionKind, Controller, EngineView, ExecutionSummary, LimitName, Verdict } from "../contract";
 import { DEFAULT_POLICY } from "../policy/policy";
 import { AlertBook } from "./alert-book";
 import { messageFor } from "./wording";
@@ -37,7 +37,14 @@ function watcher(saved = { open: [], controllers: [] } as ReturnType<AlertBook["
   const book = new AlertBook(DEFAULT_POLICY.alerts, saved);
   const look = (second: number, view: EngineView | null, ...running: ExecutionSummary[]) =>
     book
-      .update({ now: second * SECOND, engines: view ? [view] : [], running, recent: [], storageFull: false })
+      .update({
+        now: second * SECOND,
+        engines: view ? [view] : [],
+        running,
+        recent: [],
+        services: [],
+        storageFull: false,
+      })
       .map(({ status, alert }) => `${status} ${alert.kind} ${alert.limits.join()}`.trim());
   return { book, look };
 }
@@ -133,7 +140,93 @@ describe("a container's limit", () => {
 
   it("keeps names as text in Slack", () => {
     const running = [run("a", { memory: "not-enforced" }, { image: "<!channel>&" })];
-    const [change] = watcher().book.update({ now: 0, engines: [engine()], running, recent: [], storageFull: false });
+    const [change] = watcher().book.update({
+      now: 0,
+      engines: [engine()],
+      running,
+      recent: [],
+      services: [],
+      storageFull: false,
+    });
     expect(messageFor(change!, 0, "http://localhost").text).toContain("(&lt;!channel&gt;&amp;)");
+  });
+});
+
+describe("a service that needs attention", () => {
+  function watching(saved?: ReturnType<AlertBook["state"]>) {
+    const { book } = watcher(saved);
+    /** Each kind with the second since which it has been so. Null is a service that is not listed. */
+    const look = (second: number, kinds: Partial<Record<AttentionKind, number>> | null, view = engine()) => {
+      const attention = Object.entries(kinds ?? {}).map(([kind, since]) => ({
+        kind: kind as AttentionKind,
+        summary: `It is ${kind}.`,
+        since: new Date(since * SECOND).toISOString(),
+        lastLines: ["password=hunter2"],
+      }));
+      const services = kinds
+        ? [{ engine: "main", group: "shop", name: "web", image: "app", sandboxIds: [], attention }]
+        : [];
+      const now = second * SECOND;
+      const changes = book.update({ now, engines: [view], running: [], recent: [], services, storageFull: false });
+      return changes.map((change) => messageFor(change, now, "http://localhost"));
+    };
+    return {
+      book,
+      look,
+      said: (...args: Parameters<typeof look>) => look(...args).map(({ text }) => text.split("\n")[0]),
+    };
+  }
+
+  it("fires once it has lasted, once for all its kinds, with a link and no line of its log", () => {
+    const { look } = watching();
+    expect(look(29, { "oom-killed": 0, restarting: 10 })).toEqual([]);
+    const [message] = look(30, { "oom-killed": 0, restarting: 10 });
+    expect(message).toMatchObject({ alert: { kind: "service-attention", service: { group: "shop", name: "web" } } });
+    expect(message!.content).toContain(
+      "It is oom-killed. It is restarting.\nhttp://localhost/services?engine=main&group=shop&name=web&from=",
+    );
+    expect(JSON.stringify(message)).not.toContain("hunter2");
+    expect(look(31, { restarting: 10, unhealthy: 31 })).toEqual([]);
+  });
+
+  it("says nothing by default of throttling or of a limit that is near", () => {
+    expect(watching().look(999, { throttled: 0, "near-limit": 0 })).toEqual([]);
+  });
+
+  it("speaks again when the service goes down, and says how it was resolved", () => {
+    const { said } = watching();
+    expect(said(30, { restarting: 0 })).toEqual(["[limitproof] shop/web on engine main needs attention."]);
+    expect([said(40, { down: 40 }), said(41, { down: 40 })]).toEqual([
+      ["[limitproof] shop/web on engine main is down."],
+      [],
+    ]);
+    expect([said(70, {}), said(71, {})]).toEqual([
+      [],
+      ["[limitproof] Resolved after 41 s: shop/web on engine main is well again."],
+    ]);
+    said(200, { down: 100 });
+    expect(said(230, null)).toEqual([expect.stringContaining("was stopped or removed")]);
+  });
+
+  it("is neither resolved by an outage of its engine nor told again by a restart of limitproof", () => {
+    const first = watching();
+    first.look(30, { down: 0 });
+    expect(first.look(80, null, down(31))).toEqual([]);
+    const { look } = watching(first.book.state());
+    expect([look(500, null), look(501, { down: 0 }), look(600, { down: 0 })]).toEqual([[], [], []]);
+  });
+
+  it("stops repeating itself for a leak that is killed every ten minutes", () => {
+    const { look } = watching();
+    const statuses = [];
+    for (let second = 0; second < 86_400; second += 30) {
+      const killedAt = second - (second % 600);
+      statuses.push(
+        ...look(second, second - killedAt < 300 && second < 80_000 ? { "oom-killed": killedAt } : {}).map(
+          ({ status }) => status,
+        ),
+      );
+    }
+    expect(statuses).toEqual(["firing", "resolved", "firing", "resolved"]);
   });
 });

@@ -1,4 +1,4 @@
-import type { Alert, EngineView, ExecutionSummary } from "../contract";
+import type { Alert, EngineView, ExecutionSummary, Service } from "../contract";
 import type { Policy } from "../policy/policy";
 import type { AlertState } from "../store/alert-store";
 import { newId } from "../util/new-id";
@@ -12,6 +12,7 @@ import {
   unreachableFinding,
   type Finding,
 } from "./findings";
+import { sickService } from "./service-alerts";
 
 /** A cause that comes back within this time, as from a failing cron job, must then stay away as long. */
 const RECURRING_MS = 60 * 60_000;
@@ -22,6 +23,7 @@ export interface Situation {
   running: ExecutionSummary[];
   /** Executions that were flagged since the last look, and may be over. */
   recent: ExecutionSummary[];
+  services: Service[];
   storageFull: boolean;
 }
 
@@ -90,13 +92,13 @@ export class AlertBook {
       if (!how) continue;
       this.open.delete(key);
       this.last.delete(key);
-      if (how === "gone") this.resolvedAt.set(key, now);
+      if (how === "gone" || entry.subject === "service") this.resolvedAt.set(key, now);
       changes.push({ status: "resolved", alert: entry.alert, how });
     }
     return changes;
   }
 
-  private find({ now, engines, running, recent }: Situation): Map<string, Finding> {
+  private find({ now, engines, running, recent, services }: Situation): Map<string, Finding> {
     const executions = [...running, ...recent];
     return merged(
       engines.flatMap((engine) => {
@@ -105,23 +107,27 @@ export class AlertBook {
         }
         const own = executions.filter((execution) => execution.engine === engine.name);
         const failed = own.flatMap((execution) => failedLimits(engine, execution));
-        return [...lostControllers(engine, this.seenOn(engine.name)), ...failed];
+        const sick = services
+          .filter((service) => service.engine === engine.name)
+          .flatMap((service) => sickService(service, this.rules, now, (key) => this.open.has(key)));
+        return [...lostControllers(engine, this.seenOn(engine.name)), ...failed, ...sick];
       }),
     );
   }
 
-  /** An open alert speaks again only when its cause spreads to another limit. */
+  /** An open alert speaks again only when its cause spreads to another limit, or its service goes down. */
   private note(finding: Finding, now: number): Change[] {
     const { key: ownKey, subject, explains, ...found } = finding;
     const key = this.open.has(ownKey) ? ownKey : (this.sameFault(finding) ?? ownKey);
     const earlier = this.open.get(key);
+    const wentDown = subject === "service" && found.cause.code === "down" && earlier?.alert.cause.code !== "down";
     const alert: Alert = earlier
-      ? { ...earlier.alert, limits: union(earlier.alert.limits, found.limits) }
+      ? { ...earlier.alert, limits: union(earlier.alert.limits, found.limits), ...(wentDown && { cause: found.cause }) }
       : { id: newId(), ...found, since: new Date(now).toISOString() };
     const recurring = earlier?.recurring ?? this.resolvedAt.has(key);
     this.open.set(key, { alert, subject, explains: union(earlier?.explains ?? [], explains), recurring });
     this.last.set(key, { at: now, executionId: found.example?.executionId });
-    return earlier && explained(earlier, finding) ? [] : [{ status: "firing", alert }];
+    return earlier && explained(earlier, finding) && !wentDown ? [] : [{ status: "firing", alert }];
   }
 
   /** A host's fault changes its name while it is being mended: not delegated, and then not restarted. */
@@ -145,6 +151,16 @@ export class AlertBook {
     if (subject === "host") {
       const needed = controllersOf(engine).filter(({ limits }) => limits.some((name) => alert.limits.includes(name)));
       return needed.length > 0 && needed.every(({ status }) => status === "available") ? "mended" : null;
+    }
+    if (subject === "service") {
+      const runs = situation.services.some(
+        (each) =>
+          each.engine === alert.engine && each.group === alert.service?.group && each.name === alert.service.name,
+      );
+      // Kills and restarts lapse by themselves, and a slow leak would otherwise fire and resolve all night.
+      const mayRecur = recurring && runs && ["oom-killed", "restarting"].includes(alert.cause.code);
+      if (now - last.at < Math.max(this.rules.resolveMs, mayRecur ? RECURRING_MS : 0)) return null;
+      return runs ? "mended" : "gone";
     }
     const culprit = running.find(({ id }) => id === last.executionId);
     if (culprit) {

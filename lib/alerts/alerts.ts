@@ -4,6 +4,7 @@ import {
   type Alert,
   type EngineView,
   type ExecutionSummary,
+  type Service,
   type WebhookAttempt,
   type WebhookView,
 } from "../contract";
@@ -25,6 +26,7 @@ export interface AlertsDeps {
   store: AlertStore;
   recorder: Recorder;
   engines: () => EngineView[];
+  services: () => Service[];
   /** Diagnoses an engine's host again. */
   recheck: (engine: string) => Promise<unknown>;
   log: Logger;
@@ -96,10 +98,17 @@ export class Alerts {
   }
 
   private situation(): Situation {
-    const { recorder, engines } = this.deps;
+    const { recorder, engines, services } = this.deps;
     const running = recorder.unfinished().map(({ execution }) => execution);
     const recent = [...this.recent.values()];
-    return { now: Date.now(), engines: engines(), running, recent, storageFull: recorder.isStorageFull() };
+    return {
+      now: Date.now(),
+      engines: engines(),
+      running,
+      recent,
+      services: services(),
+      storageFull: recorder.isStorageFull(),
+    };
   }
 
   private async look(): Promise<void> {
@@ -118,8 +127,8 @@ export class Alerts {
     for (const { id, engine } of situation.recent) if (!down.includes(engine)) this.recent.delete(id);
 
     for (const change of this.book.update(situation)) {
-      const { id, kind, engine, limits, cause } = change.alert;
-      const fields = { alertId: id, kind, engine, limits, cause: cause.code };
+      const { id, kind, engine, service, limits, cause } = change.alert;
+      const fields = { alertId: id, kind, engine, service, limits, cause: cause.code };
       this.deps.log[change.status === "firing" ? "warn" : "info"](fields, `alert ${change.status}`);
       const message = messageFor(change, situation.now, this.baseUrl);
       for (const outbox of this.outboxes.values()) outbox.add(message);

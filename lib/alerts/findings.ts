@@ -13,7 +13,7 @@ import {
 export interface Finding extends Omit<Alert, "id" | "since"> {
   key: string;
   /** What has to be mended, which decides how the alert is resolved. */
-  subject: "connection" | "host" | "container" | "storage";
+  subject: "connection" | "host" | "container" | "storage" | "service";
   /** The limits that this cause is known to take away, asked for or not. */
   explains: LimitName[];
 }

@@ -1,6 +1,8 @@
-import { canSee, visibleOwner, type Caller, type LiveMessage } from "../contract";
+import { canSee, hasScope, visibleOwner, type Caller, type LiveMessage } from "../contract";
 import type { Fleet } from "../monitor/fleet";
 import type { SandboxRegistry } from "../monitor/sandbox-registry";
+import type { ServiceTracker } from "../services/service-tracker";
+import { asSeenBy } from "../services/visible-service";
 import type { Recorder } from "../store/recorder";
 import { encodeMessage, type EventStream } from "./event-stream";
 
@@ -19,8 +21,10 @@ function ownPart(message: LiveMessage, caller: Caller, own: Set<string>): LiveMe
     case "snapshot": {
       const sandboxes = message.data.sandboxes.filter((sandbox) => canSee(caller, sandbox.caller));
       for (const { id } of sandboxes) own.add(id);
-      return { type: "snapshot", data: { ...message.data, sandboxes } };
+      return { type: "snapshot", data: { ...message.data, sandboxes, services: [] } };
     }
+    case "services":
+      return null;
     case "sandbox":
       return canSee(caller, message.data.caller) && own.add(message.data.id) ? message : null;
     case "sandbox-removed":
@@ -44,8 +48,17 @@ export class LiveFeed {
   constructor(
     private readonly fleet: Fleet,
     private readonly sandboxes: SandboxRegistry,
+    private readonly serviceTracker: ServiceTracker,
     recorder: Recorder,
   ) {
+    serviceTracker.on("changed", ({ items, removed }) => {
+      for (const isAdmin of [true, false]) {
+        const alike = [...this.viewers].filter(({ caller }) => hasScope(caller, "admin") === isAdmin);
+        const caller = alike[0]?.caller;
+        if (caller)
+          this.tell(alike, { type: "services", data: { items: items.map((each) => asSeenBy(caller, each)), removed } });
+      }
+    });
     sandboxes.on("message", (message) => this.tell(this.viewers, message));
     recorder.on("stored", ({ id, kind, caller, state, outcome }) =>
       this.tell(this.viewers, { type: "execution", data: { id, kind, caller, state, outcome } }),
@@ -64,9 +77,10 @@ export class LiveFeed {
 
   add(stream: EventStream, caller: Caller): void {
     const viewer: Viewer = { stream, caller, own: visibleOwner(caller) === undefined ? null : new Set() };
+    const services = this.serviceTracker.list().map((service) => asSeenBy(caller, service));
     this.tell([viewer], {
       type: "snapshot",
-      data: { engines: this.fleet.views(), sandboxes: this.sandboxes.snapshot() },
+      data: { engines: this.fleet.views(), sandboxes: this.sandboxes.snapshot(), services },
     });
     this.viewers.add(viewer);
     void stream.closed.then(() => this.viewers.delete(viewer));

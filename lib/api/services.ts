@@ -9,6 +9,7 @@ import type { Prover } from "../proofs/prover";
 import type { ExportSigner } from "../reports/signature";
 import type { Retention } from "../retention/retention";
 import type { Runner } from "../runner/runner";
+import type { ServiceTracker } from "../services/service-tracker";
 import type { Store } from "../store/store";
 import type { Logger } from "../util/logger";
 import type { Workspaces } from "../workspaces/workspaces";
@@ -26,6 +27,7 @@ export interface Services {
   store: Store;
   fleet: Fleet;
   sandboxes: SandboxRegistry;
+  serviceTracker: ServiceTracker;
   runner: Runner;
   prover: Prover;
   workspaces: Workspaces;

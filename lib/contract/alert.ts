@@ -1,8 +1,15 @@
 import { z } from "zod";
 import type { Cause, Fix } from "./cause";
 import type { LimitName } from "./limits";
+import type { ServiceName } from "./service";
 
-export const ALERT_KINDS = ["limit-not-enforced", "controller-lost", "engine-unreachable", "storage-full"] as const;
+export const ALERT_KINDS = [
+  "limit-not-enforced",
+  "controller-lost",
+  "engine-unreachable",
+  "storage-full",
+  "service-attention",
+] as const;
 
 /** One cause, from when it is first seen until it is resolved. */
 export interface Alert {
@@ -12,6 +19,8 @@ export interface Alert {
   engine: string | null;
   /** The first of the engine's hosts on which it was seen. Null when it is no host's trouble. */
   host: string | null;
+  /** Only for `service-attention`, whose `cause.code` is the gravest kind of attention. */
+  service?: ServiceName;
   limits: LimitName[];
   cause: Cause;
   fix: Fix | null;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { limitsInputSchema, limitsWith } from "./limits";
 import { sampleSchema } from "./sample";
+import { serviceNameSchema } from "./service";
 import { verdictSchema } from "./verdict";
 
 export const kindSchema = z.enum(["managed", "observed"]);
@@ -15,7 +16,10 @@ export const sandboxSchema = z
     host: z.string().describe("The name of the engine's host that it runs on"),
     kind: kindSchema,
     caller: z.string().nullable(),
+    service: serviceNameSchema.nullable().describe("Null for a sandbox that limitproof started"),
     startedAt: z.string(),
+    paused: z.boolean(),
+    health: z.enum(["starting", "healthy", "unhealthy"]).nullable().describe("Null if it has no health check"),
     flagged: z.boolean(),
     activeExecutionIds: z.array(z.string()),
     evidenceFrom: z.enum(["host", "inside", "engine"]).describe("`engine`: no kernel file could be read"),

@@ -4,6 +4,7 @@ import { executionEventSchema } from "./event";
 import { executionSchema, executionSummarySchema } from "./execution";
 import { sampleSchema, usageSchema } from "./sample";
 import { sandboxSchema } from "./sandbox";
+import { serviceKeySchema, serviceSchema } from "./service";
 
 const FRAMING = "A server-sent event, whose name is `type` and whose data is `data` as JSON.";
 
@@ -16,10 +17,20 @@ const heartbeat = message("heartbeat", z.object({ at: z.string() }));
 /** `GET /events`. Verdicts have an empty `evidence`, to keep the stream small; `GET /sandboxes` has it. */
 export const liveMessageSchema = z
   .discriminatedUnion("type", [
-    message("snapshot", z.object({ engines: z.array(engineSchema), sandboxes: z.array(sandboxSchema) })),
+    message(
+      "snapshot",
+      z.object({ engines: z.array(engineSchema), sandboxes: z.array(sandboxSchema), services: z.array(serviceSchema) }),
+    ),
     message("engines", z.object({ items: z.array(engineSchema) })),
     message("sandbox", sandboxSchema),
     message("sandbox-removed", z.object({ id: z.string() })),
+    message(
+      "services",
+      z.object({
+        items: z.array(serviceSchema).describe("Those that are new or have changed"),
+        removed: z.array(serviceKeySchema),
+      }),
+    ),
     message("samples", z.object({ items: z.array(z.object({ id: z.string(), sample: sampleSchema })) })),
     message(
       "execution",

@@ -1,5 +1,6 @@
 import type { Duplex, Readable } from "node:stream";
 import type Docker from "dockerode";
+import type { LogRange } from "../engine/container";
 import { EngineError, nullOn } from "../engine/engine-error";
 import { jsonLines } from "./json-lines";
 import type { RegistryLogin } from "./registry-login";
@@ -182,6 +183,15 @@ export class DockerApi {
   logs(id: string, since: Date, signal: AbortSignal): Promise<AsyncIterable<Buffer>> {
     const options = { follow: true as const, stdout: true, stderr: true, since: since.getTime() / 1000 };
     return this.open((abortSignal) => this.docker.getContainer(id).logs({ ...options, abortSignal }), signal);
+  }
+
+  /** What a container has logged so far, each line after its time. dockerode's own call would hold all of it in memory. */
+  pastLogs(id: string, { since, until, last }: LogRange, signal: AbortSignal): Promise<AsyncIterable<Buffer>> {
+    const seconds = (time?: Date): string => (Math.max(0, time?.getTime() ?? 0) / 1000).toFixed(3);
+    const range = { ...(since && { since: seconds(since) }), ...(until && { until: seconds(until) }) };
+    const options = { stdout: true, stderr: true, timestamps: true, tail: last ?? "all", ...range };
+    const request = { method: "GET", path: `/containers/${id}/logs?`, isStream: true, options };
+    return this.open((abortSignal) => this.dial({ ...request, abortSignal }), signal);
   }
 
   private async drain(stream: AsyncIterable<Buffer>, onProgress?: (progress: PullProgress) => void): Promise<void> {

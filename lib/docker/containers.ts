@@ -10,6 +10,21 @@ const SIGKILL = 9;
 const timeOf = (text: string | undefined): string | null =>
   Date.parse(text ?? "") > 0 ? new Date(text ?? "").toISOString() : null;
 
+function healthOf({ State: { Health } }: DockerRecord): ContainerRecord["health"] {
+  const status = (["starting", "healthy", "unhealthy"] as const).find((known) => known === Health?.Status);
+  return status ? { status, output: Health?.Log?.at(-1)?.Output ?? "" } : null;
+}
+
+function restartOf({ HostConfig, RestartCount, State }: DockerRecord): ContainerRecord["restart"] {
+  const { Name, MaximumRetryCount } = HostConfig.RestartPolicy ?? {};
+  return {
+    when: Name === "on-failure" ? Name : Name === "always" || Name === "unless-stopped" ? "always" : "never",
+    count: RestartCount ?? 0,
+    most: MaximumRetryCount || Infinity,
+    waiting: State.Restarting,
+  };
+}
+
 export function toRecord(record: DockerRecord, host: string): ContainerRecord {
   const { Config, State } = record;
   const addresses = Object.values(record.NetworkSettings?.Networks ?? {}).map(({ IPAddress }) => IPAddress);
@@ -34,6 +49,13 @@ export function toRecord(record: DockerRecord, host: string): ContainerRecord {
     finishedAt: timeOf(State.FinishedAt),
     exitCode: State.ExitCode,
     oomKilled: State.OOMKilled,
+    startError: State.Error || null,
+    paused: State.Paused,
+    health: healthOf(record),
+    restart: restartOf(record),
+    autoRemove: record.HostConfig.AutoRemove ?? false,
+    interactive: Config.StdinOnce,
+    ownNetwork: !/^(host$|none$|container:)/.test(record.HostConfig.NetworkMode ?? ""),
     evidence: recordEvidence(record),
   };
 }
@@ -42,14 +64,23 @@ export function toRecord(record: DockerRecord, host: string): ContainerRecord {
 export function toEvent({ Action, Actor, timeNano }: DockerEvent): ContainerEvent | null {
   const { name = Actor.ID, image = "unknown", ...attributes } = Actor.Attributes ?? {};
   const common = { containerId: Actor.ID, at: new Date(timeNano / 1e6), maker: makerOf(attributes) };
-  switch (Action) {
+  switch (Action.replace(/:.*/s, "")) {
     case "create":
       return { ...common, type: "created" };
     case "start":
       return { ...common, type: "started", name, image, labels: attributes };
     case "update":
     case "rename":
+    case "pause":
+    case "unpause":
+    case "health_status":
       return { ...common, type: "changed" };
+    case "stop":
+      return { ...common, type: "stopped" };
+    // Podman says "remove".
+    case "destroy":
+    case "remove":
+      return { ...common, type: "removed" };
     case "oom":
       return { ...common, type: "oom" };
     case "kill":

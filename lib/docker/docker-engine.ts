@@ -1,5 +1,5 @@
 import { messageOf, type EngineFacts, type Fix, type Host, type LimitName, type Limits } from "../contract";
-import type { ContainerEvent, ContainerRecord, Maker, StatsReading } from "../engine/container";
+import type { ContainerEvent, ContainerRecord, LogLine, LogRange, Maker, StatsReading } from "../engine/container";
 import type { Engine, PullOptions, Refusal } from "../engine/engine";
 import type { OutputListener, Process } from "../engine/process";
 import type { Image, SandboxSpec, StartedSandbox } from "../engine/sandbox";
@@ -18,6 +18,7 @@ import { frameReader } from "./frames";
 import { probeDefaults } from "./host/daemon-defaults";
 import { inspectHost } from "./host/inspect-host";
 import { labelsOf, madeBy, makerOf } from "./labels";
+import { logLines } from "./log-lines";
 import { toProcess } from "./process";
 import { pull, pullRemedy } from "./pull";
 import { isSameDaemon } from "./same-daemon";
@@ -101,6 +102,12 @@ export class DockerEngine implements Engine {
     return (await this.api.list()).map(({ Id }) => Id);
   }
 
+  async listStopped(): Promise<{ containerId: string; clean: boolean }[]> {
+    return (await this.api.list({ all: true }))
+      .filter(({ State }) => State !== "running" && State !== "paused")
+      .map(({ Id, Status }) => ({ containerId: Id, clean: Status.startsWith("Exited (0)") }));
+  }
+
   async listOwn(): Promise<{ containerId: string; maker: Maker }[]> {
     const own = await this.api.list({ all: true, label: madeBy(this.maker.instanceId) });
     return own.map(({ Id, Labels }) => ({ containerId: Id, maker: makerOf(Labels) ?? this.maker }));
@@ -133,6 +140,10 @@ export class DockerEngine implements Engine {
       ? (bytes: Buffer) => onOutput("stdout", bytes)
       : frameReader((stream, bytes) => stream !== "daemon" && onOutput(stream, bytes));
     for await (const chunk of await this.api.logs(record.id, since, signal)) read(chunk);
+  }
+
+  async *readLog(record: ContainerRecord, range: LogRange, signal: AbortSignal): AsyncIterable<LogLine> {
+    yield* logLines(await this.api.pastLogs(record.id, range, signal), record.tty);
   }
 
   async exec(containerId: string, argv: string[]): Promise<Process> {

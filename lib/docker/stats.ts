@@ -12,10 +12,14 @@ export interface StatsFrame {
     usage?: number;
     max_usage?: number;
     limit?: number;
-    stats?: { total_inactive_file?: number; inactive_file?: number };
+    stats?: Partial<Record<`${"total_" | ""}${"inactive_file" | "active_file" | "shmem"}`, number>>;
   };
+  blkio_stats?: { io_service_bytes_recursive?: { op: string; value: number }[] | null };
+  networks?: Record<string, { rx_bytes: number; tx_bytes: number }>;
   pids_stats?: { current?: number; limit?: number };
 }
+
+const total = (figures: number[]): number | null => (figures.length > 0 ? figures.reduce((a, b) => a + b) : null);
 
 /**
  * Null for the empty frame of a stopped container, which is dated year 1. A running container has used some CPU
@@ -28,6 +32,10 @@ export function statsCounters(frame: StatsFrame, product: "docker" | "podman"): 
   // Podman's throttling figures are always zero.
   const throttling = cpuNs && product === "docker" ? (frame.cpu_stats?.throttling_data ?? {}) : null;
   const memory = frame.memory_stats;
+  const disks = frame.blkio_stats?.io_service_bytes_recursive ?? [];
+  const disk = (way: string): number | null =>
+    total(disks.flatMap(({ op, value }) => (op.toLowerCase() === way ? value : [])));
+  const networks = Object.values(frame.networks ?? {});
   return {
     clockMs,
     cpuMs: cpuNs ? cpuNs / 1e6 : null,
@@ -41,6 +49,12 @@ export function statsCounters(frame: StatsFrame, product: "docker" | "podman"): 
     peakPids: null,
     oomKills: null,
     forksRefused: null,
+    activeFileBytes: memory?.stats?.total_active_file ?? memory?.stats?.active_file ?? null,
+    scratchBytes: memory?.stats?.total_shmem ?? memory?.stats?.shmem ?? null,
+    diskReadBytes: disk("read"),
+    diskWriteBytes: disk("write"),
+    networkInBytes: total(networks.map(({ rx_bytes }) => rx_bytes)),
+    networkOutBytes: total(networks.map(({ tx_bytes }) => tx_bytes)),
   };
 }
 

@@ -33,6 +33,25 @@ export interface ContainerRecord {
   finishedAt: string | null;
   exitCode: number;
   oomKilled: boolean;
+  /** Why the engine could not start it. */
+  startError: string | null;
+  paused: boolean;
+  /** Null if it has no health check. `output` is the last check's. */
+  health: { status: "starting" | "healthy" | "unhealthy"; output: string } | null;
+  restart: {
+    when: "never" | "on-failure" | "always";
+    /** How often the engine has started it again by itself, and how often it will at most. */
+    count: number;
+    most: number;
+    /** It has ended, and the engine is about to start it again. */
+    waiting: boolean;
+  };
+  /** The engine removes it when it ends. */
+  autoRemove: boolean;
+  /** Someone's terminal or pipe is attached to its input for as long as it runs. */
+  interactive: boolean;
+  /** Its network interfaces are its own, so their counters are its traffic. */
+  ownNetwork: boolean;
   /** The settings that it was given, which the engine's binding of each limit reads. */
   evidence: RawEvidence[];
 }
@@ -41,17 +60,33 @@ export type ContainerEvent = { containerId: string; at: Date; maker: Maker | nul
   | { type: "created" }
   /** It names the container, which may be gone before its record can be read. */
   | ({ type: "started" } & Pick<ContainerRecord, "name" | "image" | "labels">)
-  /** Its name or its limits are new. */
+  /** Its name, its limits or its health are new, or it was paused or resumed. */
   | { type: "changed" }
   /** Another process is started in it, such as a health check. */
   | { type: "exec" }
   | { type: "oom" }
   | { type: "signalled"; signal: number }
   | { type: "ended"; exitCode: number | null }
+  /** Someone has stopped it. This follows its end, and also comes for one that waited to be restarted. */
+  | { type: "stopped" }
+  | { type: "removed" }
 );
 
 export interface StatsReading {
   counters: Counters;
   /** The limits that the engine has read from the kernel, if it passes any on. */
   evidence: RawEvidence[];
+}
+
+export interface LogLine {
+  at: string;
+  stream: "stdout" | "stderr";
+  text: string;
+}
+
+/** The engine takes the `last` lines of the whole log first, and applies the times to those. */
+export interface LogRange {
+  since?: Date;
+  until?: Date;
+  last?: number;
 }

@@ -1,6 +1,6 @@
 import type { Cause, EngineFacts, EngineView, Fix, Host, LimitName, Limits } from "../contract";
 import type { RawEvidence } from "../kernel/source";
-import type { ContainerEvent, ContainerRecord, Maker, StatsReading } from "./container";
+import type { ContainerEvent, ContainerRecord, LogLine, LogRange, Maker, StatsReading } from "./container";
 import type { OutputListener, Process } from "./process";
 import type { Image, SandboxSpec, StartedSandbox } from "./sandbox";
 
@@ -47,6 +47,8 @@ export interface Engine {
   /** Resolves once the engine is listening, so that a list taken afterwards misses nothing. */
   watch(signal: AbortSignal): Promise<AsyncIterable<ContainerEvent>>;
   listRunning(): Promise<string[]>;
+  /** The containers that have no process now. `clean` ones have exited with 0 and stay so. */
+  listStopped(): Promise<{ containerId: string; clean: boolean }[]>;
   /** The containers that this server has made, running or not, through any connection. */
   listOwn(): Promise<{ containerId: string; maker: Maker }[]>;
   /** The short id by which the API knows a container. */
@@ -56,6 +58,8 @@ export interface Engine {
   stats(containerId: string, signal: AbortSignal): AsyncIterable<StatsReading>;
   /** Passes on a container's log from `since`, until the container ends or the signal aborts. */
   followOutput(record: ContainerRecord, since: Date, onOutput: OutputListener, signal: AbortSignal): Promise<void>;
+  /** The lines that a container has logged so far, oldest first. Very long ones are cut. */
+  readLog(record: ContainerRecord, range: LogRange, signal: AbortSignal): AsyncIterable<LogLine>;
   exec(containerId: string, argv: string[]): Promise<Process>;
   /** Applies the `changed` ones of `limits` to a running container. */
   resize(containerId: string, limits: Limits, changed: LimitName[]): Promise<Refusal | null>;

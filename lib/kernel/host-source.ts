@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { READS } from "../limits/registry";
 import { cgroupPlaces, type CgroupPlaces } from "./cgroup-place";
-import { parseCounters, type Counters } from "./counters";
+import { networkCounters, parseCounters, type Counters } from "./counters";
 import { excerpt } from "./excerpt";
 import { OpenFiles, readKernelFile } from "./files";
 import { mountEvidence } from "./host-mounts";
@@ -22,8 +22,11 @@ export class HostSource implements KernelSource {
   private readonly files = new OpenFiles();
   private readonly excerpts = new Map<string, { raw: string | null; found: RawEvidence }>();
   private readonly others = new OtherProcesses();
+  private readonly lacking = new Set<string>();
   private ofMounts: RawEvidence[] = [];
   private closed = false;
+  /** Set for a container whose network interfaces are its own. */
+  countsTraffic = false;
 
   private constructor(
     private readonly pid: number,
@@ -77,13 +80,15 @@ export class HostSource implements KernelSource {
   counters(): Promise<Counters | null> {
     const read = (file: string): string | null => {
       const own = this.places.of(file)?.own;
-      return own ? this.files.read(`${own}/${file}`) : null;
+      if (!own) return null;
+      return file.endsWith(".pressure") ? this.optional(`${own}/${file}`) : this.files.read(`${own}/${file}`);
     };
     try {
       if (this.closed) return Promise.resolve(null);
       // No check of the process is needed: a cgroup that has gone reads as nulls.
       const counters = parseCounters(this.places.version, read, performance.now());
-      return Promise.resolve({ ...counters, sharedMemory: sharedMemory(this.places) });
+      const traffic = this.countsTraffic && networkCounters(this.optional(`/proc/${this.pid}/net/dev`) ?? "");
+      return Promise.resolve({ ...counters, ...traffic, sharedMemory: sharedMemory(this.places) });
     } catch {
       return Promise.resolve(null);
     }
@@ -92,6 +97,19 @@ export class HostSource implements KernelSource {
   close(): void {
     this.closed = true;
     this.files.close();
+  }
+
+  /** A kernel that was booted without PSI has its files, and refuses to read them. That must not cost the other counters. */
+  private optional(path: string): string | null {
+    if (this.lacking.has(path)) return null;
+    try {
+      const content = this.files.read(path);
+      if (content === null) this.lacking.add(path);
+      return content;
+    } catch {
+      this.lacking.add(path);
+      return null;
+    }
   }
 
   private state(): ProcessState | null {

@@ -12,6 +12,7 @@ it("starts the counters of an engine that is discovered later at zero, so that i
     engines: () => engines,
     recorder: store.recorder,
     sandboxes: () => [],
+    services: () => [],
     alerts,
     viewers: () => 0,
     databaseBytes: async () => 0,

@@ -1,6 +1,7 @@
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import {
   ALERT_KINDS,
+  ATTENTION_KINDS,
   everFailed,
   kindSchema,
   LIMIT_NAMES,
@@ -9,6 +10,7 @@ import {
   type Alert,
   type EngineView,
   type Sandbox,
+  type Service,
   type WebhookView,
 } from "../contract";
 import type { Recorder } from "../store/recorder";
@@ -19,6 +21,7 @@ import { addProcessMetrics } from "./process-metrics";
 export interface MetricsDeps {
   engines: () => EngineView[];
   sandboxes: () => Sandbox[];
+  services: () => Service[];
   recorder: Recorder;
   alerts: { firing: Alert[]; webhooks: () => WebhookView[] };
   viewers: () => number;
@@ -27,11 +30,12 @@ export interface MetricsDeps {
 
 type Series = [labels: Record<string, string>, value: number];
 
+const MOST_SICK_SERIES = 1000;
 const SECONDS = [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300];
 
 /**
  * Prometheus metrics. Every label comes from the configuration or from a closed list, never from a container or a
- * request, so each engine has a fixed number of series.
+ * request, so each engine has a fixed number of series. The exception is `service_attention`, which is capped.
  */
 export class Metrics {
   private readonly registry = new Registry();
@@ -42,6 +46,7 @@ export class Metrics {
     this.gauge("build_info", "The version that is running.", ["version"], () => [[{ version: VERSION }, 1]]);
     this.addEngines();
     this.addSandboxes();
+    this.addServices();
     this.startSeries = this.addExecutions();
     this.gauge("alerts_firing", "Alerts that are not resolved.", ["kind"], () =>
       ALERT_KINDS.map((kind) => [{ kind }, deps.alerts.firing.filter((alert) => alert.kind === kind).length]),
@@ -111,6 +116,34 @@ export class Metrics {
     this.gauge("flagged_sandboxes", "Running sandboxes that are flagged.", ["engine", "kind"], perEngine(flagged));
     const labels = ["engine", "limit", "status"];
     this.gauge("verdicts", "Running sandboxes by the status of each limit.", labels, perEngine(byVerdict));
+  }
+
+  private addServices(): void {
+    const { engines, services } = this.deps;
+    const sick = (): { engine: string; group: string; service: string; kind: string }[] =>
+      services().flatMap(({ engine, group, name, attention }) =>
+        attention.map(({ kind }) => ({ engine, group: group ?? "", service: name, kind })),
+      );
+    this.gauge("services_needing_attention", "Services that need each kind of attention.", ["engine", "kind"], () => {
+      const all = sick();
+      return engines()
+        .filter(({ reachable }) => reachable)
+        .flatMap(({ name: engine }) =>
+          ATTENTION_KINDS.map((kind): Series => [
+            { engine, kind },
+            all.filter((each) => each.engine === engine && each.kind === kind).length,
+          ]),
+        );
+    });
+    this.gauge(
+      "service_attention",
+      "1 while a service needs this attention.",
+      ["engine", "group", "service", "kind"],
+      () =>
+        sick()
+          .slice(0, MOST_SICK_SERIES)
+          .map((labels) => [labels, 1]),
+    );
   }
 
   /** Returns what gives one engine's series their zeroes. */

@@ -4,6 +4,7 @@ import type { ContainerEvent, ContainerRecord, Maker } from "../engine/container
 import type { Recording } from "../store/recording";
 import type { Logger } from "../util/logger";
 import { QueuesByKey } from "../util/take-turn";
+import type { ContainerNews } from "./container-news";
 import type { EngineConnection } from "./engine-connection";
 import type { LiveSandbox } from "./live-sandbox";
 import { finishUnwatched, ObservedExecution, type ObservedDeps } from "./observed-execution";
@@ -21,6 +22,7 @@ const CREATED_FOR_MS = 30_000;
 
 export interface CollectorDeps extends ObservedDeps {
   instanceId: string;
+  news: ContainerNews;
   /** The ids of this server's connections that are open, to whichever engine. Two of them can lead to one daemon. */
   liveConnections: Set<string>;
   log: Logger;
@@ -31,6 +33,8 @@ export class Collector {
   private readonly sandboxes: ReadonlyMap<string, LiveSandbox>;
   private readonly observed = new Map<string, ObservedExecution>();
   private readonly created = new Map<string, ContainerRecord>();
+  /** The stopped containers that have been announced, and will not change without an event. */
+  private readonly atRest = new Set<string>();
   private readonly turns = new QueuesByKey();
   private readonly timer = setInterval(() => this.tick(), TICK_MS);
   private ticks = 0;
@@ -56,6 +60,7 @@ export class Collector {
       const id = recording.execution.containerId ?? "";
       await this.inOrder(id, () => this.finishIfEnded(recording, id));
     }
+    await this.noteStopped();
     for (const { containerId, maker } of await engine.listOwn()) this.removeIfLeftBehind(containerId, maker);
     return { ended };
   }
@@ -103,6 +108,27 @@ export class Collector {
       });
     }
     await this.observeListed([...listed].filter((id) => !this.sandboxes.has(id)));
+    await this.noteStopped();
+  }
+
+  /** Announces the containers that stopped unseen or never started, and says which ones there still are. */
+  private async noteStopped(): Promise<void> {
+    const { connection, deps, atRest } = this;
+    const askedAt = Date.now();
+    const stopped = await connection.engine.listStopped();
+    const ids = new Set([...stopped.map(({ containerId }) => containerId), ...this.observed.keys()]);
+    for (const id of atRest) if (!ids.has(id)) atRest.delete(id);
+    const announce = async (id: string): Promise<void> => {
+      const record = this.observed.has(id) ? null : await connection.engine.describe(id);
+      if (!record || record.running || record.maker) return;
+      if (!record.restart.waiting && (record.startedAt ?? record.startError)) atRest.add(id);
+      deps.news.emit("found", connection, record);
+    };
+    const unknown = stopped.flatMap(({ containerId, clean }) => (clean || atRest.has(containerId) ? [] : containerId));
+    await new PQueue({ concurrency: LISTED_AT_ONCE }).addAll(
+      unknown.map((id) => () => this.inOrder(id, () => announce(id))),
+    );
+    if (!connection.signal.aborted) deps.news.emit("listed", connection, ids, askedAt);
   }
 
   private onEvent(event: ContainerEvent): void {
@@ -118,13 +144,16 @@ export class Collector {
     const id = event.containerId;
     if (event.type === "created") return this.remember(id);
     if (event.type === "started") return this.observe(id, event);
+    if (event.type === "stopped" || event.type === "removed")
+      return void this.deps.news.emit(event.type, this.connection, id);
     if (event.type !== "ended") return this.sandboxes.get(id)?.noteEvent(event);
 
     const observed = this.observed.get(id);
     // A list can show a container's next run before the end of its last one is announced.
     if (!observed || event.at.toISOString() < observed.sandbox.identity.startedAt) return;
     this.observed.delete(id);
-    await observed.end(event.exitCode, event.at);
+    const end = await observed.end(event.exitCode, event.at);
+    this.deps.news.emit("ended", observed.sandbox, end);
   }
 
   /** No sandbox outlives its connection, so one that belongs to no living connection was left behind. */
@@ -167,6 +196,9 @@ export class Collector {
     const observed = await ObservedExecution.start(connection, deps, { containerId, record, event }, resumed);
     if (connection.signal.aborted) return observed.close();
     this.observed.set(containerId, observed);
+    this.atRest.delete(containerId);
+    const { sandbox, recording } = observed;
+    deps.news.emit("started", { sandbox, recording, record, seenFromStart: event !== null, resumed: Boolean(resumed) });
     const { gauges } = observed.sandbox;
     await gauges.measureKernel();
     if (record?.running && this.sandboxes.size <= STATS_UP_TO && event) gauges.tick(false);
@@ -177,6 +209,7 @@ export class Collector {
     this.observed.delete(id);
     observed.close();
     await this.finishIfEnded(observed.recording, id);
+    this.deps.news.emit("ended", observed.sandbox, { record: await this.connection.engine.describe(id), asked: null });
   }
 
   private async finishIfEnded(recording: Recording, id: string): Promise<void> {

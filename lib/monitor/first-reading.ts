@@ -29,6 +29,7 @@ export async function firstReading(
   const isSameRun = (now: ContainerRecord | null): boolean =>
     Boolean(now?.running && now.startedAt === record.startedAt);
   const kernel = HostSource.open(record.pid, record.id);
+  if (kernel?.seesProgram) kernel.countsTraffic = record.ownNetwork;
   let found = await kernel?.evidence();
   for (let tries = 1; kernel && !found && tries < SETTLE.tries; tries++) {
     await sleep(SETTLE.everyMs);

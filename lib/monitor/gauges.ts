@@ -101,7 +101,8 @@ export class Gauges {
     return {
       ...stats,
       ...(kernel.shares("cpuacct.usage") && { cpuMs: null }),
-      ...(kernel.shares("memory.stat") && { memoryBytes: null, peakMemoryBytes: null }),
+      ...(kernel.shares("memory.stat") && { memoryBytes: null, peakMemoryBytes: null, scratchBytes: null }),
+      ...(kernel.shares("blkio.") && { diskReadBytes: null, diskWriteBytes: null }),
       ...(kernel.shares("pids.current") && { pids: null }),
     };
   }

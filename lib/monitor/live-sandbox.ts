@@ -11,7 +11,7 @@ import {
   type Sandbox,
   type Verdict,
 } from "../contract";
-import type { ContainerEvent } from "../engine/container";
+import type { ContainerEvent, ContainerRecord } from "../engine/container";
 import { EVIDENCE_LOST_MS, type KernelSource } from "../kernel/source";
 import { REGISTRY } from "../limits/registry";
 import { runtimeKind } from "../limits/runtime";
@@ -20,6 +20,7 @@ import type { EngineConnection } from "./engine-connection";
 import { Gauges, type Measured } from "./gauges";
 import { readInside } from "./read-inside";
 import type { Readings } from "./sampler";
+import { serviceOf } from "./service-name";
 import { isNewlyFlagged, withHistory } from "./verdict-changes";
 import { limitsIn, type Asks, type Verifier } from "./verifier";
 
@@ -30,10 +31,15 @@ const STALL_MS = 3000;
 /** Nothing reads a container from inside again by itself, so what was read must not stand as a pass for ever. */
 const INSIDE_STANDS_MS = 10 * 60_000;
 
-export type SandboxIdentity = Omit<Sandbox, "flagged" | "activeExecutionIds" | "evidenceFrom" | "sample" | "verdicts">;
+export type SandboxIdentity = Omit<
+  Sandbox,
+  "flagged" | "activeExecutionIds" | "evidenceFrom" | "sample" | "verdicts" | "service" | "paused" | "health"
+>;
 
 export interface LiveSandboxOptions {
   identity: SandboxIdentity;
+  /** Given for an observed container. Without a record of it, the labels are those of its start. */
+  observed?: { labels: Record<string, string>; record: ContainerRecord | null };
   runtime: string | null;
   limits: Limits;
   /** What was last known of it, which the first verdicts are compared with. */
@@ -49,6 +55,8 @@ interface SandboxEvents {
   limits: [limits: Limits, by: string | null];
   /** Listeners may change its asks before it is judged again. */
   renamed: [name: string];
+  /** It was paused or resumed, or its health has another status. */
+  state: [];
   /** The sample is null for a reading that came too soon after the last to give a rate. */
   measured: [Readings, Sample | null];
   /** limitproof itself was paused, and watched nothing between these times. */
@@ -64,6 +72,9 @@ export class LiveSandbox extends EventEmitter<SandboxEvents> {
   readonly stop: LiveSandboxOptions["stop"];
   /** The executions that are happening in it. */
   readonly executionIds = new Set<string>();
+  /** As its record last said. */
+  state: Pick<ContainerRecord, "paused" | "health">;
+  private readonly labels: Record<string, string> | null;
   private readonly verifier: Verifier;
   private readonly kernel: KernelSource | null;
   private readonly onHostKernel: boolean;
@@ -83,6 +94,9 @@ export class LiveSandbox extends EventEmitter<SandboxEvents> {
     super();
     const { identity, runtime, limits, verdicts, verifier, kernel, stop } = options;
     [this.identity, this.verifier, this.kernel, this.stop] = [{ ...identity }, verifier, kernel, stop];
+    const { labels = null, record } = options.observed ?? {};
+    this.labels = record?.maker ? null : labels;
+    this.state = { paused: record?.paused ?? false, health: record?.health ?? null };
     this.onHostKernel = runtimeKind(runtime) === "plain";
     this.current = { sample: null, verdicts, limits };
     this.gauges = new Gauges(connection.engine, identity.containerId, kernel, (measured) => this.onMeasured(measured));
@@ -98,11 +112,19 @@ export class LiveSandbox extends EventEmitter<SandboxEvents> {
     return this.current.verdicts;
   }
 
+  /** A sandbox of any limitproof's is no service: its endings are its caller's business. */
+  get service(): Sandbox["service"] {
+    return this.labels && serviceOf(this.identity.name, this.labels);
+  }
+
   view(): Sandbox {
     const { verifier, kernel } = this;
     const { sample, verdicts } = this.current;
     return {
       ...this.identity,
+      service: this.service,
+      paused: this.state.paused,
+      health: this.state.health?.status ?? null,
       flagged: verdicts.some((verdict) => verdict.flagged),
       activeExecutionIds: [...this.executionIds],
       evidenceFrom: verifier.has("inside") ? "inside" : kernel && verifier.has("kernel") ? kernel.from : "engine",
@@ -215,6 +237,9 @@ export class LiveSandbox extends EventEmitter<SandboxEvents> {
     const record = await this.connection.engine.describe(identity.containerId).catch(() => null);
     if (!record?.running || this.closed) return;
     verifier.set("record", record.evidence);
+    const before = this.state;
+    this.state = { paused: record.paused, health: record.health };
+    if (before.paused !== record.paused || before.health?.status !== record.health?.status) this.emit("state");
     if (record.name !== identity.name) this.emit("renamed", (identity.name = record.name));
     if (identity.kind === "observed") this.setLimits(limitsIn(verifier.verdicts(), "recorded"), by);
   }

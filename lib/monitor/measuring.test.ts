@@ -22,7 +22,8 @@ describe("a stats frame", () => {
 
   it("that is blind gives no zeros and no evidence", () => {
     const blind = { read, cpu_stats: { cpu_usage: { total_usage: 0 } }, memory_stats: { usage: 0 }, pids_stats: {} };
-    expect(statsCounters(blind, "docker")).toEqual(counters(Date.parse(read)));
+    const { clockMs, ...figures } = statsCounters(blind, "docker")!;
+    expect([clockMs, ...new Set(Object.values(figures))]).toEqual([Date.parse(read), null]);
     expect(statsEvidence(blind)).toEqual([]);
   });
 
@@ -128,4 +129,14 @@ describe("behaviour", () => {
     expect(seen([{ pids: 50 }], [{ pids: 49 }])).toEqual({});
     expect(seen([{ pids: 50 }], [{ pids: 51 }])).toEqual({ "behaviour/pids": "51" });
   });
+});
+
+it("gives the rates that two readings have, and leaves out those that they lack", () => {
+  const sampler = new Sampler();
+  const first = sampler.take({ kernel: counters(0, { diskWriteBytes: 0, ioStallMs: 0, scratchBytes: 7 }) }, now);
+  expect(first).toMatchObject({ scratchBytes: 7 });
+  expect(first).not.toHaveProperty("diskWriteBytesPerSecond");
+  const second = sampler.take({ kernel: counters(2000, { diskWriteBytes: 4 * MIB, ioStallMs: 500 }) }, now);
+  expect(second).toMatchObject({ diskWriteBytesPerSecond: 2 * MIB, ioPressurePercent: 25 });
+  expect(second).not.toHaveProperty("networkInBytesPerSecond");
 });

@@ -3,26 +3,26 @@ import type { ContainerRecord } from "../engine/container";
 import { EVIDENCE_LOST_MS } from "../kernel/source";
 import type { ContainerIdentity, Policy } from "../policy/policy";
 import { blankExecution } from "../store/blank-execution";
+import type { OutputTrimmer } from "../store/output-trimmer";
 import type { Recorder } from "../store/recorder";
 import type { Recording } from "../store/recording";
-import { within } from "../util/timeout";
+import type { RunEnd } from "./container-news";
 import { finish } from "./ending";
 import type { EngineConnection } from "./engine-connection";
 import { ExecutionWatch } from "./execution-watch";
 import { firstReading } from "./first-reading";
+import { KeptOutput } from "./kept-output";
 import { LiveSandbox, type LiveSandboxOptions } from "./live-sandbox";
 import { observedRequest } from "./observed-request";
 import { OomWatch } from "./oom-watch";
 import { KILLED_EXIT_CODE, outcomeOf, type ExitFacts, type Stop } from "./outcome";
-import { OutputLog } from "./output-log";
 import { endOf, outputSince, startOf, type StartEvent } from "./run-times";
 import type { SandboxRegistry } from "./sandbox-registry";
 import { limitsIn, Verifier, type Asks } from "./verifier";
 
-const LOG_TAIL_MS = 1000;
-
 export interface ObservedDeps {
   recorder: Recorder;
+  outputTrimmer: OutputTrimmer;
   policy: Policy;
   sandboxes: SandboxRegistry;
 }
@@ -45,15 +45,14 @@ export class ObservedExecution {
   private readonly watch: ExecutionWatch;
   /** Set when an admin stopped it here. */
   private stop: Stop | null = null;
-  private logs: AbortController | null = null;
-  private logsEnded: Promise<void> = Promise.resolve();
+  private output: KeptOutput | null = null;
   private correction: NodeJS.Timeout | undefined;
 
   private constructor(
     private readonly connection: EngineConnection,
     private readonly deps: ObservedDeps,
     readonly recording: Recording,
-    private readonly container: { identity: ContainerIdentity; record: ContainerRecord | null },
+    private readonly container: { identity: ContainerIdentity; record: ContainerRecord | null; resumed: boolean },
     options: Omit<LiveSandboxOptions, "stop">,
   ) {
     const stop = async (by: string): Promise<void> => {
@@ -110,7 +109,7 @@ export class ObservedExecution {
       connection,
       deps,
       recording,
-      { identity, record },
+      { identity, record, resumed: Boolean(resumed) },
       {
         identity: {
           id,
@@ -123,6 +122,7 @@ export class ObservedExecution {
           caller: null,
           startedAt,
         },
+        observed: { labels, record },
         runtime: record?.runtime ?? null,
         limits,
         verdicts: recording.execution.verdicts,
@@ -148,14 +148,14 @@ export class ObservedExecution {
   }
 
   /** `at` is when the engine announced the end. */
-  async end(exitCode: number | null, at: Date): Promise<void> {
+  async end(exitCode: number | null, at: Date): Promise<RunEnd> {
     const { sandbox, watch } = this;
     const { containerId, startedAt } = sandbox.identity;
     this.deps.sandboxes.remove(sandbox);
     await sandbox.recount();
     sandbox.close();
     const record = await this.connection.engine.describe(containerId).catch(() => null);
-    await within(LOG_TAIL_MS, this.logsEnded);
+    await this.output?.finish();
     this.close();
 
     const endedAt = endOf(record, startedAt, at);
@@ -163,6 +163,7 @@ export class ObservedExecution {
     if (record?.oomKilled && !watch.oom.everReported) watch.oom.report();
     const seen = watch.exitFacts(Math.max(0, endedAt - Date.parse(startedAt)), endedAt);
     finishObserved(this.recording, new Date(endedAt), { exitCode, stop: this.stop, ...seen });
+    return { record, asked: this.stop !== null || seen.engineSignal !== null };
   }
 
   /** Stops watching, and leaves the execution unfinished. */
@@ -171,36 +172,18 @@ export class ObservedExecution {
     this.deps.sandboxes.remove(this.sandbox);
     this.sandbox.close();
     this.watch[Symbol.dispose]();
-    this.logs?.abort();
+    this.output?.close();
   }
 
   /** Starts or stops storing its output. Null stores none. */
   private followOutput(since: Date, maxOutputBytes: number | null): void {
-    const { record } = this.container;
-    const { request, truncated } = this.recording.execution;
-    if (maxOutputBytes === null) this.logs?.abort();
-    if (maxOutputBytes === null || !record || this.logs || truncated) return;
-    if (request.maxOutputBytes !== maxOutputBytes) this.recording.resolveRequest({ maxOutputBytes });
-    this.logsEnded = this.keepOutput(record, since, maxOutputBytes, (this.logs = new AbortController()));
-  }
-
-  private async keepOutput(
-    record: ContainerRecord,
-    since: Date,
-    maxBytes: number,
-    logs: AbortController,
-  ): Promise<void> {
-    const output = new OutputLog(this.recording, maxBytes, () => {
-      this.recording.noteExit({ truncated: true });
-      logs.abort();
-    });
-    try {
-      await this.connection.engine.followOutput(record, since, (name, bytes) => output.write(name, bytes), logs.signal);
-    } catch {
-      const data = { code: "output-unreadable", message: "Its output could not be read from the engine's log." };
-      if (!logs.signal.aborted) this.recording.addEvent({ type: "notice", data });
-    }
-    output.end();
+    const { record, resumed } = this.container;
+    const { recording, connection, deps } = this;
+    if (maxOutputBytes === null) this.output?.close();
+    if (maxOutputBytes === null || !record || this.output) return;
+    if (recording.execution.request.maxOutputBytes !== maxOutputBytes) recording.resolveRequest({ maxOutputBytes });
+    const keeping = { engine: connection.engine, trimmer: deps.outputTrimmer, recording, record, resumed };
+    this.output = new KeptOutput(keeping, since, maxOutputBytes);
   }
 }
 

@@ -43,7 +43,7 @@ export class SandboxRegistry extends EventEmitter<{ message: [LiveMessage] }> {
     const { id, containerId } = sandbox.identity;
     this.sandboxes.set(id, sandbox);
     this.mapOf(sandbox.connection).set(containerId, sandbox);
-    for (const event of ["verdicts", "renamed"] as const) sandbox.on(event, () => this.touch(id));
+    for (const event of ["verdicts", "renamed", "state"] as const) sandbox.on(event, () => this.touch(id));
     sandbox.on("measured", (_readings, sample) => {
       if (sample) this.samples.push({ id, sample });
       this.flushSoon();

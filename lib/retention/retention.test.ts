@@ -9,7 +9,10 @@ import { DATABASE_FILE } from "../store/database";
 import { newExecution, quiet as log, sampleAt, scratchStore } from "../store/fixtures/scratch-store";
 import { Pruner } from "../store/pruner";
 import { RetentionStore } from "../store/retention-store";
+import { SampleRoller } from "../store/sample-roller";
+import { ServiceStore } from "../store/service-store";
 import { Retention } from "./retention";
+import { RollUps } from "./roll-ups";
 import { RulesInForce } from "./rules-in-force";
 
 const HOUR = 3_600_000;
@@ -29,7 +32,8 @@ async function started(rules: Partial<RetentionRules> = {}) {
   const pruner = new Pruner(store.db);
   const policy = { ...DEFAULT_POLICY, retention: { ...DEFAULT_POLICY.retention, ...rules } };
   const rulesInForce = await RulesInForce.load(new RetentionStore(store.db), pruner, policy);
-  return new Retention({ rulesInForce, pruner, recorder: store.recorder, reserve: store.reserve, log });
+  const rollUps = new RollUps(new ServiceStore(store.db), new SampleRoller(store.db));
+  return new Retention({ rulesInForce, pruner, rollUps, recorder: store.recorder, reserve: store.reserve, log });
 }
 
 /** On a database that has been kept under these rules until now. */

@@ -6,6 +6,7 @@ import type { Pruner, Span } from "../store/pruner";
 import type { Recorder } from "../store/recorder";
 import type { Recording } from "../store/recording";
 import type { Logger } from "../util/logger";
+import type { RollUps } from "./roll-ups";
 import type { RulesInForce } from "./rules-in-force";
 
 const EVERY_MS = 15_000;
@@ -26,6 +27,7 @@ const TRIMMED = {
 export interface RetentionDeps {
   rulesInForce: RulesInForce;
   pruner: Pruner;
+  rollUps: RollUps;
   recorder: Recorder;
   reserve: DiskReserve;
   log: Logger;
@@ -123,6 +125,7 @@ export class Retention {
     const { rules, heldUntil } = rulesInForce.at(now);
     await this.repeat(() => this.remove(false, { after: heldUntil, before: now - rules.maxAgeMs }));
     await this.repeat(() => this.remove(true, { after: heldUntil, before: now - rules.flaggedMaxAgeMs }));
+    await this.deps.rollUps.byAge(now, { maxAgeMs: rules.maxAgeMs, heldUntil }, (step) => this.repeat(step));
     for (const recording of this.running()) {
       // The slack makes this rare and large, rather than a search of its events on every pass.
       const oldest = await pruner.oldestSample(recording.execution.id);
@@ -150,7 +153,7 @@ export class Retention {
       let rows = await this.remove(false, { after: 0, before: horizon });
       rows ||= await this.remove(true, { after: 0, before: Math.min(horizon, flaggedUntil) });
       for (const recording of this.running()) rows += await this.trim(recording, horizon);
-      return rows;
+      return rows + (await this.deps.rollUps.removeBefore(horizon));
     });
     const wasStuck = this.stuck;
     this.stuck = await over(1);
@@ -172,6 +175,7 @@ export class Retention {
     const { pruner } = this.deps;
     const flagged = (await pruner.oldestEnd(true)) ?? Infinity;
     const times = [await pruner.oldestEnd(false), flagged < flaggedUntil ? flagged : null];
+    times.push(await this.deps.rollUps.oldest());
     for (const { execution } of this.running()) times.push(await pruner.oldestSample(execution.id));
     return Math.min(...times.map((time) => time ?? Infinity));
   }

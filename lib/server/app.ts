@@ -7,18 +7,24 @@ import type { Services } from "../api/services";
 import type { ExplicitEngine } from "../docker/discovery";
 import { dockerEndpoints } from "../docker/endpoints";
 import { Metrics } from "../metrics/metrics";
+import { ContainerNews } from "../monitor/container-news";
 import { Fleet } from "../monitor/fleet";
 import { SandboxRegistry } from "../monitor/sandbox-registry";
 import type { Policy } from "../policy/policy";
 import { Prover } from "../proofs/prover";
 import { ExportSigner } from "../reports/signature";
 import { Retention } from "../retention/retention";
+import { RollUps } from "../retention/roll-ups";
 import { RulesInForce } from "../retention/rules-in-force";
 import { Runner } from "../runner/runner";
+import { ServiceHistory } from "../services/service-history";
+import { ServiceTracker } from "../services/service-tracker";
 import { AlertStore } from "../store/alert-store";
 import { ProofStore } from "../store/proof-store";
 import { Pruner } from "../store/pruner";
 import { RetentionStore } from "../store/retention-store";
+import { SampleRoller } from "../store/sample-roller";
+import { ServiceStore } from "../store/service-store";
 import { SignInStore } from "../store/sign-in-store";
 import { openStore } from "../store/store";
 import { TokenStore } from "../store/token-store";
@@ -63,24 +69,37 @@ export async function createApp(options: AppOptions): Promise<App> {
     started.push(access);
     const signIns = await SignIns.load(access, new SignInStore(store.db, store.reserve), instanceId);
     const sandboxes = new SandboxRegistry();
+    const [news, serviceStore] = [new ContainerNews(), new ServiceStore(store.db)];
+    const serviceTracker = new ServiceTracker(news, new ServiceHistory(serviceStore, log), log);
     const fleet = new Fleet(() => dockerEndpoints(engines, { dataDir, log }), {
       recorder: store.recorder,
+      outputTrimmer: store.outputTrimmer,
       coverage: store.coverage,
+      news,
       policy,
       sandboxes,
       instanceId,
       log,
     });
-    started.push(fleet);
-    const watching = { recorder: store.recorder, engines: () => fleet.views(), log };
+    started.push(serviceTracker, fleet);
+    const watching = {
+      recorder: store.recorder,
+      engines: () => fleet.views(),
+      services: () => serviceTracker.latest,
+      log,
+    };
     const recheck = (name: string): Promise<void> => fleet.get(name).recheck();
     const alerts = await Alerts.load({ ...watching, policy, recheck, store: new AlertStore(store.db) });
     const pruner = new Pruner(store.db);
     const rulesInForce = await RulesInForce.load(new RetentionStore(store.db), pruner, policy);
     const keeping = { recorder: store.recorder, reserve: store.reserve, rulesInForce, log };
-    const retention = new Retention({ ...keeping, pruner });
+    const retention = new Retention({
+      ...keeping,
+      pruner,
+      rollUps: new RollUps(serviceStore, new SampleRoller(store.db)),
+    });
     started.push(alerts, retention);
-    const liveFeed = new LiveFeed(fleet, sandboxes, store.recorder);
+    const liveFeed = new LiveFeed(fleet, sandboxes, serviceTracker, store.recorder);
     const databaseBytes = async (): Promise<number> => (await pruner.size()).fileBytes;
     const metrics = new Metrics({
       ...watching,
@@ -105,6 +124,7 @@ export async function createApp(options: AppOptions): Promise<App> {
       store,
       fleet,
       sandboxes,
+      serviceTracker,
       runner,
       prover,
       workspaces,

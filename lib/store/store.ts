@@ -8,12 +8,14 @@ import { ExecutionReader } from "./execution-reader";
 import { fillColumns } from "./fill-columns";
 import { lockFolder } from "./folder-lock";
 import { History } from "./history";
+import { OutputTrimmer } from "./output-trimmer";
 import { Recorder } from "./recorder";
 
 export interface Store {
   /** For building the other classes of lib/store. Nothing outside this folder queries it. */
   db: Database;
   recorder: Recorder;
+  outputTrimmer: OutputTrimmer;
   reserve: DiskReserve;
   executions: ExecutionReader;
   history: History;
@@ -36,6 +38,7 @@ export async function openStore(dataDir: string, log: Logger): Promise<Store> {
   return {
     db,
     recorder,
+    outputTrimmer: new OutputTrimmer(db, recorder),
     reserve,
     executions: new ExecutionReader(db, recorder),
     history: new History(db),

@@ -3,7 +3,8 @@ import type { Sample } from "../contract";
 const FIGURES = ["cpuPercent", "memoryBytes", "pids"] as const;
 const KEPT_A_BUCKET = FIGURES.length + 2;
 
-function telling(bucket: Sample[]): Sample[] {
+/** Of one stretch: its first sample, a gap, and each figure's peak. */
+export function telling(bucket: Sample[]): Sample[] {
   const peaks = FIGURES.map((figure) =>
     bucket.reduce((peak, sample) => ((sample[figure] ?? -1) > (peak[figure] ?? -1) ? sample : peak)),
   );

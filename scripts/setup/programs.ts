@@ -27,6 +27,7 @@ export const PROGRAMS = {
   shellcheck: { packages: ["shellcheck"] },
   busybox: { packages: ["busybox"] },
   "docker-registry": { packages: ["docker-registry"], holdServices: ["docker-registry.service"] },
+  "docker-compose": { packages: ["docker-compose"] },
   // For `npm run test:vm` alone.
   "qemu-system-x86_64": { packages: ["qemu-system-x86"] },
   "qemu-img": { packages: ["qemu-utils"] },
