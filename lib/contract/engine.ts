@@ -52,6 +52,11 @@ export const HOST_CAUSES = [
   "host-not-readable",
 ] as const;
 
+/** Whether the fault is the host's, and so is the same for every container on it. */
+export function isHostCause(cause: { code: string } | null): boolean {
+  return HOST_CAUSES.some((code) => code === cause?.code);
+}
+
 export const controllerSchema = z
   .object({
     name: controllerNameSchema,

@@ -80,6 +80,7 @@ function socketsOn(host: Host, url: string): string {
 
 export function hostEvidence(facts: EngineFacts, host: Host, url: string): RawEvidence[] {
   const found: RawEvidence[] = [
+    { key: "engine/url", source: "engine", path: "address", raw: url },
     { key: "host/swap", source: "kernel", path: "/proc/swaps (total bytes)", raw: String(host.swapBytes ?? "") },
     { key: "host/disks", source: "kernel", path: "/sys/block (disks)", raw: host.disks.join(" ") },
     { key: "host/sockets", source: "kernel", path: "engines' sockets", raw: socketsOn(host, url) },

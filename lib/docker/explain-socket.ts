@@ -69,7 +69,10 @@ export function explainSilentSocket(path: string, machine: Machine): Explanation
     if (machine.has("rootlesskit")) return stopped("Rootless Docker", "systemctl --user start docker");
     return absent("Rootless Docker", fix("Install Docker's rootless extras and run dockerd-rootless-setuptool.sh."));
   }
-  const mend = fix("Start the engine that listens there, or correct the path.");
+  const mend = fix(
+    "Start the engine that listens there, or correct the path. This lists the engines that Docker knows of.",
+    ["docker context ls"],
+  );
   return explanation("not-running", `Nothing listens at ${path}.`, mend);
 }
 

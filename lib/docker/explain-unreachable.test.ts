@@ -47,7 +47,7 @@ describe("a local socket", () => {
 
 describe("a remote engine", () => {
   it("is out of reach when its name does not resolve", () => {
-    expect(explain("tcp://box:2375", "ENOTFOUND")).toEqual(["host-unreachable"]);
+    expect(explain("tcp://box:2375", "ENOTFOUND")).toEqual(["host-unreachable", "ping -c 3 box"]);
   });
 
   it.each([

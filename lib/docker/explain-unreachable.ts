@@ -38,7 +38,9 @@ export function explainUnreachable(endpoint: Endpoint, error: unknown, machine: 
       return explanation("not-running", `Nothing listens at ${url}.`, fix("Start the engine, or correct the port."));
     }
     if (NO_ROUTE.includes(code)) {
-      const mend = fix("Check the host's name, the network and any firewall between here and there.");
+      const mend = fix("Check the host's name, the network and any firewall between here and there.", [
+        `ping -c 3 ${shellQuote(address.host)}`,
+      ]);
       return explanation("host-unreachable", `${address.host} cannot be reached: ${said}.`, mend);
     }
     const tls = explainTls(endpoint, code, said);
@@ -53,7 +55,9 @@ export function explainUnreachable(endpoint: Endpoint, error: unknown, machine: 
     const mend = fix("Allow this client in the proxy or authorisation plugin in front of the engine.");
     return explanation("permission-denied", `${url} refuses this client: ${said}.`, mend);
   }
-  const mend = fix("See whether the engine is stopping or restarting; its log says why.");
+  const mend = fix("See whether the engine is stopping or restarting. On its host, its log says why.", [
+    "sudo journalctl -n 50 _COMM=dockerd _COMM=podman",
+  ]);
   return explanation("connection-failed", `The connection to ${url} failed: ${said}.`, mend);
 }
 
@@ -83,7 +87,7 @@ function explainHung({ url }: Endpoint): Explanation {
   const mend = fix(
     "Wait if its host is overloaded; otherwise check the way there, and restart the engine.",
     systemctl ? [`${systemctl} restart ${unit}`] : [],
-    "A restart stops the engine's containers, unless live-restore is on.",
+    systemctl ? "A restart stops the engine's containers, unless live-restore is on." : null,
   );
   return explanation("not-responding", `The engine at ${url} does not answer in time.`, mend);
 }

@@ -1,4 +1,4 @@
-import type { IoRate, LimitName, LimitValue, Reading } from "../contract";
+import type { IoRate, LimitName, Limits, LimitValue, Reading } from "../contract";
 import type { EvidenceSet } from "./evidence-set";
 
 export type Namespace = "pid" | "ipc" | "net";
@@ -36,9 +36,20 @@ export interface RecordedSettings {
   logService(): string | null;
 }
 
+/** Lines for a shell that act on one container, through its own engine. */
+export interface ContainerCommands {
+  /** Those of these limits that can be set together while it runs. */
+  updatable(names: readonly LimitName[]): LimitName[];
+  update(limits: Partial<Limits>): string;
+  listProcesses: string;
+  showSettings: string;
+}
+
 /** One kind of engine's half of every limit. It is pure, so that `verify` can judge an export with no engine. */
 export interface Binding {
   settings(evidence: EvidenceSet): RecordedSettings;
   /** How a person asks that engine for a value. */
   howToAsk<N extends LimitName>(name: N, value: LimitValue<N>): string;
+  /** Null when the evidence does not name the container. */
+  commands(evidence: EvidenceSet): ContainerCommands | null;
 }

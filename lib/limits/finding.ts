@@ -122,6 +122,7 @@ function notEnforced<N extends LimitName>(found: Case<N>, ask: Ask<N>, cause: Ca
   const lead = `${expected ? "Expected" : "Asked for"} ${formatLimit(name, ask.value)}, but that is not enforced.`;
   const remedies: Record<string, string | false> = {
     "other-process": "Find that process with docker top, and end it. An exec with --user or --privileged starts one.",
+    "engine-refused": `Ask for a value that this engine accepts, or leave limits.${name} out.`,
     "other-disk": "Start the container again with a rate on each disk that it uses.",
     "record-differs": expected && `Start the container with ${BINDING.howToAsk(name, ask.value)}.`,
   };

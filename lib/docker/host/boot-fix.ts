@@ -17,7 +17,7 @@ export interface BootChange {
   addOnPi?: string;
 }
 
-/** Changes the kernel's boot line by the means that this host has. With no known boot loader, it is only words. */
+/** Changes the kernel's boot line by the means that this host has. With no known boot loader, it can only show the line. */
 export function bootFix({ files, facts, readFrom }: HostReading, change: BootChange): Fix {
   const { add, addOnPi = add } = change;
   // The word goes into a sed program.
@@ -46,5 +46,7 @@ export function bootFix({ files, facts, readFrom }: HostReading, change: BootCha
       "sudo update-grub",
     ]);
   }
-  return fix(`${summary}, in the boot loader's settings, then reboot.`, [], REBOOT);
+  return fix(`${summary}, in the boot loader's settings, then reboot. This shows the line as it is.`, [
+    "cat /proc/cmdline",
+  ]);
 }

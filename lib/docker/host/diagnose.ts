@@ -1,7 +1,7 @@
 import { controllerNameSchema, fix, KIB, type Controller, type ControllerName, type Host } from "../../contract";
 import { chainOf } from "./chain";
 import { fault, type Fault } from "./fault";
-import { kernelFault, swapFault, unmountedForDaemon } from "./kernel-faults";
+import { kernelFault, showOption, swapFault, unmountedForDaemon } from "./kernel-faults";
 import { words, type CgroupController, type HostFiles, type HostReading } from "./reading";
 import { delegatedControllers, delegationFault, driverFault } from "./rootless-faults";
 import { delegateFix, restartFix, STOPS_CONTAINERS } from "./systemd-fixes";
@@ -76,17 +76,25 @@ function reportedFault(reading: HostReading, name: CgroupController): Fault | nu
 function seccompFault({ facts }: HostReading): Fault | null {
   if (facts.seccomp === "filtered") return null;
   if (facts.seccomp === "unsupported") {
-    const mend = fix("Use a kernel built with CONFIG_SECCOMP_FILTER=y, and an engine built with seccomp.");
+    const mend = fix("Use a kernel built with CONFIG_SECCOMP_FILTER=y, and an engine built with seccomp.", [
+      showOption("CONFIG_SECCOMP_FILTER"),
+    ]);
     return fault("seccomp-unsupported", "This engine cannot filter system calls.", mend);
   }
   // Docker Desktop can have this default with no such key in its settings, so there is nothing to remove.
   const step = facts.operatingSystem.includes("Docker Desktop")
-    ? 'In Settings, Docker DockerApi, set "seccomp-profile": "builtin"'
+    ? 'In Settings, Docker Engine, set "seccomp-profile": "builtin"'
     : facts.product === "podman"
       ? "Remove seccomp_profile from containers.conf"
       : 'Remove "seccomp-profile" from daemon.json or from the flags of dockerd';
   const message = "The engine's default is seccomp=unconfined: a container that does not ask for a filter gets none.";
-  return fault("seccomp-off-by-default", message, fix(`${step}, and restart the engine.`, [], STOPS_CONTAINERS));
+  return fault(
+    "seccomp-off-by-default",
+    message,
+    fix(`${step}, and restart the engine. This shows the setting in force.`, [
+      `${facts.product} info | grep -i -A 1 seccomp`,
+    ]),
+  );
 }
 
 /** Null where the engine says nothing: it believes in the controller, or has no cgroups to check. */

@@ -33,20 +33,35 @@ export function kernelFault(reading: HostReading, name: CgroupController): Fault
   }
   if (facts.cgroupVersion === 1 && row) return unmounted(reading, name);
   if (row?.onV1) {
-    const mend = fix(`Unmount the ${v1Name(name)} hierarchy, or boot with cgroup_no_v1=all.`);
+    const mend = fix(`Unmount the ${v1Name(name)} hierarchy, which this lists, or boot with cgroup_no_v1=all.`, [
+      "findmnt -t cgroup",
+    ]);
     return fault("held-by-cgroup-v1", `A cgroup v1 mount holds the ${name} controller, so v2 cannot have it.`, mend);
   }
   // The real root cgroup has no cgroup.type.
   if (`${CGROUP_ROOT}/cgroup.type` in files) {
     const message = `The engine runs inside a container, which was not given the ${name} controller.`;
-    return fault("withheld-by-outer-host", message, fix("Delegate it to that container on the outer host."));
+    return fault(
+      "withheld-by-outer-host",
+      message,
+      fix("Delegate it to that container on the outer host. Inside it, this lists the controllers that it has.", [
+        `cat ${CGROUP_ROOT}/cgroup.controllers`,
+      ]),
+    );
   }
   return absent(name, `This kernel was built without the ${name} controller`);
 }
 
+export const showOption = (option: string): string => `zgrep -hs ${option} /proc/config.gz "/boot/config-$(uname -r)"`;
+const forEachDaemon = (command: string): string =>
+  `for pid in $(pgrep -x dockerd); do ps -o pid=,args= "$pid"; ${command}; done`;
+
 function absent(name: CgroupController, message: string): Fault {
   const option = KERNEL_OPTIONS[name];
-  const mend = fix(`Use a kernel built with ${option}=y, or another host. No setting can add it.`);
+  const mend = fix(
+    `Use a kernel built with ${option}=y, or another host. No setting can add it. This shows what a kernel has.`,
+    [showOption(option)],
+  );
   return fault("absent-from-kernel", `${message} (${option}).`, mend);
 }
 
@@ -69,9 +84,8 @@ export function unmountedForDaemon(reading: HostReading, name: CgroupController)
     "not-mounted-for-daemon",
     `The kernel has the ${name} controller, but it is not mounted where this daemon can see it.`,
     fix(
-      `Start the daemon where ${folder} is mounted: outside any container or mount namespace that hides it.`,
-      [],
-      STOPS_CONTAINERS,
+      `Start the daemon where ${folder} is mounted: outside any container or mount namespace that hides it. This shows the cgroups that each daemon sees.`,
+      [forEachDaemon(`sudo awk '/ - cgroup /{print $5}' "/proc/$pid/mountinfo"`)],
     ),
   );
 }
@@ -82,7 +96,10 @@ export function swapFault(reading: HostReading): Fault | null {
   const lacking = lacksFeature(files, facts.cgroupVersion, uid, "swap");
   if (!lacking && account?.supports.swap !== false) return null;
   if (!lacking && readFrom !== "engine") {
-    const mend = fix("Run the daemon in a cgroup of its own that has the memory controller, as a systemd service is.");
+    const mend = fix(
+      "Run the daemon in a cgroup of its own that has the memory controller, as a systemd service is. This shows where each daemon runs.",
+      [forEachDaemon('cat "/proc/$pid/cgroup"')],
+    );
     return fault("engine-reports-missing", "The kernel counts swap, but the daemon did not find that out.", mend);
   }
   const off = files["/proc/cmdline"]?.match(/\bswapaccount=0\b/)?.[0];
@@ -90,7 +107,9 @@ export function swapFault(reading: HostReading): Fault | null {
   const switchable = facts.kernelVersion.localeCompare("6.1", "en", { numeric: true }) < 0;
   const mend = switchable
     ? bootFix(reading, { remove: off, add: "swapaccount=1" })
-    : fix("Keep the host without swap, or use a kernel built with CONFIG_SWAP=y.");
+    : fix("Keep the host without swap, or use a kernel built with CONFIG_SWAP=y. This shows what a kernel has.", [
+        showOption("CONFIG_SWAP"),
+      ]);
   const message = "The kernel does not count swap by cgroup, so a memory limit does not bound a container's swap.";
   return fault("no-swap-accounting", message, mend);
 }

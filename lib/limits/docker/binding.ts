@@ -3,6 +3,7 @@ import type { Binding, RecordedSettings } from "../binding";
 import { plainCapability } from "../each/capabilities";
 import { SHM, sizeIn } from "../each/tmpfs";
 import type { EvidenceSet } from "../evidence-set";
+import { containerCommands } from "./commands";
 import * as isolation from "./isolation";
 import { field, FILE_DRIVERS, IO_SETTINGS, type DockerLimit, type LogConfig } from "./record";
 import * as resources from "./resources";
@@ -10,7 +11,7 @@ import * as resources from "./resources";
 export const DOCKER_LIMITS: { [N in LimitName]: DockerLimit<N> } = { ...resources, ...isolation };
 
 /** The fields of a container's record that are kept as evidence. */
-export const RECORD_FIELDS = [...new Set(LIMIT_NAMES.flatMap((name) => DOCKER_LIMITS[name].fields))];
+export const RECORD_FIELDS = ["Name", ...new Set(LIMIT_NAMES.flatMap((name) => DOCKER_LIMITS[name].fields))];
 
 /** The limits that an engine's error or warning is about. */
 export function limitsRefusedBy(message: string): LimitName[] {
@@ -70,4 +71,8 @@ function settings(evidence: EvidenceSet): RecordedSettings {
   };
 }
 
-export const dockerBinding: Binding = { settings, howToAsk: (name, value) => DOCKER_LIMITS[name].flag(value) };
+export const dockerBinding: Binding = {
+  settings,
+  howToAsk: (name, value) => DOCKER_LIMITS[name].flag(value),
+  commands: containerCommands,
+};

@@ -31,6 +31,8 @@ export interface DockerLimit<N extends LimitName> {
   setByEngine?: (evidence: EvidenceSet) => boolean;
 }
 
+export const DEFAULT_PERIOD_US = 100_000;
+
 export const IO_SETTINGS: Record<IoRate, { flag: string; setting: string }> = {
   readBps: { flag: "read-bps", setting: "BlkioDeviceReadBps" },
   writeBps: { flag: "write-bps", setting: "BlkioDeviceWriteBps" },

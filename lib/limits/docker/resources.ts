@@ -5,6 +5,7 @@ import { SANDBOX_UID } from "../each/user";
 import { UNKNOWN, UNLIMITED, value } from "../readings";
 import {
   amountIn,
+  DEFAULT_PERIOD_US,
   field,
   FILE_DRIVERS,
   IO_SETTINGS,
@@ -14,8 +15,6 @@ import {
   type SettingsContext,
 } from "./record";
 import { sizeFlag } from "./size-flag";
-
-const DEFAULT_PERIOD_US = 100_000;
 
 export const cpu: DockerLimit<"cpu"> = {
   flag: (cores) => `--cpus ${cores}`,
