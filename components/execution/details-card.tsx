@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { Card } from "@/components/controls/card";
 import { Facts } from "@/components/controls/facts";
 import { formatInstant } from "@/components/format/time";
+import { historyHref } from "@/components/history/search-params";
 import { engineFacts } from "@/components/host/engine-facts";
 import { formatBytes, formatDuration, type ExecutionSummary } from "@/lib/contract";
 
@@ -16,9 +17,9 @@ function Labels({ labels }: { labels: string[] }): ReactNode {
   return labels.map((label) => (
     <Link
       key={label}
-      href={`/history?label=${encodeURIComponent(label)}`}
+      href={historyHref({ label })}
       prefetch={false}
-      className="link block w-fit text-xs/6"
+      className="link tap flex w-fit items-center text-xs/6"
     >
       {label}
     </Link>

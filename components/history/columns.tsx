@@ -1,77 +1,132 @@
-import clsx from "clsx";
 import Link from "next/link";
-import { memo, type ReactNode } from "react";
-import { Table } from "@/components/controls/table";
+import type { ReactNode } from "react";
 import { executionHref, executionName } from "@/components/format/execution-name";
-import { splitSummary } from "@/lib/present/summary";
 import { formatInstant, formatTime, timeZoneName } from "@/components/format/time";
+import type { Column } from "@/components/table/column";
 import { flagHeadline } from "@/components/verdicts/flag-headline";
 import { OutcomeBadge } from "@/components/verdicts/outcome-badge";
 import { ASSURANCES, AssuranceBadge } from "@/components/verdicts/status-badge";
-import { everFailed, type ExecutionSummary } from "@/lib/contract";
+import { everFailed, type ExecutionSummary, type Verdict } from "@/lib/contract";
+import { splitSummary } from "@/lib/present/summary";
+import { FilterButton } from "./filter-button";
 
-const Row = memo(function Row({ execution }: { execution: ExecutionSummary }): ReactNode {
-  const { id, createdAt, summary, assurance, request, caller, engine, verdicts } = execution;
-  const failed = ASSURANCES[assurance].tone === "bad" ? verdicts.filter(everFailed) : [];
-  const observed = execution.kind === "observed";
-  const labels = Object.entries(request.labels).map((pair) => pair.join("="));
-  const about = observed ? [request.image] : [executionName(execution), request.image, ...labels];
-  const time = (
-    <time dateTime={createdAt} title={formatInstant(createdAt)}>
-      {formatTime(createdAt)}
+/** An image can bring dozens. The execution's page has them all. */
+const MOST_LABELS = 4;
+
+export function failuresOn({ assurance, verdicts }: ExecutionSummary): Verdict[] {
+  return ASSURANCES[assurance].tone === "bad" ? verdicts.filter(everFailed) : [];
+}
+
+function Time({ at }: { at: string }): ReactNode {
+  return (
+    <time dateTime={at} title={formatInstant(at)} className="text-muted tabular-nums">
+      {formatTime(at)}
     </time>
   );
-  return (
-    <tr className={clsx("relative", failed.length > 0 ? "bg-bad-soft" : "hover:bg-page")}>
-      <td className="whitespace-nowrap text-muted tabular-nums max-md:hidden">{time}</td>
-      <th scope="row" className="w-full max-w-0 max-md:pr-0 max-md:pl-4">
-        <Link
-          href={executionHref(id)}
-          prefetch={false}
-          className="line-clamp-3 wrap-anywhere lg:line-clamp-1 -outline-offset-2 after:absolute after:inset-0"
-        >
-          {observed && `${executionName(execution)}: `}
-          {splitSummary(summary).headline}
-        </Link>
-        <p className="line-clamp-3 text-xs font-normal wrap-anywhere text-muted lg:line-clamp-1">
-          <span className="md:hidden">{time} · </span>
-          {failed.length > 0 && <span className="font-medium text-bad">{flagHeadline(failed)}</span>}
-          <span className={clsx(failed.length > 0 && "max-md:hidden")}>
-            {failed.length > 0 && " · "}
-            {about.join(" · ")}
-          </span>
-        </p>
-      </th>
-      <td className="max-lg:pr-4">
-        <AssuranceBadge inList execution={execution} />
-      </td>
-      <td className="max-lg:hidden">
-        <OutcomeBadge inList execution={execution} />
-      </td>
-      <td className="max-w-40 min-w-24 truncate text-muted max-lg:hidden">{caller ?? <i>observed</i>}</td>
-      <td className="max-w-40 min-w-24 truncate text-muted max-lg:hidden">{engine}</td>
-    </tr>
-  );
-});
+}
 
-export function HistoryTable({ executions }: { executions: readonly ExecutionSummary[] }): ReactNode {
+function Headline({ execution }: { execution: ExecutionSummary }): ReactNode {
+  const { id, kind, summary, createdAt } = execution;
+  const failed = failuresOn(execution);
   return (
-    <Table label="Executions">
-      <thead>
-        <tr>
-          <th className="max-md:hidden">Time ({timeZoneName()})</th>
-          <th className="max-md:pl-4">What happened</th>
-          <th>Limits</th>
-          <th className="max-lg:hidden">Outcome</th>
-          <th className="max-lg:hidden">Caller</th>
-          <th className="max-lg:hidden">Engine</th>
-        </tr>
-      </thead>
-      <tbody>
-        {executions.map((execution) => (
-          <Row key={execution.id} execution={execution} />
-        ))}
-      </tbody>
-    </Table>
+    <>
+      <Link
+        href={executionHref(id)}
+        prefetch={false}
+        className="line-clamp-3 font-medium wrap-anywhere outline-none after:absolute after:inset-0 after:-outline-offset-2 after:outline-accent focus-visible:after:outline-2 lg:line-clamp-1"
+      >
+        {kind === "observed" && `${executionName(execution)}: `}
+        {splitSummary(summary).headline}
+      </Link>
+      {failed.length > 0 && <p className="text-xs font-medium text-bad">{flagHeadline(failed)}</p>}
+      <p className="text-xs md:hidden">
+        <Time at={createdAt} />
+      </p>
+    </>
   );
 }
+
+/** What ran, each part of it a filter. */
+export function about(execution: ExecutionSummary): ReactNode {
+  const { kind, containerName, request } = execution;
+  const labels = Object.entries(request.labels).map((pair) => pair.join("="));
+  return (
+    <div className="-mt-2 flex flex-wrap items-center gap-x-3 text-xs/6 text-muted max-sm:-mb-2.5 md:pl-44 lg:pl-46">
+      {kind === "observed" && containerName ? (
+        <FilterButton filter={{ containerName }}>{containerName}</FilterButton>
+      ) : (
+        <span className="max-w-72 truncate">{executionName(execution)}</span>
+      )}
+      <FilterButton filter={{ image: request.image }}>{request.image}</FilterButton>
+      {labels.slice(0, MOST_LABELS).map((label) => (
+        <FilterButton key={label} filter={{ label }} className="text-accent">
+          {label}
+        </FilterButton>
+      ))}
+      {labels.length > MOST_LABELS && <span>and {labels.length - MOST_LABELS} more</span>}
+    </div>
+  );
+}
+
+export const COLUMNS: Column<ExecutionSummary>[] = [
+  {
+    id: "time",
+    header: `Time (${timeZoneName()})`,
+    width: "10rem",
+    hideBelow: "md",
+    cell: ({ createdAt }) => <Time at={createdAt} />,
+  },
+  {
+    id: "what",
+    header: "What happened",
+    width: "minmax(0,1fr)",
+    cell: (execution) => <Headline execution={execution} />,
+  },
+  {
+    id: "limits",
+    header: "Limits",
+    width: "8.5rem",
+    cell: (execution) => (
+      <FilterButton filter={{ assurance: execution.assurance }} className="flex max-w-none items-center">
+        <AssuranceBadge inList execution={execution} />
+      </FilterButton>
+    ),
+  },
+  {
+    id: "outcome",
+    header: "Outcome",
+    width: "11rem",
+    hideBelow: "lg",
+    cell: (execution) => {
+      const { state, outcome, exitCode } = execution;
+      const filter = outcome ? { outcome, exitCode: outcome === "exited" ? exitCode : null } : { state };
+      return (
+        <FilterButton filter={filter} className="flex">
+          <OutcomeBadge inList execution={execution} />
+        </FilterButton>
+      );
+    },
+  },
+  {
+    id: "caller",
+    header: "Caller",
+    width: "minmax(0,0.25fr)",
+    hideBelow: "lg",
+    cell: ({ caller, kind }) => (
+      <FilterButton filter={caller ? { caller } : { kind }} className="text-muted">
+        {caller ?? <i>observed</i>}
+      </FilterButton>
+    ),
+  },
+  {
+    id: "engine",
+    header: "Engine",
+    width: "minmax(0,0.25fr)",
+    hideBelow: "lg",
+    cell: ({ engine }) => (
+      <FilterButton filter={{ engine }} className="text-muted">
+        {engine}
+      </FilterButton>
+    ),
+  },
+];

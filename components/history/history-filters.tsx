@@ -3,53 +3,59 @@ import { Disclosure } from "@/components/controls/disclosure";
 import { Field, Select } from "@/components/controls/field";
 import { LazyInput } from "@/components/controls/lazy-input";
 import { useEngines } from "@/components/data/live";
-import { setUrlParams } from "@/components/data/url-params";
-import { timeZoneName } from "@/components/format/time";
 import { OUTCOMES } from "@/components/verdicts/outcome-badge";
 import { ASSURANCES, STATUSES } from "@/components/verdicts/status-badge";
-import { LIMITS, mapLimits, type HistoryFilter } from "@/lib/contract";
+import { LIMITS, mapLimits } from "@/lib/contract";
+import { ActiveFilters } from "./active-filters";
+import type { HistoryParams, ParamName, ParamSetters } from "./search-params";
+import { TimeFilter } from "./time-filter";
 
-type Name = keyof HistoryFilter;
+type Options = Record<string, string>;
 
-const LESS_USED: Name[] = [
-  "verdict",
-  "verdictLimit",
-  "engine",
-  "kind",
-  "state",
-  "caller",
-  "label",
-  "image",
-  "containerName",
-  "exitCode",
-];
-
-function labelsOf(looks: Record<string, { label: string }>): Record<string, string> {
+function labelsOf(looks: Record<string, { label: string }>): Options {
   return Object.fromEntries(Object.entries(looks).map(([value, { label }]) => [value, label]));
 }
 
-/** An instant as a datetime-local input holds it: the wall clock of the browser's zone. */
-function wallClock(instant: string | undefined): string {
-  const date = new Date(instant ?? NaN);
-  if (Number.isNaN(date.getTime())) return "";
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+/** A choice finds every row that wears its word, so one may stand for several values, with commas between. */
+const LIMITS_OPTIONS = { "flagged,waived": "Flagged", ...labelsOf(ASSURANCES), flagged: "Flagged, not waived" };
+const OUTCOME_OPTIONS = { "killed,oom-killed": "Killed", ...labelsOf(OUTCOMES), killed: "Killed on request" };
+
+/** Under "More filters". Each has its choices, or else the hint in an empty text field. */
+function moreFilters(engines: Options): [name: ParamName, label: string, offer: Options | string][] {
+  return [
+    ["containerName", "Container", "Its name"],
+    ["image", "Image", "name:tag"],
+    ["exitCode", "Exit code", "0 to 255, or nonzero"],
+    ["caller", "Caller", "A token's name"],
+    ["verdict", "Verdict", labelsOf(STATUSES)],
+    ["verdictLimit", "On limit", mapLimits((name) => LIMITS[name].title)],
+    ["engine", "Engine", engines],
+    ["kind", "Kind", { managed: "Run by limitproof", observed: "Observed" }],
+    ["state", "State", { queued: "Queued", running: "Running", finished: "Finished" }],
+  ];
 }
 
-export function HistoryFilters({ filter }: { filter: HistoryFilter }): ReactNode {
-  const engines = useEngines() ?? [];
-  const labels = [filter.label ?? []].flat();
-  const choice = (name: Name, label: string, options: Record<string, string>): ReactNode => {
-    const value = String(filter[name] ?? "");
+export function HistoryFilters({
+  params,
+  replace,
+}: Pick<ParamSetters, "replace"> & { params: HistoryParams }): ReactNode {
+  const more = moreFilters(Object.fromEntries((useEngines() ?? []).map(({ name }) => [name, name])));
+  const choice = (name: ParamName, label: string, options: Options): ReactNode => {
+    const value = params[name].join();
+    const all = { "": "Any", ...options };
     return (
-      <Field label={label}>
+      <Field key={name} label={label}>
         <Select
           value={value}
-          disabled={name === "verdictLimit" && !filter.verdict}
+          disabled={name === "verdictLimit" && params.verdict.length === 0}
           onChange={({ target }) =>
-            setUrlParams({ [name]: target.value, ...(name === "verdict" && !target.value && { verdictLimit: null }) })
+            replace({
+              [name]: name === "engine" ? target.value : target.value.split(","),
+              ...(name === "verdict" && !target.value && { verdictLimit: null }),
+            })
           }
         >
-          {Object.entries({ "": "Any", ...(value && { [value]: value }), ...options }).map(([option, caption]) => (
+          {Object.entries(value in all ? all : { ...all, [value]: value }).map(([option, caption]) => (
             <option key={option} value={option}>
               {caption}
             </option>
@@ -58,65 +64,46 @@ export function HistoryFilters({ filter }: { filter: HistoryFilter }): ReactNode
       </Field>
     );
   };
-  const text = (name: Name, label: string, placeholder: string, className?: string): ReactNode => (
-    <Field label={label} className={className}>
+  const text = (name: ParamName, label: string, placeholder: string, className?: string): ReactNode => (
+    <Field key={name} label={label} className={className}>
       <LazyInput
-        value={String(filter[name] ?? "")}
+        value={params[name][0] ?? ""}
         placeholder={placeholder}
-        onCommit={(value) => setUrlParams({ [name]: value })}
-      />
-    </Field>
-  );
-  const time = (name: "from" | "to", label: string): ReactNode => (
-    <Field label={`${label} (${timeZoneName()})`} className="max-sm:col-span-2">
-      <LazyInput
-        type="datetime-local"
-        className={filter[name] ? undefined : "not-focus:text-muted"}
-        max="9999-12-31T23:59"
-        value={wallClock(filter[name])}
-        onCommit={(value) => setUrlParams({ [name]: value && new Date(value).toISOString() })}
+        onCommit={(value) => replace({ [name]: value })}
       />
     </Field>
   );
   return (
     <search className="space-y-3 rounded-xl border bg-card p-4">
-      <div className="grid grid-cols-2 gap-3 lg:grid-cols-[1.6fr_1fr_1fr_1.15fr_1.15fr]">
-        {text("q", "Search the code", "Any text in the code or command", "max-lg:col-span-2")}
-        {choice("assurance", "Limits", labelsOf(ASSURANCES))}
-        {choice("outcome", "Outcome", labelsOf(OUTCOMES))}
-        {time("from", "From")}
-        {time("to", "To")}
+      <div className="grid grid-cols-2 gap-3 xl:grid-cols-[1.5fr_1fr_1fr_1.7fr_1.7fr]">
+        {text("q", "Search", "Text in the code or output", "max-xl:col-span-2")}
+        {choice("assurance", "Limits", LIMITS_OPTIONS)}
+        {choice("outcome", "Outcome", OUTCOME_OPTIONS)}
+        <TimeFilter label="From" instant={params.from[0]} onChange={(from) => replace({ from })} />
+        <TimeFilter label="To" instant={params.to[0]} onChange={(to) => replace({ to })} />
       </div>
-      <Disclosure
-        summary="More filters"
-        open={LESS_USED.some((name) => filter[name])}
-        className="text-xs [&>div]:text-sm"
-      >
+      <Disclosure summary="More filters" className="text-xs [&>div]:text-sm">
         <div className="grid grid-cols-2 gap-3 lg:grid-cols-4">
-          {choice("verdict", "Verdict", labelsOf(STATUSES))}
-          {choice(
-            "verdictLimit",
-            "On limit",
-            mapLimits((name) => LIMITS[name].title),
+          {choice("searchIn", "Search in", { "": "Code and output", code: "Code", output: "Output" })}
+          {more.map(([name, label, offer]) =>
+            typeof offer === "string" ? text(name, label, offer) : choice(name, label, offer),
           )}
-          {choice("engine", "Engine", Object.fromEntries(engines.map(({ name }) => [name, name])))}
-          {choice("kind", "Kind", { managed: "Run by limitproof", observed: "Observed" })}
-          {choice("state", "State", { queued: "Queued", running: "Running", finished: "Finished" })}
-          {text("caller", "Caller", "A token's name")}
-          {text("image", "Image", "name:tag")}
-          {text("containerName", "Container", "Its name")}
-          {text("exitCode", "Exit code", "0 to 255")}
-          {[...labels, ""].map((label, index) => (
+          {[...params.label, ""].map((label, index) => (
             <Field key={index} label={index === 0 ? "Label" : "And label"}>
               <LazyInput
                 value={label}
                 placeholder="name or name=value"
-                onCommit={(value) => setUrlParams({ label: labels.toSpliced(index, 1, value) })}
+                onCommit={(value) => replace({ label: params.label.toSpliced(index, 1, value) })}
               />
             </Field>
           ))}
         </div>
       </Disclosure>
+      <ActiveFilters
+        params={params}
+        replace={replace}
+        named={[["label", "Label"], ["id", "Execution"], ["searchIn", "Search in"], ...more]}
+      />
     </search>
   );
 }

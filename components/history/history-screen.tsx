@@ -1,46 +1,89 @@
 "use client";
 
-import { Download, History, Play, SearchX, X } from "lucide-react";
-import { useSearchParams } from "next/navigation";
-import type { ReactNode } from "react";
+import clsx from "clsx";
+import { Download, History, Play, SearchX } from "lucide-react";
+import { useId, type ReactNode } from "react";
 import { Button, ButtonLink } from "@/components/controls/button";
 import { Card } from "@/components/controls/card";
 import { EmptyState } from "@/components/controls/empty-state";
+import { LazyInput } from "@/components/controls/lazy-input";
 import { Loading } from "@/components/controls/loading";
 import { ErrorNotice } from "@/components/controls/notice";
 import { PageHeader } from "@/components/controls/page-header";
 import { api } from "@/components/data/api";
 import { useCan } from "@/components/data/session";
-import { setUrlParams } from "@/components/data/url-params";
+import { DataTable } from "@/components/table/data-table";
 import type { ExportFormat } from "@/lib/client";
-import { historyFilterSchema, type HistoryFilter } from "@/lib/contract";
+import type { ExecutionSummary } from "@/lib/contract";
+import { about, COLUMNS, failuresOn } from "./columns";
+import { NarrowContext } from "./filter-button";
+import { GroupsCard } from "./groups-card";
 import { HistoryFilters } from "./history-filters";
-import { HistoryTable } from "./history-table";
+import { filterOf, useHistoryParams } from "./search-params";
 import { Totals } from "./totals";
 import { useHistory } from "./use-history";
 
-const FILTER_NAMES = Object.keys(historyFilterSchema.shape);
 const EXPORTS: [ExportFormat, string][] = [
   ["html", "Report"],
   ["csv", "CSV"],
   ["jsonl", "JSON Lines"],
 ];
 
-function clearFilters(): void {
-  setUrlParams(Object.fromEntries(FILTER_NAMES.map((name) => [name, null])));
+function NoRows({ filtered }: { filtered: boolean }): ReactNode {
+  const run = useCan("run") && (
+    <ButtonLink href="/run" variant="primary" icon={Play}>
+      Run code
+    </ButtonLink>
+  );
+  return filtered ? (
+    <EmptyState icon={SearchX} title="No execution matches">
+      Widen the time, or clear a filter.
+    </EmptyState>
+  ) : (
+    <EmptyState icon={History} title="Nothing has run yet" action={run}>
+      Every run, and every container that limitproof sees, is kept here with its evidence.
+    </EmptyState>
+  );
+}
+
+function GroupBy({
+  rows,
+  ...input
+}: {
+  rows: ExecutionSummary[];
+  value: string;
+  onCommit: (name: string) => void;
+}): ReactNode {
+  const list = useId();
+  const names = new Set(rows.flatMap(({ request }) => Object.keys(request.labels)));
+  return (
+    <div className="w-full sm:w-44">
+      <LazyInput {...input} aria-label="Group by label" placeholder="Group by label" list={list} />
+      <datalist id={list}>
+        {[...names].map((name) => (
+          <option key={name} value={name} />
+        ))}
+      </datalist>
+    </div>
+  );
+}
+
+/** What stands from the filter before is greyed until the answer comes. */
+function Answer({ stale, children }: { stale: boolean; children: ReactNode }): ReactNode {
+  return (
+    <div aria-busy={stale} className={clsx("flex flex-col gap-4 transition-opacity", stale && "opacity-40 delay-150")}>
+      {children}
+    </div>
+  );
 }
 
 export function HistoryScreen(): ReactNode {
-  // Unchecked: a bad value must be an error from the server, never a filter that is quietly dropped.
-  const entries = [...useSearchParams()].filter(([name, value]) => value && FILTER_NAMES.includes(name));
-  const filter: HistoryFilter = Object.fromEntries(
-    entries.map(([name]) => {
-      const values = entries.filter(([other]) => other === name).map(([, value]) => value);
-      return [name, values.length === 1 ? values[0] : values];
-    }),
-  );
-  const { list, totals } = useHistory(filter);
-  const canRun = useCan("run");
+  const [params, { replace, narrow }] = useHistoryParams();
+  const filter = filterOf(params);
+  const groupBy = params.groupBy[0]?.trim() || undefined;
+  const { list, totals, showOlder } = useHistory(filter, groupBy);
+  const rows = list.data?.items;
+  const loading = list.isPlaceholderData || totals.isPlaceholderData;
   const exports = EXPORTS.map(([format, name]) => (
     <ButtonLink
       key={format}
@@ -53,51 +96,46 @@ export function HistoryScreen(): ReactNode {
     </ButtonLink>
   ));
   return (
-    <>
-      <PageHeader title="History" actions={!!list.data?.length && exports}>
-        What ran, and whether its limits held.
+    <NarrowContext value={narrow}>
+      <PageHeader title="History" actions={!!rows?.length && exports}>
+        <span role="status">{loading ? "Loading…" : "What ran, and whether its limits held."}</span>
       </PageHeader>
-      <HistoryFilters filter={filter} />
-      <ErrorNotice title="History could not be read" error={list.error ?? totals.error} />
-      <div className="flex min-h-7 items-baseline gap-4 px-1">
-        {totals.data && <Totals totals={totals.data} />}
-        {entries.length > 0 && (
-          <Button small variant="ghost" icon={X} onClick={clearFilters} className="ml-auto self-start">
-            Clear filters
-          </Button>
-        )}
-      </div>
+      <HistoryFilters params={params} replace={replace} />
+      <ErrorNotice title="History could not be read" error={list.error ?? totals.error ?? showOlder.error} />
+      <Answer stale={totals.isPlaceholderData}>
+        <div className="flex min-h-11 flex-wrap items-start justify-end gap-x-6 gap-y-2 px-1">
+          {totals.data && <Totals totals={totals.data} />}
+          <GroupBy rows={rows ?? []} value={params.groupBy[0] ?? ""} onCommit={(name) => replace({ groupBy: name })} />
+        </div>
+        {groupBy && totals.data && <GroupsCard name={groupBy} totals={totals.data} />}
+      </Answer>
       {list.isPending && <Loading />}
-      {list.data && (
-        <Card>
-          {list.data.length > 0 ? (
-            <HistoryTable executions={list.data} />
-          ) : entries.length > 0 ? (
-            <EmptyState icon={SearchX} title="No execution matches">
-              Widen the time, or clear a filter.
-            </EmptyState>
-          ) : (
-            <EmptyState
-              icon={History}
-              title="Nothing has run yet"
-              action={
-                canRun && (
-                  <ButtonLink href="/run" variant="primary" icon={Play}>
-                    Run code
-                  </ButtonLink>
-                )
-              }
-            >
-              Every run, and every container that limitproof sees, is kept here with its evidence.
-            </EmptyState>
-          )}
-        </Card>
+      {rows && (
+        <Answer stale={list.isPlaceholderData}>
+          <Card>
+            {rows.length === 0 ? (
+              <NoRows filtered={Object.keys(filter).length > 0} />
+            ) : (
+              <DataTable
+                label="Executions"
+                columns={COLUMNS}
+                detail={about}
+                rows={rows}
+                rowId={({ id }) => id}
+                rowClass={(execution) => failuresOn(execution).length > 0 && "bg-bad-soft"}
+                rowPx={69}
+                view={JSON.stringify([filter, list.isPlaceholderData, showOlder.pending])}
+                holdBack
+              />
+            )}
+          </Card>
+        </Answer>
       )}
-      {list.hasNextPage && (
-        <Button className="self-center" busy={list.isFetchingNextPage} onClick={() => void list.fetchNextPage()}>
+      {list.data?.nextCursor && (
+        <Button className="self-center" busy={showOlder.pending} onClick={() => showOlder.run(filter)}>
           Show older
         </Button>
       )}
-    </>
+    </NarrowContext>
   );
 }

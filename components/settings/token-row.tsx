@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { Badge } from "@/components/controls/badge";
 import { Button } from "@/components/controls/button";
 import { formatTime } from "@/components/format/time";
+import { historyHref } from "@/components/history/search-params";
 import type { Token } from "@/lib/contract";
 
 interface TokenRowProps {
@@ -28,7 +29,7 @@ export function TokenRow({ token, onRotate, onRevoke }: TokenRowProps): ReactNod
           {scope !== "read" && lastUsedAt && (
             <>
               {" · "}
-              <Link href={`/history?caller=${name}`} className="link underline">
+              <Link href={historyHref({ caller: name })} className="link underline">
                 history<span className="sr-only"> of {name}</span>
               </Link>
             </>

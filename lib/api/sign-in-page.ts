@@ -12,6 +12,7 @@ button{margin-top:1rem;border:0;font-weight:500;cursor:pointer;color:light-dark(
 
 const PROBLEMS = {
   invalid: "That token is not valid. It may have been revoked.",
+  ended: "You were signed out. Your token was revoked or given a new secret, or the sign-in was 30 days old.",
   metrics: "That token can read metrics alone. Use one with the read scope, or a wider one.",
 };
 

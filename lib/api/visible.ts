@@ -1,10 +1,11 @@
-import { canSee, LimitproofError, type Caller, type ExecutionSummary } from "../contract";
+import { canSee, LimitproofError, visibleOwner, type Caller, type ExecutionSummary } from "../contract";
 import type { Store } from "../store/store";
 
 /** Another caller's execution reads as absent, so that its id gives nothing away. */
 export function visible<T extends Pick<ExecutionSummary, "caller">>(execution: T | null, caller: Caller): T {
   if (execution && canSee(caller, execution.caller)) return execution;
-  throw new LimitproofError("not-found", "There is no such execution; it may have been pruned");
+  const why = visibleOwner(caller) === undefined ? "" : "this token sees only those that it ran, or ";
+  throw new LimitproofError("not-found", `There is no such execution; ${why}it may have been pruned`);
 }
 
 export async function visibleArtifact(
