@@ -26,7 +26,7 @@ start() {
   trap '' HUP INT QUIT ILL TRAP ABRT BUS FPE USR1 SEGV USR2 PIPE ALRM TERM XCPU XFSZ VTALRM PROF SYS
   # These outlast `restart`.
   export holder_source shell sleep timed_read evidence_paths counter_paths request
-  export program timeout started last_look forgave_suspend timer ending
+  export program timeout started last_look forgave_suspend timer ending earlier leftovers
   export LC_ALL=C
   request='' program='' forgave_suspend='' timer='' ending='' timed_read=''
   # Outside a PID namespace of its own, `kill -9 -1` would end every process of this user on the host.
@@ -78,6 +78,9 @@ answer() {
     e) show $evidence_paths && echo '=e' ;;
     c) show $counter_paths && echo '=c' ;;
     s) [ -z "$program" ] || end_watch stopped ;;
+    # For a REPL: interrupt its step as Ctrl-C would, and count its time again from now.
+    i) [ -z "$program" ] || kill -INT "-$program" 2>/dev/null || kill -INT "$program" 2>/dev/null ;;
+    r) started=$last_look forgave_suspend='' ;;
     q) exit 0 ;;
   esac
   request=
@@ -130,7 +133,9 @@ finish_file() {
 # server for that, so the deadline holds while the server is stopped or cut off.
 watch_program() {
   read_clock
-  program=$1 timeout=$2 started=$now last_look=$now
+  program=$1 timeout=$2 started=$now last_look=$now leftovers=0
+  set -- /proc/[0-9]*
+  earlier=" $* "
   echo '=watching'
   keep_watching
 }
@@ -222,14 +227,23 @@ look() {
 # ended, stopped or expired: kills every other process, and says why. It does not return.
 end_watch() {
   ending=$1
+  [ "$ending" != ended ] || count_leftovers
   kill -9 -1 2>/dev/null
   # Only a new shell is surely free of the trap, and of what a trapped signal does to BusyBox 1.38.
   if wakes_by_trap; then [ -z "${trapped-}" ] || restart; else trap - CHLD; fi
   report_end
 }
 
+# The living processes that the program started. A zombie has no memory.
+count_leftovers() {
+  for process in /proc/[0-9]*; do
+    case "$earlier/proc/$timer " in *" $process "*) continue ;; esac
+    if { read -r pages _ <"$process/statm"; } 2>/dev/null && [ "$pages" != 0 ]; then leftovers=$((leftovers + 1)); fi
+  done
+}
+
 report_end() {
-  echo "$ending $((last_look - started))"
+  echo "$ending $((last_look - started)) $leftovers"
   echo '=swept'
   # AppArmor can forbid signals. The kernel still kills everything when PID 1 exits.
   if [ "$ending" = expired ] && ! kill -9 -1 2>/dev/null && [ -d "/proc/$program" ]; then exit 1; fi
@@ -241,14 +255,13 @@ report_end() {
 # ---- Collecting files ----
 # The answer is bytes, and not lines. Each record is the boundary, a letter, a path and a NUL. collect.ts has the letters.
 
-# BOUNDARY MAX_BYTES FOLDER [SCRATCH_FOLDER]...: sends the files below FOLDER, at most MAX_BYTES of each.
+# BOUNDARY MAX_BYTES SKIP_PACKAGES FOLDER [SCRATCH_FOLDER]...: sends the files below FOLDER, at most MAX_BYTES of each.
+# SKIP_PACKAGES is true or false, and leaves out the folders that pip and npm install to.
 collect() {
-  boundary=$1 max_bytes=$2 queued=0 batch=''
-  shift 2
+  boundary=$1 max_bytes=$2 skip_packages=$3 top=$4 queued=0 batch=''
+  shift 3
   unset holder_source
-  # Nothing may change a file while it is read, and `head` needs room under the PID limit.
-  tries=0
-  while [ $((tries += 1)) -lt 100000 ] && kill -9 -1; do jobs >/dev/null; done
+  kill_all
   [ -L "$1" ] || walk "$1"
   send_batch
   # An empty file takes no space, so only the cap on the number of files can refuse it.
@@ -258,12 +271,19 @@ collect() {
   record E ''
 } 2>/dev/null
 
+# Nothing may change a file while it is read, and the tools that read it need room under the PID limit.
+kill_all() {
+  tries=0
+  while [ $((tries += 1)) -lt 100000 ] && kill -9 -1 2>/dev/null; do jobs >/dev/null; done
+}
+
 record() {
   printf '%s%s%s\0' "$boundary" "$1" "$2"
 }
 
 # No link is followed.
 walk() {
+  case $skip_packages$1 in "true$top/.local" | true*/node_modules) return ;; esac
   { [ -r "$1" ] && [ -x "$1" ]; } || chmod u+rx "$1" || record U "$1"
   for path in "$1"/* "$1"/.[!.]* "$1"/..?*; do
     if [ -L "$path" ]; then

@@ -74,7 +74,7 @@ describe("a workspace", () => {
     expect(second.containerId).not.toBe(first.containerId);
 
     await server.client.run({ workspace: "carry", code: "print('a step leaves no code behind')" });
-    expect((await step("ls")).stdout).toBe("d\nin\ntool\n");
+    expect((await step("ls")).stdout).toBe("d\nin\nlink\ntool\n");
   });
 
   it("takes its steps one at a time, in the order of asking", async () => {

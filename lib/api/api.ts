@@ -17,12 +17,14 @@ async function call(route: Route, services: Services, http: Context<ApiEnv>, per
   const { caller } = http.var;
   requireScope(caller, route.scope);
   const query = route.query && readQuery(route.query, http.req.queries());
-  const body = route.body && parseInput(route.body, await readJson(http.env.incoming, permit));
+  const sent = route.body && (await readJson(http.env.incoming, permit));
+  const body = route.body && parseInput(route.body, sent);
   return route.handle({
     ...services,
     caller,
     query,
     body,
+    given: Object.keys(sent ?? {}),
     permit,
     http,
     param: (name) => http.req.param(name) ?? "",

@@ -15,7 +15,7 @@ export function mcpBackend({ policy, runner, store, log }: Services, caller: Cal
     siteUrl,
     async start(input) {
       const request = parseInput(executionRequestSchema, input);
-      const { id, finished } = await runner.submit({ request, caller }).catch(explained);
+      const { id, finished } = await runner.submit({ request, given: Object.keys(input), caller }).catch(explained);
       return { id, finished: finished.catch(explained) };
     },
     kill: (id) => runner.kill(id, caller.name),

@@ -91,7 +91,9 @@ function operation(route: Route, schemas: Schemas): Operation {
     tags: [path.split(/[/.]/)[1] ?? ""],
     security: [{ token: [scope] }],
     parameters: parameters(route, schemas),
-    requestBody: body && { required: true, ...schemas.json(body) },
+    requestBody: route.takesBytes
+      ? { required: true, content: { "application/octet-stream": {} } }
+      : body && { required: true, ...schemas.json(body) },
     responses: { ...(Object.fromEntries(successes) as Operation["responses"]), ...ERRORS },
   };
 }

@@ -18,6 +18,8 @@ export interface RouteCall<Query, Body> extends Services {
   caller: Caller;
   query: Query;
   body: Body;
+  /** The fields that the body had as it was sent, before any default. */
+  given: string[];
   /** A route that goes on waiting when it is done with its body disposes of this, to let the next large body in. */
   permit: BodyPermit;
   /** A part of the path, decoded. */
@@ -28,7 +30,7 @@ export interface RouteCall<Query, Body> extends Services {
 export interface Route<Query = unknown, Body = unknown, Result = unknown> {
   /** Its operationId in the OpenAPI document. */
   name: string;
-  method: "GET" | "POST" | "DELETE";
+  method: "GET" | "POST" | "PUT" | "DELETE";
   /** Under /api/v1, with Hono's `:name` and `:name{.+}`. */
   path: string;
   scope: Scope;
@@ -37,6 +39,8 @@ export interface Route<Query = unknown, Body = unknown, Result = unknown> {
   /** What each optional header that it reads means. */
   headers?: Record<string, string>;
   body?: z.ZodType<Body>;
+  /** It reads its body itself, as raw bytes. */
+  takesBytes?: true;
   /** The schema of its JSON, or the media types of a Response that it makes itself. */
   response: z.ZodType<Result> | string[];
   /** The schema of each message, when it answers with a stream. */

@@ -4,6 +4,7 @@ import { engineRoutes } from "./routes/engines";
 import { executionRoutes } from "./routes/executions";
 import { historyRoutes } from "./routes/history";
 import { openApiRoute } from "./routes/openapi";
+import { replRoutes } from "./routes/repls";
 import { reportRoutes } from "./routes/reports";
 import { proofRoutes } from "./routes/proofs";
 import { retentionRoutes } from "./routes/retention";
@@ -24,6 +25,7 @@ export const ROUTES: Route[] = [
   ...artifactRoutes,
   ...proofRoutes,
   ...workspaceRoutes,
+  ...replRoutes,
   ...tokenRoutes,
   ...webhookRoutes,
   ...retentionRoutes,

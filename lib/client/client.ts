@@ -18,6 +18,7 @@ import type {
   ProofRequest,
   ProofRun,
   ProofRunsQuery,
+  Repl,
   RetentionView,
   Sample,
   Sandbox,
@@ -33,13 +34,22 @@ import type {
   ThrottleRequest,
   Token,
   TokenRequest,
+  TotalsQuery,
   WebhookAttempt,
   WebhookView,
   Workspace,
+  WorkspaceFile,
 } from "../contract";
 import { ApiError } from "./api-error";
 import { follow, type FollowOptions } from "./follow";
-import { route, Transport, type CallOptions, type ClientOptions } from "./transport";
+import {
+  route,
+  Transport,
+  type CallOptions,
+  type ClientOptions,
+  type FileBody,
+  type RequestOptions,
+} from "./transport";
 
 export interface Session {
   caller: Caller;
@@ -54,6 +64,8 @@ export interface RunOptions extends CallOptions {
 }
 
 type PageQuery = { limit?: number; cursor?: string };
+/** `caller` names another token's workspace or REPL, for a token that may use it. */
+type Owned = { caller?: string };
 export type ExportFormat = "html" | "jsonl" | "csv";
 
 /** The HTTP API of a limitproof server, for Node and browsers. */
@@ -164,7 +176,7 @@ export class Client {
     return this.transport.json("GET", "/executions", { ...options, query });
   }
 
-  getTotals(filter: HistoryFilter = {}, options?: CallOptions): Promise<HistoryTotals> {
+  getTotals(filter: TotalsQuery = {}, options?: CallOptions): Promise<HistoryTotals> {
     return this.transport.json("GET", "/executions/totals", { ...options, query: filter });
   }
 
@@ -247,9 +259,51 @@ export class Client {
     return this.items("/workspaces", options);
   }
 
-  /** An admin names another token's with `caller`. */
-  async deleteWorkspace(name: string, query: { caller?: string } = {}, options?: CallOptions): Promise<void> {
+  async deleteWorkspace(name: string, query: Owned = {}, options?: CallOptions): Promise<void> {
     await this.transport.send("DELETE", route`/workspaces/${name}`, { ...options, query });
+  }
+
+  /** All that a workspace holds, or that is `under` one of its folders. */
+  listFiles(
+    workspace: string,
+    query: Owned & { under?: string; depth?: number } = {},
+    options?: CallOptions,
+  ): Promise<WorkspaceFile[]> {
+    return this.items(route`/workspaces/${workspace}/files`, { ...options, query });
+  }
+
+  /** The body is unread, since it can be large. */
+  getFile(workspace: string, path: string, query: Owned = {}, options?: CallOptions): Promise<Response> {
+    return this.transport.send("GET", fileRoute(workspace, path), { ...options, query });
+  }
+
+  fileUrl(workspace: string, path: string, query: Owned = {}): string {
+    return this.transport.url(fileRoute(workspace, path), query);
+  }
+
+  /** Makes the workspace if need be. `mode` is in octal, such as "755". */
+  putFile(
+    workspace: string,
+    path: string,
+    bytes: FileBody,
+    query: Owned & { mode?: string } = {},
+    options?: CallOptions,
+  ): Promise<WorkspaceFile> {
+    return this.transport.json("PUT", fileRoute(workspace, path), { ...options, query, bytes });
+  }
+
+  /** A folder goes with all that is in it. */
+  async deleteFile(workspace: string, path: string, query: Owned = {}, options?: CallOptions): Promise<void> {
+    await this.transport.send("DELETE", fileRoute(workspace, path), { ...options, query });
+  }
+
+  /** A step is a `run` that names a `repl`. */
+  listRepls(options?: CallOptions): Promise<Repl[]> {
+    return this.items("/repls", options);
+  }
+
+  async deleteRepl(name: string, query: Owned = {}, options?: CallOptions): Promise<void> {
+    await this.transport.send("DELETE", route`/repls/${name}`, { ...options, query });
   }
 
   listTokens(options?: CallOptions): Promise<Token[]> {
@@ -296,7 +350,7 @@ export class Client {
     return this.transport.json("POST", route`/webhooks/${name}/test`, options);
   }
 
-  private async items<T>(path: string, options?: CallOptions): Promise<T[]> {
+  private async items<T>(path: string, options?: RequestOptions): Promise<T[]> {
     return (await this.transport.json<{ items: T[] }>("GET", path, options)).items;
   }
 }
@@ -306,6 +360,16 @@ function wentUnanswered(error: unknown): boolean {
   return error instanceof ApiError && (error.status === null || (error.code === "bad-response" && error.status >= 500));
 }
 
-function artifactRoute(id: string, path: string): string {
-  return route`/executions/${id}/artifacts/` + path.split("/").map(encodeURIComponent).join("/");
+/** An address would drop or resolve an empty name, "." and "..", and so lead to another route. */
+function pathRoute(path: string): string {
+  const names = path.split("/");
+  if (!names.some((name) => /^\.{0,2}$/.test(name))) return names.map(encodeURIComponent).join("/");
+  throw new ApiError(
+    "invalid-request",
+    'path: must be a relative path that stays in the working folder; try "data/input.csv"',
+    400,
+  );
 }
+
+const artifactRoute = (id: string, path: string): string => route`/executions/${id}/artifacts/` + pathRoute(path);
+const fileRoute = (workspace: string, path: string): string => route`/workspaces/${workspace}/files/` + pathRoute(path);

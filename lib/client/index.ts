@@ -8,6 +8,7 @@ export type {
   Cause,
   Controller,
   DemoRequest,
+  EgressEntry,
   EngineFacts,
   EngineView,
   ErrorBody,
@@ -31,6 +32,7 @@ export type {
   Limits,
   LimitsInput,
   LiveMessage,
+  MimeBundle,
   Outcome,
   OutputData,
   Page,
@@ -40,6 +42,8 @@ export type {
   ProofRun,
   ProofRunsQuery,
   Reading,
+  Repl,
+  ReplStep,
   RetentionView,
   Sample,
   Sandbox,
@@ -51,11 +55,13 @@ export type {
   ServiceSamples,
   ServiceSamplesQuery,
   ServiceTrend,
+  StepError,
   Story,
   Suggestions,
   ThrottleRequest,
   Token,
   TokenRequest,
+  TotalsQuery,
   Usage,
   Verdict,
   VerdictStatus,
@@ -63,8 +69,9 @@ export type {
   WebhookMessage,
   WebhookView,
   Workspace,
+  WorkspaceFile,
 } from "../contract";
 export { ApiError } from "./api-error";
 export { Client, type ExportFormat, type RunOptions, type Session } from "./client";
 export type { FollowOptions } from "./follow";
-export type { CallOptions, ClientOptions } from "./transport";
+export type { CallOptions, ClientOptions, FileBody } from "./transport";

@@ -16,9 +16,14 @@ export interface CallOptions {
 
 export type Query = Record<string, string | string[] | number | boolean | null | undefined>;
 
+/** A Blob or a stream is sent as it is read, so it need not fit in memory. */
+export type FileBody = string | Uint8Array | Blob | ReadableStream<Uint8Array>;
+
 export interface RequestOptions extends CallOptions {
   query?: Query;
   body?: unknown;
+  /** Instead of a JSON body. */
+  bytes?: FileBody;
   headers?: Record<string, string>;
 }
 
@@ -50,12 +55,18 @@ export class Transport {
   }
 
   /** The response of a call that succeeded, with its body unread. */
-  async send(method: Method, path: string, { query, body, headers, signal }: RequestOptions = {}): Promise<Response> {
+  async send(
+    method: Method,
+    path: string,
+    { query, body, bytes, headers, signal }: RequestOptions = {},
+  ): Promise<Response> {
     const { token, fetch: fetcher = fetch } = this.options;
     const response = await fetcher(this.url(path, query), {
       method,
       signal,
-      body: body === undefined ? undefined : JSON.stringify(body),
+      body: body === undefined ? (bytes as RequestInit["body"]) : JSON.stringify(body),
+      // To be able to follow a redirect, fetch would keep a copy of all that it has sent.
+      ...(bytes !== undefined && { duplex: "half", redirect: "error", window: null }),
       headers: {
         ...(token ? { authorization: `Bearer ${token}` } : {}),
         ...(body === undefined ? {} : { "content-type": "application/json" }),

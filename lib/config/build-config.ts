@@ -7,6 +7,7 @@ import { DEFAULT_POLICY, type Policy, type RetentionRules } from "../policy/poli
 import { buildProfiles } from "./build-profiles";
 import { buildWebhooks } from "./build-webhooks";
 import type { Settings } from "./config-schema";
+import { buildEgressRules } from "./egress-settings";
 import type { SecretContext } from "./secret";
 import { refuseRepeatedNames, SettingError } from "./setting-error";
 import { buildTrustedProxy } from "./trusted-proxy";
@@ -90,6 +91,12 @@ export function buildConfig(settings: Settings, context: SecretContext): Config 
       maxBytesPerToken: workspaces?.maxSizePerToken ?? defaults.workspaces.maxBytesPerToken,
       idleMs: workspaces?.idle ?? defaults.workspaces.idleMs,
     },
+    repls: {
+      maxPerToken: settings.repls?.maxPerToken ?? defaults.repls.maxPerToken,
+      idleMs: settings.repls?.idle ?? defaults.repls.idleMs,
+      lifetimeMs: settings.repls?.lifetime ?? defaults.repls.lifetimeMs,
+    },
+    egress: buildEgressRules(settings.egress),
     rateLimit: { perSecond, burst: rateLimit?.burst ?? 10 * perSecond },
     expectedLimits: buildExpectations(settings.expectations ?? [], profiles),
     observedOutputBytes: (container) => {

@@ -15,6 +15,7 @@ import {
 } from "../contract";
 import { LOOSENABLE } from "../policy/permissions";
 import { durationInput } from "./duration";
+import { egressSettings } from "./egress-settings";
 import { secret } from "./secret";
 import { trustedProxySchema } from "./trusted-proxy";
 
@@ -125,13 +126,22 @@ export const configSchema = z
       .describe("The files that come back from one execution"),
     workspaces: z
       .strictObject({
-        maxFiles: count(1, 4096).optional(),
-        maxSize: size("8m", KIB, 256 * MIB).optional(),
-        maxSizePerToken: sizeInput("256m", KIB).optional().describe("Of all its workspaces together"),
+        maxFiles: count(1, 100_000).optional(),
+        maxSize: size("256m", KIB, 2047 * MIB).optional(),
+        maxSizePerToken: sizeInput("1g", KIB).optional().describe("Of all its workspaces together"),
         idle: age.optional(),
       })
       .optional()
       .describe("The size of each workspace, and how long an unused one is kept"),
+    repls: z
+      .strictObject({
+        maxPerToken: count(0, 1000).optional(),
+        idle: durationInput("15min", { minMs: 1000, maxMs: REQUEST_CAPS.timeoutMs }).optional(),
+        lifetime: durationInput("8h", { minMs: 1000, maxMs: 7 * REQUEST_CAPS.timeoutMs }).optional(),
+      })
+      .optional()
+      .describe("How many REPLs each token may have, and how long each lasts without a step, and in all"),
+    egress: egressSettings.optional(),
     rateLimit: z
       .strictObject({ perSecond: count(1, 1_000_000).optional(), burst: count(1, 10_000_000).optional() })
       .optional()

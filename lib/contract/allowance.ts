@@ -23,6 +23,11 @@ export const allowanceSchema = z
       maxBytesPerToken: z.number().describe("Of all its workspaces together"),
       idleMs: z.number().describe("How long an unused one is kept"),
     }),
+    repls: z.object({
+      maxPerToken: z.number(),
+      idleMs: z.number().describe("How long one lasts without a step"),
+      lifetimeMs: z.number(),
+    }),
     rateLimit: z.object({ perSecond: z.number(), burst: z.number() }).describe("Of its requests"),
   })
   .meta({ id: "Allowance" });

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { causeSchema, fixSchema } from "./cause";
+import { egressEntrySchema } from "./egress";
 import { engineFactsSchema } from "./engine";
+import { mimeBundleSchema, replStepSchema, stepErrorShape } from "./repl";
 import { fileInfoSchema, resolvedRequestSchema } from "./request";
 import { usageSchema } from "./sample";
 import { kindSchema } from "./sandbox";
@@ -62,6 +64,9 @@ export const executionSummarySchema = z
       .nullable()
       .describe("How a step found its workspace. One that is `new` or `expired` had no earlier files."),
     workspaceNotSaved: causeSchema.nullable().describe("Why the files of a step that ran were not kept"),
+    repl: replStepSchema.nullable(),
+    leftoverProcesses: z.number().describe("How many processes were still running when it exited, and were ended"),
+    egress: z.array(egressEntrySchema).describe("The hosts that it called through its allow-list, refused ones too"),
     engineFacts: engineFactsSchema.nullable(),
   })
   .meta({ id: "ExecutionSummary" });
@@ -72,12 +77,16 @@ export const executionSchema = executionSummarySchema
     request: resolvedRequestSchema,
     stdout: z.string().describe("As UTF-8. The exact bytes are in the output events."),
     stderr: z.string(),
+    results: z
+      .array(mimeBundleSchema)
+      .describe("Of a REPL's step: its last expression's value, then figures and tables"),
+    error: z.object(stepErrorShape).nullable().describe("What a REPL's step raised. The traceback is in stderr too."),
   })
   .meta({ id: "Execution" });
 export type Execution = z.infer<typeof executionSchema>;
 
 export function summaryOf(execution: Execution): ExecutionSummary {
-  const { stdout, stderr, request: whole, ...rest } = execution;
+  const { stdout, stderr, results, error, request: whole, ...rest } = execution;
   const { code, stdin, stdinEncoding, ...request } = whole;
   return { ...rest, request };
 }

@@ -38,7 +38,7 @@ export const imageSchema = z
   .max(255)
   .regex(/^[A-Za-z0-9](?!.*(\.\.|\/\.|\/\/))[\w.:/@-]*$/, 'is not an image name; try "python:3.12-alpine"');
 
-const filePathSchema = textUpTo(REQUEST_CAPS.pathBytes, `is over ${REQUEST_CAPS.pathBytes} bytes; shorten it`)
+export const filePathSchema = textUpTo(REQUEST_CAPS.pathBytes, `is over ${REQUEST_CAPS.pathBytes} bytes; shorten it`)
   .refine(
     (path) => path.split("/").every((name) => bytesOf(name) <= REQUEST_CAPS.fileNameBytes),
     `has a name of over ${REQUEST_CAPS.fileNameBytes} bytes, which Linux cannot store; shorten it`,
@@ -92,6 +92,7 @@ export const executionRequestSchema = z
     env: envSchema.default({}),
     files: z.array(fileInputSchema).max(REQUEST_CAPS.files, `has over ${REQUEST_CAPS.files} files`).default([]),
     workspace: nameSchema.optional().describe("Carries files from one execution to the next"),
+    repl: nameSchema.optional().describe("Runs the code as the next step of this REPL, which its first step makes"),
     image: imageSchema.optional(),
     engine: z.string().max(255).optional(),
     profile: nameSchema.default("strict"),
@@ -107,6 +108,8 @@ export const executionRequestSchema = z
     if (request.code === undefined && request.command === undefined) problem("code", "is required; or send command");
     if (request.code !== undefined && request.command !== undefined)
       problem("command", "send code or command, not both");
+    if (request.repl !== undefined && request.command !== undefined)
+      problem("command", 'a REPL takes code; send the line as code, with the language "shell"');
     if (request.stdinEncoding === "base64" && !isBase64(request.stdin)) problem("stdin", NOT_BASE64);
   })
   .meta({ id: "ExecutionRequest" });

@@ -64,5 +64,11 @@ export function upgrade<T extends ExecutionSummary = ExecutionSummary>(stored: u
     const message = `formatVersion: is ${version}, and this limitproof reads up to ${FORMAT_VERSION}; upgrade limitproof`;
     throw new LimitproofError("invalid-request", message);
   }
-  return (version === 1 ? fromFormat1(stored) : stored) as T;
+  const whole = "stdout" in stored ? { results: [], error: null } : {};
+  return filled(version === 1 ? fromFormat1(stored) : stored, {
+    repl: null,
+    leftoverProcesses: 0,
+    egress: [],
+    ...whole,
+  }) as T;
 }

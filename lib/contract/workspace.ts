@@ -13,6 +13,19 @@ export const workspaceSchema = z
   .meta({ id: "Workspace" });
 export type Workspace = z.infer<typeof workspaceSchema>;
 
+export const workspaceFileSchema = z
+  .object({
+    path: z.string(),
+    type: z.enum(["file", "link", "folder"]),
+    sizeBytes: z.number(),
+    mode: z.string().describe("In octal, such as 644"),
+    modifiedAt: z.string(),
+    sha256: z.string().nullable().describe("Of a file's bytes"),
+    target: z.string().nullable().describe("Of a link, which is never followed outside a sandbox"),
+  })
+  .meta({ id: "WorkspaceFile" });
+export type WorkspaceFile = z.infer<typeof workspaceFileSchema>;
+
 export const workspaceStatusSchema = z.enum(["new", "expired", "kept"]);
 
 /** For a reader who may have counted on earlier files. */

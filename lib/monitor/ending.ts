@@ -1,4 +1,5 @@
-import { formatBytes, formatDuration, plural, type ExecutionSummary, type Outcome } from "../contract";
+import { formatBytes, formatDuration, plural, replNote, type ExecutionSummary, type Outcome } from "../contract";
+import { withRefusedHosts } from "../present/egress";
 import type { Recording } from "../store/recording";
 
 export type Ending = Parameters<Recording["finish"]>[0] & { outcome: Outcome };
@@ -68,5 +69,7 @@ export function finish(recording: Recording, ending: Ending, by: string | null =
   const ended = { ...recording.execution, ...ending };
   // A gap is counted up to when it is noticed, which can be after the end.
   const unwatchedMs = Math.min(ended.unwatchedMs, ended.usage.wallMs ?? Infinity);
-  recording.finish({ summary: describe(ended, by), ...ending, unwatchedMs });
+  const what = withRefusedHosts(describe(ended, by), ended.egress);
+  const note = replNote(ended.repl, ended.outcome === "exited");
+  recording.finish({ summary: note ? `${what.replace(/\.$/, "")}. ${note}` : what, ...ending, unwatchedMs });
 }

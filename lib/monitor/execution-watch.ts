@@ -47,8 +47,8 @@ export class ExecutionWatch implements Disposable {
     private readonly recording: Recording,
     baseline: Counters | null,
   ) {
-    const { id, usage } = recording.execution;
-    this.usage = new UsageTracker(baseline);
+    const { id, usage, repl } = recording.execution;
+    this.usage = new UsageTracker(baseline, (repl && repl.step > 1 && baseline?.peakMemoryBytes) || undefined);
     this.usage.resume(usage);
     this.oom = new OomWatch(baseline?.oomKills ?? usage.oomKills);
     sandbox.executionIds.add(id);

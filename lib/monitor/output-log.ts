@@ -56,7 +56,7 @@ export class OutputLog {
     }
   }
 
-  private flush(): void {
+  flush(): void {
     clearTimeout(this.timer ?? undefined);
     this.timer = null;
     for (const { stream, at, parts } of this.segments) {

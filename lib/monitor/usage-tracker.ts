@@ -22,8 +22,14 @@ export class UsageTracker {
   private runtimePeak: number | null;
   private execUntil = 0;
 
-  /** `baseline` is what the sandbox had used before the code came; null counts from the container's start. */
-  constructor(private readonly baseline: Counters | null) {
+  /**
+   * `baseline` is what the sandbox had used before the code came; null counts from the container's start.
+   * `earlierPeakBytes` is the peak of memory that earlier executions left in it, which is not this one's.
+   */
+  constructor(
+    private readonly baseline: Counters | null,
+    private readonly earlierPeakBytes = -1,
+  ) {
     this.runtimePeak = baseline?.peakPids ?? null;
   }
 
@@ -40,11 +46,15 @@ export class UsageTracker {
       const now = counters?.[counter] ?? null;
       return now === null ? before[counter] : Math.max(0, Math.round(now - (this.baseline?.[counter] ?? 0)));
     };
+    const peak = counters?.peakMemoryBytes ?? -1;
     this.usage = {
       ...before,
       cpuMs: total("cpuMs"),
       throttledMs: total("throttledMs"),
-      peakMemoryBytes: larger(before.peakMemoryBytes, counters?.peakMemoryBytes ?? counters?.memoryBytes ?? null),
+      peakMemoryBytes: larger(
+        before.peakMemoryBytes,
+        peak > this.earlierPeakBytes ? peak : (counters?.memoryBytes ?? null),
+      ),
       peakPids: larger(before.peakPids, larger(this.programsPeak(counters, now), sample?.pids ?? null)),
       oomKills: total("oomKills"),
       forksRefused: total("forksRefused"),

@@ -4,7 +4,7 @@ import type { Policy } from "./policy";
 import { otherImagesFor, profilesFor } from "./apply-policy";
 
 export function allowanceOf(policy: Policy, caller: Caller): Allowance {
-  const { ceilings, artifacts, workspaces, rateLimit } = policy;
+  const { ceilings, artifacts, workspaces, repls, rateLimit } = policy;
   const running = hasScope(caller, "run")
     ? {
         profiles: profilesFor(policy, caller),
@@ -12,5 +12,5 @@ export function allowanceOf(policy: Policy, caller: Caller): Allowance {
         ...permissionOf(policy.permissions, caller),
       }
     : { profiles: [], images: [], waive: [], loosen: [] };
-  return { ...running, ceilings, artifacts, workspaces, rateLimit };
+  return { ...running, ceilings, artifacts, workspaces, repls, rateLimit };
 }

@@ -1,6 +1,7 @@
 import { GIB, MIB, type AttentionKind, type Limits, type Profile } from "../contract";
 import type { Ceilings } from "./ceilings";
 import { dataProfile } from "./data-profile";
+import { DEFAULT_EGRESS_RULES, type EgressRules } from "./egress-rules";
 import { DEFAULT_PERMISSIONS, type Permissions } from "./permissions";
 import { STRICT } from "./strict";
 import type { TrustedProxy } from "./trusted-proxy";
@@ -49,6 +50,8 @@ export interface Policy {
   artifacts: { maxFiles: number; maxBytes: number };
   /** The size of each workspace and of all that one token has, and how long an unused one is kept. */
   workspaces: { maxFiles: number; maxBytes: number; maxBytesPerToken: number; idleMs: number };
+  repls: { maxPerToken: number; idleMs: number; lifetimeMs: number };
+  egress: EgressRules;
   /** Of each token's requests. */
   rateLimit: { perSecond: number; burst: number };
   /** The limits that an observed container should have, or null if nothing is expected of it. */
@@ -95,7 +98,9 @@ export const DEFAULT_POLICY: Policy = {
   queueLength: 100,
   pool: { size: 4, idleMs: 5 * 60_000 },
   artifacts: { maxFiles: 100, maxBytes: 16 * MIB },
-  workspaces: { maxFiles: 1000, maxBytes: 8 * MIB, maxBytesPerToken: 256 * MIB, idleMs: DAY_MS },
+  workspaces: { maxFiles: 20_000, maxBytes: 256 * MIB, maxBytesPerToken: GIB, idleMs: DAY_MS },
+  repls: { maxPerToken: 4, idleMs: 15 * 60_000, lifetimeMs: 8 * 60 * 60_000 },
+  egress: DEFAULT_EGRESS_RULES,
   rateLimit: { perSecond: 500, burst: 5000 },
   expectedLimits: () => null,
   observedOutputBytes: () => 0,

@@ -76,13 +76,21 @@ export function parseCollected(bytes: Buffer, boundary: string, maxBytes: number
  * Reads the working folder through the holder, after killing all that could still change it. No link is followed. A
  * sparse file can be larger than the tmpfs, so each file and the whole are capped. The channel is of no use afterwards.
  */
-export async function collect(channel: HolderChannel, maxFileBytes: number, maxTotalBytes: number): Promise<Collected> {
+export async function collect(
+  channel: HolderChannel,
+  maxFileBytes: number,
+  maxTotalBytes: number,
+  skipPackages: boolean,
+): Promise<Collected> {
   // It starts with a letter, since the holder uses it as the name of a variable.
   const boundary = `b${randomBytes(16).toString("hex")}`;
   const last = Buffer.from(`${boundary}${RECORD.end}\0`);
   const chunks: Buffer[] = [];
   const done = deferred();
   let [total, tail] = [0, Buffer.alloc(0)];
+  channel.write(
+    `collect ${boundary} ${Math.max(maxFileBytes + 1, MIN_READ_BYTES)} ${skipPackages} ${WORKING_FOLDER} /dev/shm\n`,
+  );
   channel.switchToBytes((bytes) => {
     if (total > maxTotalBytes + NAMES_BYTES) return done.resolve();
     total += bytes.length;
@@ -90,7 +98,6 @@ export async function collect(channel: HolderChannel, maxFileBytes: number, maxT
     tail = Buffer.concat([tail, bytes.subarray(-last.length)]).subarray(-last.length);
     if (tail.equals(last)) done.resolve();
   });
-  channel.write(`collect ${boundary} ${Math.max(maxFileBytes + 1, MIN_READ_BYTES)} ${WORKING_FOLDER} /dev/shm\n`);
   await within(COLLECT_MS, Promise.race([done.promise, channel.closed]));
   channel.switchToBytes(() => {});
   return parseCollected(Buffer.concat(chunks), boundary, maxFileBytes);

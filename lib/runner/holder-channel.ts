@@ -1,3 +1,4 @@
+import { addAbortListener } from "node:events";
 import { MIB } from "../contract";
 import type { Streams } from "../engine/process";
 import { deferred, type Deferred } from "../util/deferred";
@@ -18,6 +19,7 @@ export class HolderChannel {
   /** The last that the shell wrote to stderr. */
   errors = "";
   private readonly waiting = new Map<string, Deferred<string[]>>();
+  private readonly closing = new AbortController();
   private lines: string[] = [];
   private partial = "";
   private answerChars = 0;
@@ -31,12 +33,24 @@ export class HolderChannel {
     });
     this.closed = shell.closed.then(() => {
       this.isClosed = true;
+      this.closing.abort();
       for (const waiter of this.waiting.values()) waiter.reject(new ChannelClosed(this.errors.trim()));
     });
   }
 
+  /** While the shell takes bytes, a request would become part of them, so it is dropped. */
   write(bytes: string | Uint8Array): void {
-    if (this.shell.stdin.writable) this.shell.stdin.write(bytes);
+    if (this.shell.stdin.writable && !this.raw) this.shell.stdin.write(bytes);
+  }
+
+  /** Resolves once the connection has taken the bytes, so that a sender goes no faster than the shell reads. */
+  send(bytes: Buffer): Promise<unknown> {
+    return new Promise((sent) => (this.shell.stdin.writable ? this.shell.stdin.write(bytes, sent) : sent(null)));
+  }
+
+  /** Calls the listener if the channel is closed, or closes before the result is disposed of. */
+  onClose(listener: (error: ChannelClosed) => void): Disposable {
+    return addAbortListener(this.closing.signal, () => listener(new ChannelClosed(this.errors.trim())));
   }
 
   /** The next answer of that name. */
@@ -52,8 +66,9 @@ export class HolderChannel {
     return this.expect(name);
   }
 
-  /** From now on, stdout is bytes for `onBytes` and no longer answers. */
-  switchToBytes(onBytes: (bytes: Buffer) => void): void {
+  /** From now on, stdout is bytes for `onBytes` and no longer answers. Null switches back. */
+  switchToBytes(onBytes: ((bytes: Buffer) => void) | null): void {
+    [this.lines, this.partial, this.answerChars] = [[], "", 0];
     this.raw = onBytes;
   }
 

@@ -6,10 +6,12 @@ import { shellScript } from "../util/shell-script";
 import { within } from "../util/timeout";
 import type { HolderChannel } from "./holder-channel";
 import { oneLineWord } from "./one-line-word";
-import type { SandboxFile } from "./sandbox-file";
+import { isProgram, type SandboxFile } from "./sandbox-file";
 
 const SOURCE = `${shellScript("show")}\n${shellScript("holder")}`;
 const TICK_MS = 50;
+const RENEW_MS = 1000;
+export const UNHEARD_MS = 15_000;
 /** A request can be lost when a child's exit interrupts the shell's read. */
 const SHOW_MS = 5000;
 /** Up to this size, the builtin printf is quicker than starting `head`. */
@@ -20,7 +22,7 @@ const DEADLINE_GRACE_MS = 250;
 const CLOCK_MS = 10;
 
 /** The one-letter requests of `answer` in holder.sh. */
-const LETTERS = { look: "", evidence: "e", counters: "c", stop: "s", quit: "q" } as const;
+const LETTERS = { look: "", evidence: "e", counters: "c", stop: "s", interrupt: "i", renew: "r", quit: "q" } as const;
 
 /** How the holder's watch ended. */
 export interface Sweep {
@@ -28,6 +30,8 @@ export interface Sweep {
   expired: boolean;
   /** When the holder saw the end, by its own clock. */
   afterMs: number;
+  /** The processes that outlived a program which ended by itself. */
+  leftovers: number;
 }
 
 const words = (list: readonly string[]): string => list.map(oneLineWord).join(" ");
@@ -36,11 +40,10 @@ const escaped = (bytes: Buffer): string =>
   bytes
     .toString("latin1")
     .replace(/[^ -~]|['\\%]|^-/g, (char) => `\\${char.charCodeAt(0).toString(8).padStart(3, "0")}`);
-const isProgram = ({ content }: SandboxFile): boolean => /^(#!|\x7fELF)/.test(content.toString("latin1", 0, 4));
 
 function parseSweep(lines: readonly string[]): Sweep {
-  const [ending, clock] = (lines.at(-1) ?? "").split(" ");
-  return { expired: ending === "expired", afterMs: Number(clock) * CLOCK_MS };
+  const [ending, clock, leftovers] = (lines.at(-1) ?? "").split(" ");
+  return { expired: ending === "expired", afterMs: Number(clock) * CLOCK_MS, leftovers: Number(leftovers) || 0 };
 }
 
 /** The server's side of shell/holder.sh, which is PID 1 of a sandbox. */
@@ -79,7 +82,7 @@ export class Holder {
     const folders = new Set(files.filter(({ path }) => path.includes("/")).map((file) => posix.dirname(pathOf(file))));
     if (folders.size > 0) await this.channel.ask(`make_folders ${words([...folders])}`, "made");
     for (const file of files) {
-      const target = words([pathOf(file), isProgram(file) ? "executable" : "plain"]);
+      const target = words([pathOf(file), isProgram(file.content) ? "executable" : "plain"]);
       if (file.content.length <= PRINTED_BYTES) {
         await this.channel.ask(`print_file ${target} '${escaped(file.content)}'`, "got");
         continue;
@@ -92,15 +95,24 @@ export class Holder {
   }
 
   /** Resolves once the holder is watching the program. `swept` then resolves when the program has ended and all else has been killed. */
-  async watch(pid: number, timeoutMs: number): Promise<{ swept: Promise<Sweep> }> {
-    const swept = this.channel.expect("swept").then(parseSweep);
-    swept.catch(() => {});
-    const timeout = Math.ceil((timeoutMs + DEADLINE_GRACE_MS) / CLOCK_MS);
-    await this.channel.ask(`watch_program ${pid} ${timeout}`, "watching");
-    const ticker = setInterval(() => this.tick(), TICK_MS);
-    const stopTicking = (): void => clearInterval(ticker);
-    swept.then(stopTicking, stopTicking);
-    return { swept };
+  watch(pid: number, timeoutMs: number): Promise<{ swept: Promise<Sweep> }> {
+    return this.startWatch(pid, timeoutMs + DEADLINE_GRACE_MS, () => this.tick(), TICK_MS);
+  }
+
+  /** The same for a REPL, which has no one deadline. The holder ends it soon after it last heard from the server. */
+  watchWhileHeard(pid: number): Promise<{ swept: Promise<Sweep> }> {
+    const renew = (): void => this.channel.write(`${this.stopping ? LETTERS.stop : LETTERS.renew}\n`);
+    return this.startWatch(pid, UNHEARD_MS, renew, RENEW_MS);
+  }
+
+  /** Sends SIGINT to the program and its children. A request can be lost, so repeat it until it has its effect. */
+  interrupt(): void {
+    this.channel.write(`${LETTERS.interrupt}\n`);
+  }
+
+  /** Ends whatever the program has left running. */
+  killAll(): void {
+    this.channel.write("kill_all\n");
   }
 
   /** Has the holder check at once whether the program has ended. This is harmless after the watch. */
@@ -116,5 +128,20 @@ export class Holder {
   /** Ends the shell, and so the sandbox. */
   quit(): void {
     this.channel.write(`${LETTERS.quit}\n`);
+  }
+
+  private async startWatch(
+    pid: number,
+    ms: number,
+    tick: () => void,
+    everyMs: number,
+  ): Promise<{ swept: Promise<Sweep> }> {
+    const swept = this.channel.expect("swept").then(parseSweep);
+    swept.catch(() => {});
+    await this.channel.ask(`watch_program ${pid} ${Math.ceil(ms / CLOCK_MS)}`, "watching");
+    const ticker = setInterval(tick, everyMs);
+    const stopTicking = (): void => clearInterval(ticker);
+    swept.then(stopTicking, stopTicking);
+    return { swept };
   }
 }

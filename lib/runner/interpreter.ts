@@ -4,7 +4,6 @@ import { WORKING_FOLDER } from "../engine/sandbox";
 import type { Holder } from "./holder";
 import type { KnownProgram, Launcher } from "./launcher";
 import { RunFailure } from "../engine/run-failure";
-import type { SandboxFile } from "./sandbox-file";
 
 /** The two shells of a sandbox, which know the programs of its image. */
 export interface Finder {
@@ -60,12 +59,12 @@ export async function interpreterFor(
 /** When a command is one of the files, and its interpreter is missing, the shell would say that the file is. */
 export async function checkCommand(
   { command: [name = ""], image }: { command: readonly string[]; image: string },
-  files: readonly SandboxFile[],
+  startOf: (path: string) => Promise<Buffer | undefined> | Buffer | undefined,
   { holder }: Finder,
 ): Promise<void> {
   const wanted = name.includes("/") ? posix.relative(WORKING_FOLDER, posix.resolve(WORKING_FOLDER, name)) : null;
-  const script = files.find(({ path }) => path === wanted);
-  const program = script && parseShebang(script.content.toString("utf8", 0, SHEBANG_CHARS))?.program;
+  const script = wanted === null ? undefined : await startOf(wanted);
+  const program = script && parseShebang(script.toString("utf8", 0, SHEBANG_CHARS))?.program;
   // env names a missing program by itself, and one in the working folder has not been delivered yet.
   if (!program?.startsWith("/") || program.startsWith(`${WORKING_FOLDER}/`)) return;
   if (!(await holder.find(program))) throw notInImage(image, program, name);

@@ -6,7 +6,7 @@ import { shellScript } from "../util/shell-script";
 import { WORKING_FOLDER } from "../engine/sandbox";
 import { oneLineWord } from "./one-line-word";
 import { RunFailure } from "../engine/run-failure";
-import type { Spooled } from "./spool";
+import type { Spooled } from "../util/spool";
 
 const PROGRAMS = ["python3", "python", "node", "nodejs", "sh"] as const;
 /** What the launcher looks for as it starts, so that the usual run need not ask. */
@@ -59,12 +59,20 @@ export class Launcher {
   }
 
   release({ argv, env, stdin }: ProgramCommand, onOutput: OutputListener): void {
-    this.onOutput = onOutput;
-    const variables = Object.entries(env).map(([name, value]) => `${name}=${oneLineWord(value)}`);
-    const line = `_take_input ${stdin.sizeBytes}; export ${variables.join(" ")}; exec ${argv.map(oneLineWord).join(" ")}\n`;
+    this.become(`_take_input ${stdin.sizeBytes}`, { argv, env }, onOutput);
     const stream = this.process.stdin;
-    stream.write(line);
     // Piece by piece, so that input which the program is slow to read does not wait in memory.
     if (stdin.sizeBytes > 0) pipeline(stdin.chunks(), stream, { end: false }).catch(() => this.process.close());
+  }
+
+  /** A REPL's driver keeps the connection, and gets copies of its three streams as the descriptors 7, 8 and 9. */
+  releaseDriver(command: Omit<ProgramCommand, "stdin">, onOutput: OutputListener): void {
+    this.become("exec 7<&0 8>&1 9>&2", command, onOutput);
+  }
+
+  private become(first: string, { argv, env }: Omit<ProgramCommand, "stdin">, onOutput: OutputListener): void {
+    this.onOutput = onOutput;
+    const variables = Object.entries(env).map(([name, value]) => `${name}=${oneLineWord(value)}`);
+    this.process.stdin.write(`${first}; export ${variables.join(" ")}; exec ${argv.map(oneLineWord).join(" ")}\n`);
   }
 }

@@ -11,16 +11,17 @@ import type { EngineConnection } from "../monitor/engine-connection";
 import type { PolicyDecision } from "../policy/apply-policy";
 import { blankExecution } from "../store/blank-execution";
 import { sha256 } from "../util/sha256";
+import { inPages } from "./folder/room";
 import type { ImageRequest } from "./image-finder";
 import type { RequestInput } from "./request-input";
 import { fileInfo, type SandboxFile } from "./sandbox-file";
-
-const PAGE_BYTES = 4096;
 
 /** A request that policy has allowed, in the form in which it is run. */
 export interface PreparedRequest {
   language: Language;
   env: Record<string, string>;
+  /** Whether the request itself set the size of the working folder. */
+  sizesFolder: boolean;
   input: RequestInput;
   image: ImageRequest;
   execution: ExecutionSummary;
@@ -29,7 +30,7 @@ export interface PreparedRequest {
 const invalid = (message: string): LimitproofError => new LimitproofError("invalid-request", message);
 
 /** The same path, or one that would have to be the other's folder. */
-export function pathsClash(a: string, b: string): boolean {
+function pathsClash(a: string, b: string): boolean {
   return `${a}/`.startsWith(`${b}/`) || b.startsWith(`${a}/`);
 }
 
@@ -45,8 +46,8 @@ function decodeFiles({ files }: ParsedRequest): SandboxFile[] {
 }
 
 /** Why these sizes cannot be delivered, or null. */
-export function scratchShortage(sizes: readonly number[], tmpfs: number | null): string | null {
-  const needed = sizes.reduce((sum, size) => sum + Math.ceil(size / PAGE_BYTES) * PAGE_BYTES, 0);
+function scratchShortage(sizes: readonly number[], tmpfs: number | null): string | null {
+  const needed = sizes.reduce((sum, size) => sum + inPages(size), 0);
   if (tmpfs === null || needed <= tmpfs) return null;
   return `${formatBytes(needed)} of code and files do not fit the sandbox's ${formatBytes(tmpfs)}; send less, or raise limits.tmpfs`;
 }
@@ -63,7 +64,8 @@ export function prepareRequest(
   const files = decodeFiles(request);
   const shortage = scratchShortage(
     [Buffer.byteLength(code ?? ""), ...files.map(({ content }) => content.length)],
-    limits.tmpfs,
+    // A workspace gets the room that it needs.
+    request.workspace === undefined ? limits.tmpfs : null,
   );
   if (shortage) throw invalid(`${files.length > 0 ? "files" : "code"}: ${shortage}`);
   if (limits.cpu !== null && limits.cpu > facts.cpus) {
@@ -90,11 +92,13 @@ export function prepareRequest(
     }),
     caller: caller.name,
     codeSha256: code === undefined ? null : sha256(code),
+    repl: request.repl === undefined ? null : { name: request.repl, step: 0, stateKept: false, lostBecause: null },
     engineFacts: facts,
   };
   return {
     language,
     env: request.env,
+    sizesFolder: request.limits.tmpfs !== undefined,
     files,
     image: { name: execution.request.image, byDefault: request.image === undefined },
     execution,

@@ -14,12 +14,13 @@ import { Launcher } from "./launcher";
 const GREETING_MS = 120_000;
 const RETIRE_MS = 1000;
 
-/** A started container with no code in it yet. It is used once. */
+/** A started container with no code in it yet. It serves one program, or one REPL. */
 export interface PreparedSandbox {
   record: ContainerRecord;
   holder: Holder;
   launcher: Launcher;
   source: EvidenceSource;
+  exec: StartedSandbox["exec"];
   /** Holds all the evidence but the kernel's, which is read at release. */
   verifier: Verifier;
   /** Resolves once the container is gone, or cannot be removed. */
@@ -80,5 +81,5 @@ async function greet(
     await within(RETIRE_MS, holder.channel.closed);
     await remove();
   };
-  return { record, holder, launcher, source, verifier, remove, retire };
+  return { record, holder, launcher, source, exec: (argv) => started.exec(argv), verifier, remove, retire };
 }

@@ -41,13 +41,13 @@ export function mendCode(language: Language, code: string): string {
 /** The code as a file, under a name that none of the other files has, and the arguments that run it. */
 export async function programFor(
   { language, code, image }: { language: Language; code: string; image: string },
-  files: readonly SandboxFile[],
+  otherPaths: Iterable<string>,
   finder: Finder,
 ): Promise<{ file: SandboxFile; argv: string[] }> {
   const { extension } = DIALECTS[language];
   const interpreter = await interpreterFor({ language, code, image }, finder);
   let path = `main.${extension}`;
-  const taken = new Set(files.map((file) => file.path.split("/")[0]));
+  const taken = new Set(Array.from(otherPaths, (other) => other.split("/")[0]));
   for (let count = 1; taken.has(path); count++) path = `main_${count}.${extension}`;
   return { file: { path, content: Buffer.from(code) }, argv: [...interpreter, path] };
 }

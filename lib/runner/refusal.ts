@@ -1,5 +1,15 @@
 import { type Cause, type Fix, type ResolvedRequest, type Verdict, type VerdictStatus } from "../contract";
 import { formatLimitList } from "../present/verdict-words";
+import type { Recording } from "../store/recording";
+
+/** Records which of the limits that the request waived do fail. */
+export function noteWaivers(recording: Recording): void {
+  const { request, verdicts, caller } = recording.execution;
+  const limits = request.allowUnenforced.filter((name) =>
+    verdicts.some(({ limit, status }) => limit === name && (status === "not-enforced" || status === "unverified")),
+  );
+  if (limits.length > 0) recording.addEvent({ type: "waived", data: { limits, by: caller ?? "" } });
+}
 
 /** The required limits that have one of these statuses and were not waived, as one cause. Null when there are none. */
 export function unmetLimits(

@@ -1,5 +1,6 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { LimitproofError, type Caller, type Execution, type ParsedRequest } from "../contract";
+import { EgressGateway } from "../egress/gateway";
 import { finish } from "../monitor/ending";
 import type { EngineLink } from "../monitor/engine-link";
 import type { Fleet } from "../monitor/fleet";
@@ -22,6 +23,8 @@ import { prepareRequest } from "./prepare-request";
 import { Pool } from "./pool";
 import { prepareSandbox } from "./prepared-sandbox";
 import { mendCode } from "./program";
+import type { ReplTicket } from "./repl/repl";
+import { Repls } from "./repl/repls";
 import { keepInput, type RequestInput } from "./request-input";
 import type { HoldWorkspace } from "./workspace-turn";
 
@@ -41,6 +44,8 @@ export interface RunnerDeps {
 export interface Submission {
   request: ParsedRequest;
   caller: Caller;
+  /** The fields that the request itself had. A step takes the others from its REPL. */
+  given?: readonly string[];
   idempotencyKey?: string;
   /** For limitproof's own loads, which no policy is asked about. Their sandboxes are never kept warm. */
   decision?: PolicyDecision;
@@ -64,6 +69,8 @@ interface Supplies {
 
 /** Accepts executions, and runs each on its engine in its turn. */
 export class Runner {
+  readonly egress: EgressGateway;
+  readonly repls: Repls;
   private readonly executions = new Map<string, ManagedExecution>();
   private readonly queues = new Map<string, EngineQueue>();
   private readonly supplies = new Map<EngineConnection, Supplies>();
@@ -71,6 +78,8 @@ export class Runner {
   private closing = false;
 
   constructor(private readonly deps: RunnerDeps) {
+    this.egress = new EgressGateway(deps.policy.egress);
+    this.repls = new Repls(deps.policy.repls);
     for (const recording of deps.store.recorder.unfinished()) {
       if (recording.execution.kind === "managed") finish(recording, { outcome: "interrupted" });
     }
@@ -110,7 +119,8 @@ export class Runner {
     const pools = [...this.supplies.values()].map(({ pool }) => pool.close());
     await within(SHUTDOWN.drainMs, Promise.allSettled(executions().map((execution) => execution.stored)));
     executions().forEach(interrupt);
-    await within(SHUTDOWN.removeMs, Promise.all([...pools, ...executions().map((execution) => execution.gone)]));
+    const repls = this.repls.endAll({ outcome: "interrupted" });
+    await within(SHUTDOWN.removeMs, Promise.all([...pools, repls, ...executions().map((execution) => execution.gone)]));
   }
 
   private accepted(id: string): Accepted {
@@ -137,8 +147,19 @@ export class Runner {
     return stored;
   }
 
-  private async accept(
+  private async accept(submission: Submission, idempotency?: NewExecution["idempotency"]): Promise<Accepted> {
+    const { request: sent, caller, given = [] } = submission;
+    if (sent.repl === undefined) return this.enqueue(submission, null, idempotency);
+    const { request, ticket } = this.repls.admit(caller.name, sent.repl, sent, given);
+    return this.enqueue({ ...submission, request }, ticket, idempotency).catch((error: unknown) => {
+      ticket[Symbol.dispose]();
+      throw error;
+    });
+  }
+
+  private async enqueue(
     { request: sent, caller, decision: ownDecision }: Submission,
+    ticket: ReplTicket | null,
     idempotency?: NewExecution["idempotency"],
   ): Promise<Accepted> {
     const { fleet, sandboxes, store, policy, dataDir, holdWorkspace, log } = this.deps;
@@ -163,7 +184,7 @@ export class Runner {
     let recording: Recording;
     try {
       await breathe();
-      input = await keepInput(dataDir, request, files);
+      input = keepInput(dataDir, request, files);
       collectAfter(input.stdin.sizeBytes);
       const { code = null, stdin, stdinEncoding } = request;
       recording = await store.recorder.begin({
@@ -175,7 +196,7 @@ export class Runner {
       });
     } catch (error) {
       place[Symbol.dispose]();
-      await input?.[Symbol.asyncDispose]();
+      input?.[Symbol.dispose]();
       throw storageError(error);
     }
 
@@ -189,7 +210,10 @@ export class Runner {
       usePool: !ownDecision,
       recorder: store.recorder,
       policy,
+      gateway: this.egress,
+      spoolFolder: dataDir,
       holdWorkspace,
+      ticket,
       log,
     };
     return this.track(recording.execution.id, new ManagedExecution(recording, { ...prepared, input }, deps));

@@ -7,6 +7,11 @@ export interface SandboxFile {
   content: Buffer;
 }
 
+/** Whether a file that starts with these bytes should be executable. */
+export function isProgram(start: Buffer): boolean {
+  return /^(#!|\x7fELF)/.test(start.toString("latin1", 0, 4));
+}
+
 export function fileInfo({ path, content }: SandboxFile): FileInfo {
   return { path, sizeBytes: content.length, sha256: sha256(content) };
 }

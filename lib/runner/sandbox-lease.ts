@@ -13,6 +13,7 @@ export class SandboxLease implements AsyncDisposable {
   private readonly sandboxes: Promise<PreparedSandbox>[] = [];
   private refill: (() => void) | undefined;
   private used = false;
+  private kept: PreparedSandbox | undefined;
 
   /** Without `usePool`, it takes no warm sandbox and has none made. */
   constructor(
@@ -39,10 +40,17 @@ export class SandboxLease implements AsyncDisposable {
     setTimeout(() => this.refillOnce(), REFILL_AFTER_MS);
   }
 
+  /** Leaves this sandbox to the caller, who must remove it. */
+  keep(sandbox: PreparedSandbox): void {
+    this.kept = sandbox;
+  }
+
   async [Symbol.asyncDispose](): Promise<void> {
     await sleep(TIDY_AFTER_MS);
     if (this.used) this.refillOnce();
-    await Promise.allSettled(this.sandboxes.map(async (made) => (await made).retire()));
+    await Promise.allSettled(
+      this.sandboxes.map((made) => made.then((sandbox) => (sandbox === this.kept ? undefined : sandbox.retire()))),
+    );
   }
 
   private refillOnce(): void {

@@ -36,6 +36,9 @@ export function blankExecution(kind: ExecutionSummary["kind"], request: Executio
     artifactsOmitted: null,
     workspaceStatus: null,
     workspaceNotSaved: null,
+    repl: null,
+    leftoverProcesses: 0,
+    egress: [],
     engineFacts: null,
   };
 }

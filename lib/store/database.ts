@@ -9,8 +9,10 @@ import { makePrivate, PRIVATE_MODE } from "./private-files";
 import { isStorageFailure } from "./storage-error";
 
 export type Database = PrismaClient & {
-  /** The first value of a query for a blob, read without Prisma, which would make several copies of it. */
-  readBlob(sql: string, ...args: string[]): Promise<ArrayBuffer | undefined>;
+  /** Rows that are read without Prisma, which would make several copies of each blob. */
+  readRows(sql: string, ...args: (string | number)[]): Promise<ArrayLike<unknown>[]>;
+  /** The first value of such a query. */
+  readBlob(sql: string, ...args: (string | number)[]): Promise<ArrayBuffer | undefined>;
 };
 
 export const DATABASE_FILE = "limitproof.db";
@@ -68,9 +70,10 @@ export async function openDatabase(file: string, migrations = packagePath("prism
   const transactionOptions = { maxWait: 120_000, timeout: 120_000 };
   const database = new PrismaClient({ adapter: new OneConnection(client), transactionOptions });
   await database.$connect();
-  const readBlob: Database["readBlob"] = async (sql, ...args) =>
-    (await client.execute({ sql, args })).rows[0]?.[0] as ArrayBuffer | undefined;
-  return Object.assign(database, { readBlob });
+  const readRows: Database["readRows"] = async (sql, ...args) => (await client.execute({ sql, args })).rows;
+  const readBlob: Database["readBlob"] = async (...query) =>
+    (await readRows(...query))[0]?.[0] as ArrayBuffer | undefined;
+  return Object.assign(database, { readRows, readBlob });
 }
 
 /**

@@ -1,10 +1,12 @@
 import {
   LimitproofError,
+  OUTPUT_EVENTS,
+  outputsOf,
   upgradeEvent,
+  type EventBody,
   type Execution,
   type ExecutionEvent,
   type ExecutionSummary,
-  type OutputData,
   type Page,
   type ResolvedRequest,
   type Sample,
@@ -42,19 +44,17 @@ export class ExecutionReader {
       document: true,
       source: true,
       stdin: { select: { encoding: true } },
-      events: { where: { type: "output" }, orderBy: { seq: "asc" } },
-    } as const;
+      events: { where: { type: { in: [...OUTPUT_EVENTS] } }, orderBy: { seq: "asc" as const } },
+    };
     const row = await this.db.execution.findUnique({ where: { id }, select });
     const stdin = row?.stdin ? await this.db.readBlob("SELECT content FROM Stdin WHERE executionId = ?", id) : null;
     // Retention can remove the execution between the two reads.
     if (!row?.document || stdin === undefined) return null;
 
     const summary = parseDocument(row.document.json);
-    const output = { stdout: "", stderr: "" };
-    for (const event of row.events) {
-      const { stream, text } = JSON.parse(event.json) as OutputData;
-      output[stream] += text;
-    }
+    const output = outputsOf(
+      row.events.map(({ type, json }) => ({ type, data: JSON.parse(json) as unknown }) as EventBody),
+    );
     const request: ResolvedRequest = {
       ...summary.request,
       code: summary.codeSha256 === null ? null : row.source.text,

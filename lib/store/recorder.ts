@@ -4,8 +4,7 @@ import { formatList, LimitproofError, type ExecutionSummary } from "../contract"
 import type { Logger } from "../util/logger";
 import type { Database } from "./database";
 import type { DiskReserve } from "./disk-reserve";
-import type { Prisma } from "./generated/client";
-import { withTickets } from "./large-blobs";
+import { writeAll } from "./large-blobs";
 import { Recording, type NewExecution, type Unwritten } from "./recording";
 import { parseDocument } from "./rows";
 import { storageError } from "./storage-error";
@@ -64,7 +63,7 @@ export class Recorder extends EventEmitter<{ stored: [ExecutionSummary] }> {
     // New work would only add to what cannot be written.
     if (this.failure instanceof LimitproofError) await this.flush(this.unfinished());
     try {
-      await this.write(insertWrites(input));
+      await writeAll(this.db, insertWrites(input));
     } catch (error) {
       throw storageError(error);
     }
@@ -103,7 +102,7 @@ export class Recorder extends EventEmitter<{ stored: [ExecutionSummary] }> {
       const promised = ended.some(({ execution }) => execution.kind === "managed");
       try {
         const writes = [...updateWrites(batch), ...changes.flatMap(workspaceWrites)];
-        await (promised ? this.reserve.spendOn(() => this.write(writes)) : this.write(writes));
+        await (promised ? this.reserve.spendOn(() => writeAll(this.db, writes)) : writeAll(this.db, writes));
       } catch (error) {
         for (const [recording, taken] of batch) {
           recording.restore(taken);
@@ -137,12 +136,6 @@ export class Recorder extends EventEmitter<{ stored: [ExecutionSummary] }> {
     if (lost.length === 0) return;
     const message = `The data folder's disk is full or failing, so the result of ${formatList(lost)} is lost. History will say "interrupted".`;
     throw new LimitproofError("storage-full", message);
-  }
-
-  private write(statements: Prisma.Sql[]): Promise<void> {
-    return withTickets(statements, (all) =>
-      this.db.$transaction(all.map((statement) => this.db.$executeRaw(statement))),
-    );
   }
 
   private track(recording: Recording): Recording {

@@ -4,9 +4,11 @@ import {
   everFailed,
   formatDuration,
   NO_USAGE,
+  type EgressEntry,
   type EventBody,
   type ExecutionEvent,
   type ExecutionSummary,
+  type ReplStep,
   type ResolvedRequest,
   type Sample,
 } from "../contract";
@@ -114,8 +116,16 @@ export class Recording extends EventEmitter<{ changed: [{ urgent: boolean }] }> 
     this.update(changes);
   }
 
+  noteRepl(repl: ReplStep): void {
+    this.update({ repl });
+  }
+
+  noteEgress(egress: EgressEntry[]): void {
+    this.update({ egress });
+  }
+
   /** Keeps what is known of the program's end, even if a later step fails. */
-  noteExit(changes: Some<"exitCode" | "truncated" | "usage">): void {
+  noteExit(changes: Some<"exitCode" | "truncated" | "usage" | "leftoverProcesses">): void {
     this.update(changes);
   }
 

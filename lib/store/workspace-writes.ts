@@ -1,3 +1,4 @@
+import type { FolderChanges } from "./folder-entry";
 import { Prisma } from "./generated/client";
 
 const { sql } = Prisma;
@@ -7,26 +8,12 @@ export interface WorkspaceKey {
   name: string;
 }
 
-export interface StoredFile {
-  path: string;
-  content: Buffer;
-}
+export const keyText = ({ caller, name }: WorkspaceKey): string => `${caller}/${name}`;
 
 /** What a step does to its workspace. It is written in the transaction that stores the step's result. */
 export interface WorkspaceChange extends WorkspaceKey {
-  /** Null when the step leaves the files as they were. */
-  files: { fileCount: number; sizeBytes: number; removed: string[]; written: StoredFile[] } | null;
-}
-
-export function changedFiles(before: StoredFile[], after: StoredFile[]): NonNullable<WorkspaceChange["files"]> {
-  const earlier = new Map(before.map(({ path, content }) => [path, content]));
-  const left = new Set(after.map(({ path }) => path));
-  return {
-    fileCount: after.length,
-    sizeBytes: after.reduce((sum, { content }) => sum + content.length, 0),
-    removed: [...earlier.keys()].filter((path) => !left.has(path)),
-    written: after.filter(({ path, content }) => !earlier.get(path)?.equals(content)),
-  };
+  /** Null when the step leaves the files as they were. The bytes of those that are written are stored already. */
+  files: (FolderChanges & { fileCount: number; sizeBytes: number }) | null;
 }
 
 export function workspaceWrites({ caller, name, files }: WorkspaceChange): Prisma.Sql[] {
@@ -35,16 +22,30 @@ export function workspaceWrites({ caller, name, files }: WorkspaceChange): Prism
   // Expiry counts from a step's end, even one that saved nothing.
   if (!files) return [sql`UPDATE Workspace SET usedAt = ${now} WHERE ${named}`];
   const id = sql`(SELECT id FROM Workspace WHERE ${named})`;
-  return [
+  const rows = files.written.map(({ path, type, mode, mtime, sizeBytes, content }) => [
+    path,
+    type,
+    mode,
+    mtime,
+    sizeBytes,
+    content,
+  ]);
+  const summary = [
     sql`INSERT INTO Workspace (caller, name, fileCount, sizeBytes, createdAt, usedAt)
       VALUES (${caller}, ${name}, ${files.fileCount}, ${files.sizeBytes}, ${now}, ${now}) ON CONFLICT (caller, name)
       DO UPDATE SET fileCount = excluded.fileCount, sizeBytes = excluded.sizeBytes, usedAt = excluded.usedAt`,
     sql`DELETE FROM ExpiredWorkspace WHERE ${named}`,
+  ];
+  if (rows.length + files.removed.length === 0) return summary;
+  return [
+    ...summary,
     sql`DELETE FROM WorkspaceFile
       WHERE workspaceId = ${id} AND path IN (SELECT value FROM json_each(${JSON.stringify(files.removed)}))`,
-    ...files.written.map(
-      ({ path, content }) =>
-        sql`INSERT OR REPLACE INTO WorkspaceFile (workspaceId, path, content) VALUES (${id}, ${path}, ${content})`,
-    ),
+    sql`INSERT OR REPLACE INTO WorkspaceFile (workspaceId, path, type, mode, mtime, sizeBytes, content)
+      SELECT ${id}, value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5
+      FROM json_each(${JSON.stringify(rows)})`,
+    // This also takes the bytes of a step whose result a crash kept from being stored.
+    sql`DELETE FROM WorkspaceChunk WHERE workspace = ${keyText({ caller, name })}
+      AND sha256 NOT IN (SELECT content FROM WorkspaceFile WHERE workspaceId = ${id} AND type = 'file')`,
   ];
 }

@@ -1,33 +1,31 @@
-import { formatBytes, KIB, plural, type Cause, type Workspace } from "../contract";
+import { formatBytes, KIB, plural, type Workspace } from "../contract";
 import type { Policy } from "../policy/policy";
 
 type Size = Pick<Workspace, "fileCount" | "sizeBytes">;
 
+/** So that a low cap on files does not refuse a deep path. */
+const LEAST_FOLDERS = 4096;
+
 /** Names and rows take room too, or a token could keep any number of empty files. */
 const cost = ({ fileCount, sizeBytes }: Size): number => sizeBytes + (fileCount + 1) * KIB;
 
-/** Why a workspace of this size cannot be kept beside its token's others, or null. */
-export function overQuota(size: Size, others: Size[], rules: Policy["workspaces"]): Cause | null {
-  const over = (problem: string, remedy: string): Cause => ({
-    code: "workspace-full",
-    message: `${problem}, so the workspace keeps its earlier files. ${remedy}`,
+/** Why a workspace of this size cannot be kept beside its token's others, and what to do, or null. */
+export function overQuota(
+  size: Size & { folderCount: number },
+  others: Size[],
+  { maxBytes, maxFiles, maxBytesPerToken }: Policy["workspaces"],
+): { problem: string; remedy: string } | null {
+  const over = (has: string, quota: string): { problem: string; remedy: string } => ({
+    problem: `The workspace would hold ${has}, over the quota of ${quota}`,
+    remedy: "Delete what later steps do not need.",
   });
-  const tidy = "Have the step delete what later steps do not need.";
-  if (size.sizeBytes > rules.maxBytes) {
-    return over(
-      `This step left ${formatBytes(size.sizeBytes)}, over the quota of ${formatBytes(rules.maxBytes)}`,
-      tidy,
-    );
-  }
-  if (size.fileCount > rules.maxFiles) {
-    return over(
-      `This step left ${plural(size.fileCount, "file")}, over the quota of ${plural(rules.maxFiles, "file")}`,
-      tidy,
-    );
-  }
-  if ([size, ...others].reduce((sum, each) => sum + cost(each), 0) > rules.maxBytesPerToken) {
-    const problem = `This token's workspaces would pass ${formatBytes(rules.maxBytesPerToken)} together`;
-    return over(problem, "Delete those that are done with.");
-  }
-  return null;
+  const maxFolders = Math.max(maxFiles, LEAST_FOLDERS);
+  if (size.sizeBytes > maxBytes) return over(formatBytes(size.sizeBytes), formatBytes(maxBytes));
+  if (size.fileCount > maxFiles) return over(plural(size.fileCount, "file"), plural(maxFiles, "file"));
+  if (size.folderCount > maxFolders) return over(plural(size.folderCount, "folder"), plural(maxFolders, "folder"));
+  if ([size, ...others].reduce((sum, each) => sum + cost(each), 0) <= maxBytesPerToken) return null;
+  return {
+    problem: `This token's workspaces would pass ${formatBytes(maxBytesPerToken)} together`,
+    remedy: "Delete those that are done with.",
+  };
 }

@@ -28,7 +28,7 @@ export const executionRoutes: Route[] = [
       201: "The finished execution, whatever its outcome",
       202: "The execution so far, when `wait` is false",
     },
-    async handle({ runner, store, body: request, permit, caller, http }) {
+    async handle({ runner, store, body: request, given, permit, caller, http }) {
       const idempotencyKey = http.req.header("idempotency-key") || undefined;
       if (idempotencyKey && idempotencyKey.length > MAX_KEY_CHARS) {
         throw new LimitproofError(
@@ -36,7 +36,7 @@ export const executionRoutes: Route[] = [
           `Idempotency-Key: is over ${MAX_KEY_CHARS} characters; try a UUID`,
         );
       }
-      const accepted = await runner.submit({ request, caller, idempotencyKey });
+      const accepted = await runner.submit({ request, given, caller, idempotencyKey });
       http.status(request.wait ? 201 : 202);
       http.header("location", `${http.req.path}/${accepted.id}`);
       if (!request.wait) return visible(await store.executions.get(accepted.id), caller);

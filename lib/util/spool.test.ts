@@ -2,10 +2,9 @@ import { randomBytes } from "node:crypto";
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { buffer } from "node:stream/consumers";
-import { Readable } from "node:stream";
 import { expect, it, onTestFinished } from "vitest";
-import { spool } from "./spool";
+import { sha256 } from "./sha256";
+import { Spool } from "./spool";
 
 it.each([
   [[0, 5, 0], false],
@@ -14,10 +13,12 @@ it.each([
   const folder = mkdtempSync(join(tmpdir(), "limitproof-spool-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const contents = sizes.map((size) => randomBytes(size));
-  await using kept = await spool(folder, contents);
-  expect([kept.onDisk, readdirSync(folder)]).toEqual([onDisk, []]);
+  using spool = new Spool(folder);
+  const parts = contents.map((content) => spool.append(content));
+  expect([spool.onDisk, readdirSync(folder)]).toEqual([onDisk, []]);
   for (const [index, content] of contents.entries()) {
-    expect((await kept.parts[index]!.read()).equals(content)).toBe(true);
-    expect((await buffer(Readable.from(kept.parts[index]!.chunks()))).equals(content)).toBe(true);
+    expect(parts[index]!.read().equals(content)).toBe(true);
+    expect(Buffer.concat([...parts[index]!.chunks()]).equals(content)).toBe(true);
+    expect(await parts[index]!.sha256()).toBe(sha256(content));
   }
 });
