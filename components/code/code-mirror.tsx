@@ -8,6 +8,7 @@ import { tags } from "@lezer/highlight";
 import ReactCodeMirror from "@uiw/react-codemirror";
 import { useMemo, type ReactNode } from "react";
 import type { Language } from "@/lib/contract";
+import { hangingIndent } from "./hanging-indent";
 
 export interface CodeProps {
   value: string;
@@ -47,6 +48,7 @@ const THEME = [
   ),
   // Wrapped, so that nothing can hide from a reviewer beyond the right edge.
   EditorView.lineWrapping,
+  hangingIndent,
 ];
 
 const SETUP = {

@@ -1,8 +1,8 @@
 "use client";
 
-import { Film, ListPlus, RotateCw } from "lucide-react";
-import { useSearchParams } from "next/navigation";
+import { Film, ListPlus, RotateCw, Square } from "lucide-react";
 import type { ReactNode } from "react";
+import { ActionError } from "@/components/controls/action-error";
 import { Button, ButtonLink } from "@/components/controls/button";
 import { Select } from "@/components/controls/field";
 import { Loading } from "@/components/controls/loading";
@@ -10,31 +10,31 @@ import { ErrorNotice, Notice } from "@/components/controls/notice";
 import { PageHeader } from "@/components/controls/page-header";
 import { useEngines } from "@/components/data/live";
 import { useCan } from "@/components/data/session";
-import { setUrlParams } from "@/components/data/url-params";
 import { useReplay } from "@/components/data/use-replay";
 import { demoOf } from "@/lib/present/comparison";
 import { ChooseCard } from "./choose-card";
 import { Comparison } from "./comparison";
 import { DemoButtons } from "./demo-buttons";
 import { RecordedStory } from "./recorded-story";
+import { useCompareParams } from "./search-params";
 import { RECORDED_HREF } from "./sides";
 import { useDemo } from "./use-demo";
 
 export function CompareScreen(): ReactNode {
-  const params = useSearchParams();
-  const [aId, bId] = [params.get("a") || null, params.get("b") || null];
+  const [params, setParams] = useCompareParams();
+  const [aId, bId] = [params.a || null, params.b || null];
   const { replay: a, error: aError } = useReplay(aId);
   const { replay: b, error: bError } = useReplay(bId);
-  const demo = useDemo();
+  const demo = useDemo(a?.execution ?? null, b?.execution ?? null);
   const isAdmin = useCan("admin");
 
   const engines = useEngines()?.filter(({ reachable }) => reachable);
-  const wanted = params.get("engine") ?? a?.execution.engine;
+  const wanted = params.engine ?? a?.execution.engine;
   const engine =
     engines?.find(({ name }) => name === wanted) ?? engines?.find(({ isDefault }) => isDefault) ?? engines?.[0];
   const nothingChosen = !aId && !bId;
   const noEngine = engines?.length === 0;
-  const recorded = nothingChosen && (params.has("recorded") || noEngine);
+  const recorded = nothingChosen && (params.recorded !== null || noEngine);
   const shown = a && demoOf(a.execution);
 
   const rerun = (label: string): ReactNode =>
@@ -45,19 +45,24 @@ export function CompareScreen(): ReactNode {
         small
         variant="primary"
         icon={RotateCw}
-        busy={demo.isPending}
-        onClick={() => demo.mutate({ demo: shown, engine: (b ?? a).execution.engine, controlId: a.execution.id })}
+        busy={demo.running !== null}
+        onClick={() => demo.start.run({ demo: shown, engine: (b ?? a).execution.engine, leg: "limited" })}
       >
         {label}
       </Button>
     );
   const actions = (
     <>
+      {isAdmin && demo.running && (
+        <Button icon={Square} busy={demo.stop.pending} onClick={() => demo.stop.run()}>
+          Stop the demo
+        </Button>
+      )}
       {isAdmin && engines && engines.length > 1 && (
         <Select
           aria-label="Engine"
           value={engine?.name}
-          onChange={({ target }) => setUrlParams({ engine: target.value })}
+          onChange={({ target }) => void setParams({ engine: target.value })}
         >
           {engines.map(({ name }) => (
             <option key={name}>{name}</option>
@@ -80,9 +85,10 @@ export function CompareScreen(): ReactNode {
   const body = (): ReactNode => {
     if (recorded) return <RecordedStory />;
     // A demo that is under way, or that failed before its second half, has a place kept for it.
-    const halfDemo = demo.isPending || (shown && a.execution.outcome === "error");
-    if (a && (b || halfDemo)) return <Comparison a={a} b={b} rerun={rerun("Run B again, after the fix")} />;
-    if (!engines || demo.isPending || (aId && !a && !aError) || (bId && !b && !bError)) return <Loading />;
+    const halfDemo = demo.running || (shown && a.execution.outcome === "error");
+    if (a && (b || halfDemo || (bId && !bError)))
+      return <Comparison a={a} b={b} rerun={rerun("Run B again, after the fix")} />;
+    if (!engines || demo.start.pending || (aId && !a && !aError) || (bId && !b && !bError)) return <Loading />;
     const secondHalf = a?.execution.state === "finished" && rerun("Run it with the limit");
     return <ChooseCard a={a?.execution ?? null} b={b?.execution ?? null} actions={secondHalf} />;
   };
@@ -94,8 +100,8 @@ export function CompareScreen(): ReactNode {
       {isAdmin && engine && (
         <DemoButtons
           shown={shown}
-          running={demo.isPending ? demo.variables.demo : null}
-          onRun={(name) => demo.mutate({ demo: name, engine: engine.name })}
+          running={demo.running}
+          onRun={(name) => demo.start.run({ demo: name, engine: engine.name, leg: "control" })}
         />
       )}
       {noEngine && nothingChosen && (
@@ -103,7 +109,8 @@ export function CompareScreen(): ReactNode {
           <p>Start Docker or Podman, and the demos appear. Until then, this is a replay.</p>
         </Notice>
       )}
-      <ErrorNotice title="The demo could not run" error={demo.error} />
+      <ActionError title="The demo could not run" action={demo.start} />
+      <ActionError title="The demo was not stopped" action={demo.stop} />
       <ErrorNotice title="Execution A could not be read" error={aError} />
       <ErrorNotice title="Execution B could not be read" error={bError} />
       {body()}

@@ -47,7 +47,8 @@ export function Comparison({ a, b, rerun }: ComparisonProps): ReactNode {
         </Notice>
       )}
       {focus === "limits" ? limits : <SharedChart metric={focus} a={a} b={b} height={260} />}
-      {b && <FailureNotice focus={focus} execution={b.execution} rerun={rerun} />}
+      <FailureNotice side="a" execution={a.execution} />
+      {b && <FailureNotice side="b" execution={b.execution} rerun={rerun} />}
       {busy && (
         <Notice tone="warn" title="The machine was too busy to show much">
           <p>{busy}</p>

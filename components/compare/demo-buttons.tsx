@@ -17,11 +17,11 @@ export function DemoButtons({ shown, running, onRun }: DemoButtonsProps): ReactN
         <button
           key={name}
           type="button"
-          disabled={running !== null}
-          onClick={() => onRun(name)}
+          aria-disabled={running !== null}
+          onClick={({ detail }) => running === null && detail < 2 && onRun(name)}
           className={clsx(
             "flex min-w-0 flex-col rounded-xl border bg-card px-4 py-3 text-left",
-            name === (running ?? shown) ? "border-ink" : "enabled:hover:border-edge disabled:opacity-50",
+            name === (running ?? shown) ? "border-ink" : running ? "opacity-50" : "hover:border-edge",
           )}
         >
           <span className="flex items-center gap-2 font-semibold *:size-4 *:shrink-0">

@@ -1,12 +1,16 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useState, type ReactNode } from "react";
+import { Button } from "@/components/controls/button";
 import { LazyInput } from "@/components/controls/lazy-input";
 import { ErrorNotice } from "@/components/controls/notice";
 import { api } from "@/components/data/api";
 import { executionName } from "@/components/format/execution-name";
 import { formatTime } from "@/components/format/time";
-import type { ExecutionSummary } from "@/lib/contract";
+import { assuranceSchema, type ExecutionSummary } from "@/lib/contract";
+
+/** One that never started has nothing to compare. */
+const RAN = assuranceSchema.exclude(["not-run", "pending"]).options;
 
 interface ExecutionPickerProps {
   /** The one that is already chosen. Runs of the same code come first. */
@@ -16,19 +20,22 @@ interface ExecutionPickerProps {
 
 export function ExecutionPicker({ against, hrefOf }: ExecutionPickerProps): ReactNode {
   const [search, setSearch] = useState("");
-  const { data, error } = useQuery({
-    queryKey: ["history", "compare", search],
-    queryFn: ({ signal }) => api.listExecutions({ q: search || undefined, limit: 30 }, { signal }),
+  const { data, error, hasNextPage, isFetchingNextPage, fetchNextPage } = useInfiniteQuery({
+    queryKey: ["picker", search],
+    queryFn: ({ pageParam: cursor, signal }) =>
+      api.listExecutions({ q: search || undefined, searchIn: "all", assurance: RAN, limit: 30, cursor }, { signal }),
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: (page) => page.nextCursor,
     placeholderData: keepPreviousData,
-    staleTime: 0,
+    gcTime: 0,
   });
   const sameCode = (other: ExecutionSummary): boolean => !!other.codeSha256 && other.codeSha256 === against?.codeSha256;
-  const others = data?.items
-    .filter(({ id, startedAt }) => id !== against?.id && startedAt !== null)
-    .sort((a, b) => Number(sameCode(b)) - Number(sameCode(a)));
+  const others = data?.pages.flatMap(({ items }) =>
+    items.filter(({ id }) => id !== against?.id).sort((a, b) => Number(sameCode(b)) - Number(sameCode(a))),
+  );
   return (
     <>
-      <LazyInput type="search" placeholder="Search the code" value={search} onCommit={setSearch} />
+      <LazyInput type="search" placeholder="Search code and output" value={search} onCommit={setSearch} />
       <ErrorNotice title="History could not be read" error={error} />
       <ul aria-label="Executions" className="-mx-2 max-h-80 overflow-y-auto">
         {others?.length === 0 && (
@@ -53,6 +60,13 @@ export function ExecutionPicker({ against, hrefOf }: ExecutionPickerProps): Reac
             </Link>
           </li>
         ))}
+        {hasNextPage && (
+          <li className="p-2">
+            <Button small busy={isFetchingNextPage} onClick={() => void fetchNextPage()}>
+              Show older
+            </Button>
+          </li>
+        )}
       </ul>
     </>
   );

@@ -2,33 +2,36 @@ import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/controls/button";
 import { Notice } from "@/components/controls/notice";
 import { hostHref } from "@/components/host/faults";
-import { FixBlock } from "@/components/verdicts/fix-block";
+import { Fixes } from "@/components/verdicts/fixes";
 import { flagHeadline } from "@/components/verdicts/flag-headline";
-import { type ExecutionSummary, type Focus } from "@/lib/contract";
+import { isHostCause, type ExecutionSummary } from "@/lib/contract";
 import { failuresOf } from "@/lib/present/comparison";
+import { SIDE_LOOKS, type Side } from "./sides";
 
 interface FailureNoticeProps {
-  focus: Focus;
+  side: Side;
   execution: ExecutionSummary;
-  rerun: ReactNode;
+  rerun?: ReactNode;
 }
 
-/** Why the limit made no difference, and what to type. */
-export function FailureNotice({ focus, execution, rerun }: FailureNoticeProps): ReactNode {
-  const failures = failuresOf(focus, execution);
+/** Why a limit did not hold, and what to type. */
+export function FailureNotice({ side, execution, rerun }: FailureNoticeProps): ReactNode {
+  const failures = failuresOf("limits", execution);
   if (failures.length === 0) return null;
   const causes = new Set(failures.map(({ cause, summary }) => cause?.message ?? summary));
   return (
-    <Notice tone="bad" title={`${flagHeadline(failures)} on ${execution.engine}`}>
+    <Notice tone="bad" title={`${SIDE_LOOKS[side].name}: ${flagHeadline(failures)} on ${execution.engine}`}>
       {[...causes].map((cause) => (
         <p key={cause}>{cause}</p>
       ))}
-      <FixBlock fix={failures.find(({ fix }) => fix)?.fix ?? null} />
+      <Fixes engine={execution.engine} verdicts={failures} />
       <div className="flex flex-wrap gap-2 pt-1.5">
         {rerun}
-        <ButtonLink small href={hostHref(execution.engine)}>
-          Check the host
-        </ButtonLink>
+        {failures.some(({ cause }) => isHostCause(cause)) && (
+          <ButtonLink small href={hostHref(execution.engine)}>
+            Check the host
+          </ButtonLink>
+        )}
       </div>
     </Notice>
   );

@@ -2,11 +2,19 @@ import type { ReactNode } from "react";
 import { Card } from "@/components/controls/card";
 import { Table } from "@/components/controls/table";
 import { StatusBadge } from "@/components/verdicts/status-badge";
-import { formatList, LIMITS, type ExecutionSummary, type Verdict } from "@/lib/contract";
+import { formatBytes, formatDuration, formatList, LIMITS, type ExecutionSummary, type Verdict } from "@/lib/contract";
 import { differingLimits, verdictOn } from "@/lib/present/comparison";
 
 /** On a phone the limit's name goes above its two verdicts, so that both fit. */
 const ROW = "max-sm:grid max-sm:grid-cols-2 max-sm:*:px-4";
+
+/** The limits that limitproof keeps itself, and that so have no verdict. */
+const OWN_LIMITS: Record<string, (request: ExecutionSummary["request"]) => string> = {
+  Time: ({ timeoutMs }) =>
+    timeoutMs === null ? "No time limit." : `limitproof stops it after ${formatDuration(timeoutMs)}.`,
+  Output: ({ maxOutputBytes }) =>
+    maxOutputBytes === null ? "No output limit." : `Up to ${formatBytes(maxOutputBytes)}.`,
+};
 
 function VerdictCell({ verdict }: { verdict: Verdict | undefined }): ReactNode {
   if (!verdict) return <td className="text-muted">Not judged</td>;
@@ -25,10 +33,11 @@ function VerdictCell({ verdict }: { verdict: Verdict | undefined }): ReactNode {
 /** What each could do, by the kernel's files, for every limit on which they differ. */
 export function LimitsCard({ a, b }: { a: ExecutionSummary; b: ExecutionSummary }): ReactNode {
   const differing = differingLimits(a, b);
+  const own = Object.entries(OWN_LIMITS).filter(([, say]) => say(a.request) !== say(b.request));
   const common = a.verdicts.filter(({ limit, status }) => status === "enforced" && !differing.includes(limit));
   return (
-    <Card title="What each could do" note="By the kernel's files, where they differ">
-      {differing.length === 0 ? (
+    <Card title="What each could do" note="Where they differ">
+      {differing.length + own.length === 0 ? (
         <p className="px-4 py-3 text-muted">Both had the same limits, with the same verdicts.</p>
       ) : (
         <Table label="Limits that differ">
@@ -47,6 +56,15 @@ export function LimitsCard({ a, b }: { a: ExecutionSummary; b: ExecutionSummary 
                 </th>
                 <VerdictCell verdict={verdictOn(a, name)} />
                 <VerdictCell verdict={verdictOn(b, name)} />
+              </tr>
+            ))}
+            {own.map(([title, say]) => (
+              <tr key={title} className={ROW}>
+                <th scope="row" className="col-span-2 max-sm:pb-0 max-sm:font-semibold">
+                  {title}
+                </th>
+                <td>{say(a.request)}</td>
+                <td>{say(b.request)}</td>
               </tr>
             ))}
           </tbody>

@@ -11,7 +11,14 @@ interface DialogProps {
 /** Modal while it is mounted. The native element traps focus and handles Escape. */
 export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
-  useEffect(() => dialog.current?.showModal(), []);
+  useEffect(() => {
+    const opener = document.activeElement;
+    dialog.current?.showModal();
+    // The browser gives the focus back only when it closes the dialog itself.
+    return () => {
+      if (opener instanceof HTMLElement && !document.querySelector("dialog[open]")) opener.focus();
+    };
+  }, []);
   return (
     <dialog
       ref={dialog}
@@ -28,7 +35,7 @@ export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
         variant="ghost"
         icon={X}
         aria-label="Close"
-        className="absolute top-4 right-4"
+        className="absolute top-4 right-4 max-sm:top-2 max-sm:right-2"
         onClick={() => dialog.current?.close()}
       />
     </dialog>

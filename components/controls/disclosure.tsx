@@ -15,7 +15,7 @@ export function Disclosure({ summary, open, className, children }: DisclosurePro
   if (open && !opened) setOpened(true);
   return (
     <details open={opened} className={clsx("[&[open]>summary>svg]:rotate-90", className)}>
-      <summary className="flex w-fit list-none items-center gap-1 rounded-sm font-medium text-muted hover:text-ink">
+      <summary className="tap flex w-fit list-none items-center gap-1 rounded-sm font-medium text-muted hover:text-ink">
         <ChevronRight className="size-4 shrink-0 transition-transform" />
         {summary}
       </summary>

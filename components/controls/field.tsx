@@ -3,7 +3,7 @@ import { ChevronDown, Search } from "lucide-react";
 import { createContext, use, useId, type ComponentProps, type ReactNode } from "react";
 
 const CONTROL =
-  "w-full min-w-0 rounded-lg border border-edge bg-card px-2.5 text-ink placeholder:text-muted " +
+  "w-full min-w-0 max-sm:min-h-11 rounded-lg border border-edge bg-card px-2.5 text-ink placeholder:text-muted " +
   "focus-visible:-outline-offset-1 disabled:opacity-50 aria-invalid:border-warn";
 
 const FieldContext = createContext<{ id?: string; "aria-describedby"?: string; "aria-invalid"?: boolean }>({});
@@ -55,7 +55,7 @@ export function Select({ className, ...rest }: ComponentProps<"select">): ReactN
   return (
     <span className={clsx("relative block", className)}>
       <select {...field} {...rest} className={clsx(CONTROL, "h-9 appearance-none truncate pr-8")} />
-      <ChevronDown className="pointer-events-none absolute top-2.5 right-2.5 size-4 text-muted" />
+      <ChevronDown className="pointer-events-none absolute top-1/2 right-2.5 -translate-y-1/2 size-4 text-muted" />
     </span>
   );
 }
@@ -63,7 +63,7 @@ export function Select({ className, ...rest }: ComponentProps<"select">): ReactN
 export function SearchInput({ className, ...rest }: ComponentProps<"input"> & { placeholder: string }): ReactNode {
   return (
     <span className={clsx("relative block", className)}>
-      <Search className="pointer-events-none absolute top-2.5 left-2.5 size-4 text-muted" />
+      <Search className="pointer-events-none absolute top-1/2 left-2.5 -translate-y-1/2 size-4 text-muted" />
       <Input type="search" aria-label={rest.placeholder} {...rest} className="pl-8.5" />
     </span>
   );

@@ -17,13 +17,13 @@ export function Segmented<T extends string>({ label, options, value, onChange, s
     <div
       role="radiogroup"
       aria-label={label}
-      className={clsx("inline-flex shrink-0 rounded-lg bg-sunken p-0.5", small ? "h-7 text-xs" : "h-9")}
+      className={clsx("inline-flex shrink-0 rounded-lg bg-sunken p-0.5", small ? "text-xs sm:h-7" : "sm:h-9")}
     >
       {(Object.keys(options) as T[]).map((option) => (
         <label
           key={option}
           className={clsx(
-            "relative flex items-center rounded-md border font-medium whitespace-nowrap outline-accent has-focus-visible:outline-2",
+            "tap relative flex items-center justify-center rounded-md border font-medium whitespace-nowrap outline-accent has-focus-visible:outline-2",
             small ? "px-2" : "px-3",
             option === value ? "bg-card shadow-xs" : "border-transparent text-muted hover:text-ink",
           )}
@@ -33,7 +33,7 @@ export function Segmented<T extends string>({ label, options, value, onChange, s
             name={name}
             checked={option === value}
             onChange={() => onChange(option)}
-            className="absolute inset-0 size-full cursor-pointer opacity-0"
+            className="absolute -inset-px size-[calc(100%+2px)] cursor-pointer opacity-0"
           />
           {options[option]}
         </label>

@@ -10,6 +10,15 @@ import { KEYS_HINT } from "./use-playhead-keys";
 /** A container that is watched for weeks has more events than a page should draw. */
 const MOST_SHOWN = 200;
 
+/** Scrolls the list alone. `scrollIntoView` would take the page away from the charts. */
+function showInList(item: HTMLElement | null): void {
+  const list = item?.parentElement;
+  if (!item || !list) return;
+  const [top, bottom] = [item.offsetTop, item.offsetTop + item.offsetHeight];
+  if (top < list.scrollTop || bottom > list.scrollTop + list.clientHeight)
+    list.scrollTop = (top + bottom - list.clientHeight) / 2;
+}
+
 export function EventList({ moments, playhead }: { moments: readonly Moment[]; playhead: Playhead }): ReactNode {
   if (moments.length === 0) return null;
   const current = moments.findLastIndex(({ ms }) => ms <= playhead.ms);
@@ -22,17 +31,17 @@ export function EventList({ moments, playhead }: { moments: readonly Moment[]; p
     );
   return (
     <Card title="Events" note={note}>
-      <ol className="max-h-56 overflow-y-auto py-1.5">
+      <ol className="relative max-h-56 overflow-y-auto py-1.5">
         {moments.slice(first, first + MOST_SHOWN).map(({ seq, ms, text, tone }, index) => {
           const passed = first + index <= current;
           return (
-            <li key={seq}>
+            <li key={seq} ref={first + index === Math.max(current, 0) ? showInList : undefined}>
               <button
                 type="button"
                 aria-current={first + index === current ? "time" : undefined}
                 onClick={() => playhead.seek(ms)}
                 className={clsx(
-                  "flex w-full items-baseline gap-3 px-4 py-1.5 text-left -outline-offset-2 hover:bg-page aria-[current]:font-medium",
+                  "flex w-full items-baseline gap-3 px-4 py-1.5 max-sm:py-3 text-left -outline-offset-2 hover:bg-page aria-[current]:font-medium",
                   !passed && "text-muted",
                 )}
               >

@@ -1,34 +1,37 @@
-import { useMutation } from "@tanstack/react-query";
 import { FileText, Gauge, GitCompareArrows, RotateCw, ScanSearch, Square } from "lucide-react";
 import { useState, type ReactNode } from "react";
+import { ActionError } from "@/components/controls/action-error";
 import { Button, ButtonLink } from "@/components/controls/button";
-import { ErrorNotice } from "@/components/controls/notice";
+import { ConfirmDialog } from "@/components/controls/confirm-dialog";
 import { PageHeader } from "@/components/controls/page-header";
 import { api } from "@/components/data/api";
 import { useCan } from "@/components/data/session";
+import { useAction } from "@/components/data/use-action";
+import type { ReplayData } from "@/components/data/use-replay";
 import { executionName } from "@/components/format/execution-name";
 import { splitSummary } from "@/lib/present/summary";
 import { formatInstant } from "@/components/format/time";
+import { runAgainHref } from "@/components/run/search-params";
 import { OutcomeBadge } from "@/components/verdicts/outcome-badge";
 import { AssuranceBadge } from "@/components/verdicts/status-badge";
-import type { ExecutionSummary } from "@/lib/contract";
 import { CompareDialog } from "./compare-dialog";
-import { StopDialog } from "./stop-dialog";
+import { KillButton } from "./kill-button";
 import { ThrottleDialog } from "./throttle-dialog";
 
-const DIALOGS = { compare: CompareDialog, stop: StopDialog, throttle: ThrottleDialog };
-
-export function ExecutionHeader({ execution }: { execution: ExecutionSummary }): ReactNode {
+export function ExecutionHeader({ replay: { execution, events } }: { replay: ReplayData }): ReactNode {
   const { id, sandboxId, kind, state, summary, request, engine, caller, startedAt, verdicts } = execution;
-  const [dialog, setDialog] = useState<keyof typeof DIALOGS | null>(null);
-  const kill = useMutation({ mutationFn: () => api.killExecution(id) });
-  const verify = useMutation({ mutationFn: () => api.verifySandbox(sandboxId ?? "") });
+  const [dialog, setDialog] = useState<"compare" | "stop" | "throttle" | null>(null);
+  const close = (): void => setDialog(null);
+  const kill = useAction(() => api.killExecution(id));
+  const stop = useAction(() => api.stopSandbox(sandboxId ?? ""));
+  // One that ignores SIGTERM runs on until the engine loses patience.
+  const stopping = stop.pending || (!stop.error && events.some(({ type }) => type === "stop"));
+  const verify = useAction(() => api.verifySandbox(sandboxId ?? ""));
   const ours = useCan("run") && kind === "managed";
   const control = useCan("admin") && state === "running";
   const blind = verdicts.some(
     ({ status, evidence }) => status === "unverified" || evidence.some(({ inside }) => inside),
   );
-  const OpenDialog = dialog && DIALOGS[dialog];
 
   const actions = (
     <>
@@ -36,8 +39,8 @@ export function ExecutionHeader({ execution }: { execution: ExecutionSummary }):
         <Button
           icon={ScanSearch}
           title="Runs a short read-only command in the container"
-          busy={verify.isPending}
-          onClick={() => verify.mutate()}
+          busy={verify.pending}
+          onClick={() => verify.run()}
         >
           Verify from inside
         </Button>
@@ -48,17 +51,13 @@ export function ExecutionHeader({ execution }: { execution: ExecutionSummary }):
         </Button>
       )}
       {control && kind === "observed" && (
-        <Button icon={Square} onClick={() => setDialog("stop")}>
+        <Button icon={Square} busy={stop.pending} onClick={() => setDialog("stop")}>
           Stop…
         </Button>
       )}
-      {ours && state !== "finished" && (
-        <Button icon={Square} busy={kill.isPending} onClick={() => kill.mutate()}>
-          Kill
-        </Button>
-      )}
+      {ours && state !== "finished" && <KillButton action={kill} />}
       {ours && state === "finished" && (
-        <ButtonLink icon={RotateCw} href={`/run?from=${encodeURIComponent(id)}`}>
+        <ButtonLink icon={RotateCw} href={runAgainHref(id)}>
           Run again
         </ButtonLink>
       )}
@@ -77,7 +76,10 @@ export function ExecutionHeader({ execution }: { execution: ExecutionSummary }):
   const about = [!titled && name, request.image, `on ${engine}`, caller && `by ${caller}`];
   return (
     <>
-      <PageHeader title={titled ? `${name} is running` : splitSummary(summary).headline} actions={actions}>
+      <PageHeader
+        title={titled ? `${name} is ${stopping ? "stopping" : "running"}` : splitSummary(summary).headline}
+        actions={actions}
+      >
         <div className="mt-2 flex flex-wrap items-center gap-x-2 gap-y-1">
           <OutcomeBadge execution={execution} />
           <AssuranceBadge execution={execution} />
@@ -86,9 +88,24 @@ export function ExecutionHeader({ execution }: { execution: ExecutionSummary }):
           </span>
         </div>
       </PageHeader>
-      <ErrorNotice title="It was not killed" error={kill.error} />
-      <ErrorNotice title="It could not be verified from inside" error={verify.error} />
-      {OpenDialog && <OpenDialog execution={execution} onClose={() => setDialog(null)} />}
+      <ActionError title="It was not killed" action={kill} />
+      <ActionError title="It was not stopped" action={stop} />
+      <ActionError title="It could not be verified from inside" action={verify} />
+      {dialog === "compare" && <CompareDialog execution={execution} onClose={close} />}
+      {dialog === "throttle" && <ThrottleDialog execution={execution} onClose={close} />}
+      {dialog === "stop" && (
+        <ConfirmDialog
+          verb="Stop"
+          name={name}
+          act={() => {
+            close();
+            stop.run();
+          }}
+          onClose={close}
+        >
+          limitproof did not start this container, and cannot start it again.
+        </ConfirmDialog>
+      )}
     </>
   );
 }

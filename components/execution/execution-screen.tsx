@@ -13,6 +13,7 @@ import { CodeCard } from "./code-card";
 import { DetailsCard } from "./details-card";
 import { ExecutionHeader } from "./execution-header";
 import { Findings } from "./findings";
+import { NextRunNotice } from "./next-run-notice";
 import { Replay } from "./replay";
 import { UnwatchedNotice } from "./unwatched-notice";
 
@@ -33,7 +34,8 @@ export function ExecutionScreen({ id }: { id: string }): ReactNode {
   const { execution } = replay;
   return (
     <>
-      <ExecutionHeader execution={execution} />
+      <ExecutionHeader replay={replay} />
+      {execution.kind === "observed" && <NextRunNotice execution={execution} />}
       {execution.state !== "finished" && <UnwatchedNotice engine={execution.engine} />}
       <Findings execution={execution} />
       {execution.startedAt ? (

@@ -5,9 +5,18 @@ import { Notice } from "@/components/controls/notice";
 import { splitSummary } from "@/lib/present/summary";
 import { hostHref } from "@/components/host/faults";
 import { FixBlock } from "@/components/verdicts/fix-block";
+import { Fixes } from "@/components/verdicts/fixes";
 import { flagHeadline } from "@/components/verdicts/flag-headline";
 import { Remarks } from "@/components/verdicts/remarks";
-import { everFailed, LIMITS, plural, type ExecutionSummary, type Verdict } from "@/lib/contract";
+import {
+  everFailed,
+  formatBytes,
+  isHostCause,
+  LIMITS,
+  plural,
+  type ExecutionSummary,
+  type Verdict,
+} from "@/lib/contract";
 import { describeUnwatched, formatLimitList, gravestFirst } from "@/lib/present/verdict-words";
 import { limitEffects } from "./limit-effects";
 
@@ -25,10 +34,12 @@ function Flags({ execution, failed }: { execution: ExecutionSummary; failed: Ver
   const { request, engine } = execution;
   const waived = failed.map(({ limit }) => limit).filter((limit) => request.allowUnenforced.includes(limit));
   const [cause] = failed.flatMap((verdict) => verdict.cause?.message ?? []);
-  // A fix with commands is the host's, and may have been applied since.
-  const fix = failed.find((verdict) => verdict.fix)?.fix;
   return (
-    <Notice tone="bad" title={flagHeadline(failed)} action={<HostLink engine={engine} />}>
+    <Notice
+      tone="bad"
+      title={flagHeadline(failed)}
+      action={failed.some(({ cause }) => isHostCause(cause)) && <HostLink engine={engine} />}
+    >
       <ul>
         {gravestFirst(failed)
           .slice(0, MOST_LISTED)
@@ -45,7 +56,7 @@ function Flags({ execution, failed }: { execution: ExecutionSummary; failed: Ver
           <span className="font-semibold">Why:</span> {cause}
         </p>
       )}
-      {fix?.commands.length === 0 && <FixBlock fix={fix} />}
+      <Fixes engine={engine} verdicts={failed} />
       {waived.length > 0 && <p>It ran because its request waived the {formatLimitList(waived)}.</p>}
     </Notice>
   );
@@ -63,6 +74,19 @@ function Unverified({ verdicts, live }: { verdicts: Verdict[]; live: boolean }):
   );
 }
 
+function BeyondHost({ execution: { request, engineFacts } }: { execution: ExecutionSummary }): ReactNode {
+  const { memory } = request.limits;
+  if (memory === null || !engineFacts || memory < engineFacts.memoryBytes) return null;
+  return (
+    <Notice tone="warn" title="Its memory limit protects nothing">
+      <p>
+        {formatBytes(memory)} is more than the host&apos;s {formatBytes(engineFacts.memoryBytes)}, so the host would run
+        out first.
+      </p>
+    </Notice>
+  );
+}
+
 /** What a reader must not miss: a refusal, a limit that failed, and then what the working limits did. */
 export function Findings({ execution, action }: { execution: ExecutionSummary; action?: ReactNode }): ReactNode {
   const { outcome, fix, verdicts, engine } = execution;
@@ -74,7 +98,7 @@ export function Findings({ execution, action }: { execution: ExecutionSummary; a
         <p>{reasons}</p>
         <FixBlock fix={fix} />
         <div className="flex flex-wrap gap-2 pt-1.5">
-          <HostLink engine={engine} />
+          {isHostCause(execution.cause) && <HostLink engine={engine} />}
           {action}
         </div>
       </Notice>
@@ -86,6 +110,8 @@ export function Findings({ execution, action }: { execution: ExecutionSummary; a
       {failed.length > 0 && <Flags execution={execution} failed={failed} />}
       <Unverified verdicts={verdicts.filter(({ status }) => status === "unverified")} live={outcome === null} />
       <Remarks verdicts={verdicts} />
+      <Fixes engine={engine} verdicts={verdicts.filter(({ cause }) => cause?.code === "frozen" && outcome === null)} />
+      <BeyondHost execution={execution} />
       {execution.unwatchedMs > 0 && (
         <p className="flex gap-1.5 text-muted">
           <EyeOff className="mt-0.5 size-4 shrink-0" />

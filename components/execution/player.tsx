@@ -67,7 +67,7 @@ export function Player({ playhead, moments, live }: PlayerProps): ReactNode {
               onClick={() => seek(moment.ms)}
               // A lost limit stays on top of the stop that follows it.
               className={clsx(
-                "absolute -top-1 -translate-x-1/2 p-1",
+                "absolute -top-1 -translate-x-1/2 p-1 max-sm:pointer-events-none",
                 TONE_TEXT[moment.tone],
                 moment.tone === "bad" && "z-10",
               )}

@@ -1,7 +1,6 @@
-import { useSearchParams } from "next/navigation";
+import { createParser, useQueryState } from "nuqs";
 import { useEffect, useEffectEvent, useState } from "react";
 import type { Span } from "@/lib/present/points";
-import { setUrlParams } from "@/components/data/url-params";
 
 /** Browsers cap how often the address may change. */
 const URL_PAUSE_MS = 200;
@@ -17,16 +16,16 @@ export interface Playhead extends Span {
   setSpeed: (speed: number) => void;
 }
 
-/** `t` is in seconds. */
-function parseTime(text: string | null): number | null {
-  if (text === "end") return Infinity;
-  return text && /^\d+(\.\d+)?$/.test(text) ? Math.round(Number(text) * 1000) : null;
-}
+/** The address has seconds, or "end". */
+const parseAsTime = createParser<number>({
+  parse: (text) => (text === "end" ? Infinity : /^\d+(\.\d+)?$/.test(text) ? Math.round(Number(text) * 1000) : null),
+  serialize: (ms) => (ms === Infinity ? "end" : String(Math.round(ms) / 1000)),
+});
 
 /** The moment that every pane shows. Until the reader or the address picks one, it is `openingMs`. */
 export function usePlayhead({ startMs, endMs }: Span, openingMs: number): Playhead {
-  const inUrl = useSearchParams().get("t");
-  const [picked, setPicked] = useState(() => parseTime(inUrl));
+  const [inUrl, setInUrl] = useQueryState("t", parseAsTime);
+  const [picked, setPicked] = useState(inUrl);
   const [playing, setPlaying] = useState(false);
   const [speed, setSpeed] = useState(1);
   const ms = Math.min(endMs, Math.max(startMs, picked ?? openingMs));
@@ -36,7 +35,8 @@ export function usePlayhead({ startMs, endMs }: Span, openingMs: number): Playhe
     if (to >= endMs) setPlaying(false);
   };
   const toggle = (): void => {
-    if (!playing && ms >= endMs) seek(startMs);
+    // The opening moment is close to the end, and whoever has not moved from it wants to see how it came about.
+    if (!playing && (ms >= endMs || picked === null)) seek(startMs);
     setPlaying(!playing);
   };
 
@@ -54,10 +54,9 @@ export function usePlayhead({ startMs, endMs }: Span, openingMs: number): Playhe
 
   useEffect(() => {
     if (picked === null || playing) return;
-    const t = picked === Infinity ? "end" : String(Math.round(picked) / 1000);
-    const timer = setTimeout(() => setUrlParams({ t }), URL_PAUSE_MS);
+    const timer = setTimeout(() => void setInUrl(picked), URL_PAUSE_MS);
     return () => clearTimeout(timer);
-  }, [picked, playing]);
+  }, [picked, playing, setInUrl]);
 
   return { startMs, endMs, ms, atEnd: ms >= endMs, playing, speed, seek, toggle, setSpeed };
 }

@@ -2,13 +2,13 @@
 
 import clsx from "clsx";
 import { CircleAlert, ShieldAlert, ShieldCheck, Unplug } from "lucide-react";
-import { useSearchParams } from "next/navigation";
+import { useQueryState } from "nuqs";
 import { useState, type ReactNode } from "react";
 import { Badge } from "@/components/controls/badge";
 import { Loading } from "@/components/controls/loading";
+import { Notice } from "@/components/controls/notice";
 import { PageHeader } from "@/components/controls/page-header";
 import { useEngines } from "@/components/data/live";
-import { setUrlParams } from "@/components/data/url-params";
 import { type EngineView } from "@/lib/contract";
 import { productName, setAsideAbsent } from "@/lib/present/describe-engine";
 import { EngineSection } from "./engine-section";
@@ -29,14 +29,22 @@ function healthOf({ reachable, hosts }: EngineView): keyof typeof HEALTH {
   return faults.length > 0 || hosts.length === 0 ? "partial" : "healthy";
 }
 
-function EngineTab({ engine, selected }: { engine: EngineView; selected: boolean }): ReactNode {
+function EngineTab({
+  engine,
+  selected,
+  onSelect,
+}: {
+  engine: EngineView;
+  selected: boolean;
+  onSelect: () => void;
+}): ReactNode {
   const { label, tone, icon } = HEALTH[healthOf(engine)];
   const { name, facts, rootless, isDefault } = engine;
   return (
     <button
       type="button"
       aria-pressed={selected}
-      onClick={() => setUrlParams({ engine: name })}
+      onClick={onSelect}
       className={clsx(
         "min-w-0 rounded-xl border bg-card px-4 py-3 text-left",
         selected ? "border-ink" : "hover:border-edge",
@@ -62,20 +70,33 @@ function Engines({ engines }: { engines: EngineView[] }): ReactNode {
   const [first] = useState(
     () => engines.find((engine) => healthOf(engine) === "broken") ?? engines.find((engine) => engine.isDefault),
   );
-  const wanted = useSearchParams().get("engine") ?? first?.name;
-  const shown = engines.find(({ name }) => name === wanted) ?? engines[0];
-  if (!shown) return <NoEngine engines={engines} />;
+  const [asked, setAsked] = useQueryState("engine");
+  const named = (wanted = ""): EngineView | undefined =>
+    engines.find(({ name, aliases }) => name === wanted || aliases.includes(wanted));
+  const shown = asked ? named(asked) : (named(first?.name) ?? engines[0]);
+  if (engines.length === 0) return <NoEngine engines={engines} />;
   const { told, alsoTried } = setAsideAbsent(engines);
   return (
     <>
-      {told.length > 1 && (
+      {(told.length > 1 || !shown) && (
         <div role="group" aria-label="Engines" className="grid grid-cols-[repeat(auto-fill,minmax(17rem,1fr))] gap-3">
           {told.map((engine) => (
-            <EngineTab key={engine.name} engine={engine} selected={engine === shown} />
+            <EngineTab
+              key={engine.name}
+              engine={engine}
+              selected={engine === shown}
+              onSelect={() => void setAsked(engine.name)}
+            />
           ))}
         </div>
       )}
-      <EngineSection key={shown.name} engine={shown} />
+      {shown ? (
+        <EngineSection key={shown.name} engine={shown} />
+      ) : (
+        <Notice tone="warn" role="alert" title={`There is no engine named “${asked}”`}>
+          <p>Choose one of those above.</p>
+        </Notice>
+      )}
       {alsoTried && <p className="text-xs text-muted">{alsoTried}</p>}
     </>
   );

@@ -1,19 +1,23 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { FlaskConical } from "lucide-react";
 import type { ReactNode } from "react";
+import { ActionError } from "@/components/controls/action-error";
 import { Button } from "@/components/controls/button";
 import { Card } from "@/components/controls/card";
 import { ErrorNotice } from "@/components/controls/notice";
 import { api, queryClient } from "@/components/data/api";
 import { useCan } from "@/components/data/session";
+import { useAction } from "@/components/data/use-action";
+import { useLiveRefresh } from "@/components/data/use-live-refresh";
 import { formatTime } from "@/components/format/time";
 import { FixBlock } from "@/components/verdicts/fix-block";
-import { type EngineView, type Host, type ProofRun } from "@/lib/contract";
+import { ApiError } from "@/lib/client";
+import { plural, type EngineView, type Host, type ProofRun } from "@/lib/contract";
 import { describeEngine } from "@/lib/present/describe-engine";
 import { PROOF_COLUMNS, ProofRow } from "./proof-row";
 
-const POLL_MS = { running: 500, finished: 10_000 };
+const POLL_MS = 500;
 
 const statuses = (host: Host): string => host.controllers.map(({ name, status }) => name + status).join();
 
@@ -29,6 +33,8 @@ function Results({ run, engine }: { run: ProofRun; engine: EngineView }): ReactN
   const shown = new Set(engine.hosts.flatMap((host) => host.controllers.map(({ fix }) => fix?.summary)));
   const fix = run.proofs.find((proof) => proof.fix && !shown.has(proof.fix.summary))?.fix;
   const outdated = isOutdated(run, engine);
+  const causes = run.proofs.flatMap(({ result, cause }) => (result === "inconclusive" && cause?.message) || []);
+  const shared = [...new Set(causes.filter((cause, index) => causes.indexOf(cause) < index))];
   return (
     <>
       <div
@@ -44,6 +50,14 @@ function Results({ run, engine }: { run: ProofRun; engine: EngineView }): ReactN
           This engine has changed since these proofs ran. Prove it again.
         </p>
       )}
+      {shared.map((cause) => (
+        <p key={cause} className="px-4 pt-2 wrap-anywhere">
+          <span className="font-medium text-warn">
+            {plural(causes.filter((each) => each === cause).length, "proof")} could not be judged.
+          </span>{" "}
+          {cause}
+        </p>
+      ))}
       <div aria-hidden className={clsx(PROOF_COLUMNS, "py-2 text-xs font-medium text-muted max-md:hidden")}>
         <span>Limit and load</span>
         <span>Result</span>
@@ -52,7 +66,10 @@ function Results({ run, engine }: { run: ProofRun; engine: EngineView }): ReactN
       </div>
       <ul className="max-md:*:first:border-t-0">
         {run.proofs.map((proof) => (
-          <ProofRow key={proof.limit} proof={proof} />
+          <ProofRow
+            key={proof.limit}
+            proof={shared.includes(proof.cause?.message ?? "") ? { ...proof, cause: null } : proof}
+          />
         ))}
       </ul>
       {fix && !outdated && (
@@ -74,13 +91,15 @@ export function ProofsCard({ engine }: { engine: EngineView }): ReactNode {
     queryKey,
     queryFn: async ({ signal }) =>
       (await api.listProofRuns({ engine: engine.name, limit: 1 }, { signal })).items[0] ?? null,
-    refetchInterval: ({ state }) => POLL_MS[state.data?.state ?? "finished"],
+    refetchInterval: ({ state }) => state.data?.state === "running" && POLL_MS,
     staleTime: 0,
   });
-  const prove = useMutation({
-    mutationFn: () => api.prove({ engine: engine.name, wait: false }),
-    onSettled: () => queryClient.invalidateQueries({ queryKey }),
-  });
+  // The stream tells of a proof's executions, and so of a run that someone else started, but not of its results.
+  useLiveRefresh(queryKey, ({ type }) => type === "execution", 3000);
+  const prove = useAction(
+    () => api.prove({ engine: engine.name, wait: false }),
+    (started) => queryClient.setQueryData(queryKey, started),
+  );
   const isAdmin = useCan("admin");
   if (!engine.reachable && !run) return null;
 
@@ -89,15 +108,18 @@ export function ProofsCard({ engine }: { engine: EngineView }): ReactNode {
       small
       variant="primary"
       icon={FlaskConical}
-      busy={prove.isPending || run?.state === "running"}
-      onClick={() => prove.mutate()}
+      busy={prove.pending || run?.state === "running"}
+      onClick={() => prove.run()}
     >
       Prove this engine
     </Button>
   );
   return (
     <>
-      <ErrorNotice title="The proofs could not start" error={prove.error} />
+      {/* A run that another tab has started is no failure. */}
+      {!(prove.error instanceof ApiError && prove.error.code === "conflict") && (
+        <ActionError title="The proofs could not start" action={prove} />
+      )}
       <ErrorNotice title="The proofs could not be read" error={run === undefined ? error : null} />
       <Card title="Proofs under load" note={<span role="status">{run?.summary}</span>} actions={button}>
         {run ? (

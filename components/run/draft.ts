@@ -14,8 +14,10 @@ import {
   type Profile,
   type ResolvedRequest,
 } from "@/lib/contract";
+import type { Attachment } from "./attachments";
 import { STARTERS } from "./examples";
 import { LIMIT_FIELDS, readLimits, readNumber } from "./limit-fields";
+import { problemIn, type Problems } from "./problems";
 
 const text = z.string().default("");
 
@@ -34,13 +36,15 @@ export const draftSchema = z.object({
   stdinEncoding: z.enum(["utf8", "base64"]).default("utf8"),
   env: text,
   labels: text,
+  files: z.array(z.custom<Attachment>()).default([]),
+  /** The names of variables and files that it once had, and whose contents were not kept. */
+  lacking: z.object({ env: z.array(z.string()), files: z.array(z.string()) }).default({ env: [], files: [] }),
   workspace: text,
   allowUnenforced: z.array(limitNameSchema).default([]),
 });
 export type Draft = z.infer<typeof draftSchema>;
 
-/** A message for each field at fault, by its place in the request: "image", "limits.cpu". */
-export type Problems = Record<string, string>;
+export const BLANK_DRAFT = draftSchema.parse({});
 
 function lines(typed: string): string[] {
   return typed.split(/\r?\n/).filter((line) => line.trim() !== "");
@@ -49,6 +53,18 @@ function lines(typed: string): string[] {
 function readPairs(typed: string): Record<string, string> {
   const pairs = lines(typed).map((line) => line.split("="));
   return Object.fromEntries(pairs.map(([name = "", ...value]) => [name.trim(), value.join("=")]));
+}
+
+/** A line with no "=" may be a secret that was pasted by itself, so it names nothing. */
+export function namesIn(typed: string): string[] {
+  return lines(typed).flatMap((line) => /^\s*(\w+)\s*=/.exec(line)?.[1] ?? []);
+}
+
+/** Leaves out of `lacking` what has been given again. */
+export function withLacking(draft: Draft): Draft {
+  const env = draft.lacking.env.filter((name) => !namesIn(draft.env).includes(name));
+  const files = draft.lacking.files.filter((name) => !draft.files.some(({ path }) => path === name));
+  return { ...draft, lacking: { env, files } };
 }
 
 export function toRequest(draft: Draft): { request: ExecutionRequest } | { problems: Problems } {
@@ -65,16 +81,20 @@ export function toRequest(draft: Draft): { request: ExecutionRequest } | { probl
     timeoutMs: typeof seconds === "number" ? Math.round(seconds * 1000) : seconds,
     env: readPairs(draft.env),
     labels: readPairs(draft.labels),
+    files: draft.files.map(({ path, base64 }) => ({ path, content: base64, encoding: "base64" })),
     wait: false,
   };
   const problems: Problems = {};
   for (const field of ["env", "labels"] as const) {
     if (lines(draft[field]).some((line) => !line.includes("="))) problems[field] = "each line must be NAME=value";
   }
+  if (typeof seconds === "number" && seconds < 0.001) problems.timeoutMs = "must be 0.001 seconds or more";
+  const backwards = [...(draft.limits.cpuset ?? "").matchAll(/(\d+)-(\d+)/g)].find(([, a, b]) => Number(a) > Number(b));
+  if (backwards) problems["limits.cpuset"] = `${backwards[0]} runs backwards; try ${backwards[2]}-${backwards[1]}`;
   const checked = checkInput(executionRequestSchema, request);
-  for (const { path, message } of "problems" in checked ? checked.problems : []) {
-    const field = path.slice(0, path[0] === "limits" ? 2 : 1).join(".");
-    problems[field] ??= message.replace(`${field}: `, "");
+  for (const { message } of "problems" in checked ? checked.problems : []) {
+    const [field = "request", text = message] = Object.entries(problemIn(message))[0] ?? [];
+    problems[field] ??= text;
   }
   return "value" in checked && Object.keys(problems).length === 0 ? { request: checked.value } : { problems };
 }
@@ -108,6 +128,8 @@ export function draftFrom(request: ResolvedRequest, profiles: readonly Profile[]
     stdin: request.stdin,
     stdinEncoding: request.stdinEncoding,
     env: "",
+    files: [],
+    lacking: { env: request.env, files: request.files.map(({ path }) => path) },
     labels: Object.entries(request.labels)
       .map((pair) => pair.join("="))
       .join("\n"),

@@ -14,6 +14,9 @@ export function readNumber(text: string): number | string {
 function readLimit(name: LimitField, text: string): unknown {
   if (/^(none|unlimited)$/i.test(text)) return null;
   const { unit } = LIMITS[name];
+  // The gauges show CPU as a percentage of one core.
+  const percent = unit === "cores" && /^(.+?)\s*%$/.exec(text)?.[1];
+  if (percent) return typeof readNumber(percent) === "number" ? Number(readNumber(percent)) / 100 : text;
   return unit === "cores" || unit === "count" ? readNumber(text.replace(/\s*(core|PID|file)s?$/i, "")) : text;
 }
 

@@ -1,35 +1,57 @@
-import { useMutation } from "@tanstack/react-query";
-import { Play, Square } from "lucide-react";
-import { useSearchParams } from "next/navigation";
-import { useCallback, useEffect, useState, type KeyboardEvent, type ReactNode } from "react";
+import clsx from "clsx";
+import { Play } from "lucide-react";
+import { useQueryState } from "nuqs";
+import { useCallback, useEffect, useState, type DragEvent, type KeyboardEvent, type ReactNode } from "react";
 import { Code } from "@/components/code/code";
+import { ActionError, bringIntoView } from "@/components/controls/action-error";
 import { Button } from "@/components/controls/button";
 import { Card } from "@/components/controls/card";
-import { Select } from "@/components/controls/field";
 import { ErrorNotice, Notice } from "@/components/controls/notice";
 import { Segmented } from "@/components/controls/segmented";
 import { api } from "@/components/data/api";
-import { setUrlParams } from "@/components/data/url-params";
+import { useSession } from "@/components/data/session";
+import { useAction, wentUnanswered } from "@/components/data/use-action";
 import { useReplay } from "@/components/data/use-replay";
 import { LANGUAGES } from "@/components/format/execution-name";
 import { UnreachableNotice } from "@/components/host/unreachable-notice";
 import type { Allowance, EngineView, ExecutionRequest, Language } from "@/lib/contract";
-import { toRequest, type Draft, type Problems } from "./draft";
+import { withFiles } from "./attachments";
+import { toRequest, withLacking, type Draft } from "./draft";
+import { DraftNotices } from "./draft-notices";
 import { EXAMPLES, STARTERS } from "./examples";
+import { ExamplesButton } from "./examples-button";
+import { shelveFiles } from "./file-shelf";
+import { FileStrip } from "./file-strip";
+import { labelOf, problemIn, problemsOfRefusal, type Problems } from "./problems";
 import { RunResult } from "./run-result";
 import { RunSettings } from "./run-settings";
-import { saveDraft } from "./saved-draft";
+import { saveDesk, type Desk } from "./saved-draft";
+import { RUN_PARAMS } from "./search-params";
 
 interface RunFormProps {
-  initial: Draft;
+  initial: Desk;
   allowance: Allowance;
   engines: EngineView[];
 }
 
+const UNTYPED_CODE = ["", ...Object.values(STARTERS), ...Object.values(EXAMPLES).map((example) => example.code)];
+
 /** Code that nobody typed gives way to the new language's starter. */
 function inLanguage({ code }: Draft, language: Language): Partial<Draft> {
-  const ours = ["", ...Object.values(STARTERS), ...Object.values(EXAMPLES).map((example) => example.code)];
-  return { language, code: ours.includes(code) ? STARTERS[language] : code };
+  return { language, code: UNTYPED_CODE.includes(code) ? STARTERS[language] : code };
+}
+
+/** Replaces the draft, and keeps the old one for Undo if someone's work is lost with it. */
+export function withDraft(desk: Desk, draft: Draft): Desk {
+  const { code, stdin, env, labels, files } = desk.draft;
+  const lost = [
+    !UNTYPED_CODE.includes(code) && code !== draft.code,
+    stdin !== "" && stdin !== draft.stdin,
+    env !== "" && env !== draft.env,
+    labels !== "" && labels !== draft.labels,
+    files.some(({ base64 }) => !draft.files.some((file) => file.base64 === base64)),
+  ];
+  return { ...desk, draft, replaced: lost.includes(true) ? desk.draft : desk.replaced };
 }
 
 /** A token may be kept to profiles that leave out the default. */
@@ -38,30 +60,64 @@ function allowedProfile(wanted: string, { profiles }: Allowance): string {
   return [wanted, "strict"].find((name) => names.includes(name)) ?? names[0] ?? "";
 }
 
+function ProblemList({ problems }: { problems: Problems }): ReactNode {
+  return (
+    <div ref={bringIntoView} className="scroll-my-4">
+      <Notice tone="warn" role="alert" title="Nothing was run">
+        {Object.entries(problems).map(([field, message]) => (
+          <p key={field}>
+            <span className="font-medium">{labelOf(field)}:</span> {message}
+          </p>
+        ))}
+      </Notice>
+    </div>
+  );
+}
+
 export function RunForm({ initial, allowance, engines }: RunFormProps): ReactNode {
-  const [draft, setDraft] = useState(() => ({ ...initial, profile: allowedProfile(initial.profile, allowance) }));
-  const [problems, setProblems] = useState<Problems>({});
-  const change = useCallback((changes: Partial<Draft>) => setDraft((before) => ({ ...before, ...changes })), []);
+  const owner = useSession().caller.name;
+  const [desk, setDesk] = useState(initial);
+  useEffect(() => saveDesk(owner, desk), [owner, desk]);
+  const draft = { ...desk.draft, profile: allowedProfile(desk.draft.profile, allowance) };
+  const change = useCallback(
+    (changes: Partial<Draft>) => setDesk((before) => ({ ...before, draft: { ...before.draft, ...changes } })),
+    [],
+  );
   const changeCode = useCallback((code: string) => change({ code }), [change]);
-  useEffect(() => saveDraft(draft), [draft]);
+  const attach = useAction(
+    (files: File[]) => withFiles(draft.files, files),
+    (files) => change({ files }),
+  );
 
-  const inUrl = useSearchParams().get("execution");
-  const start = useMutation({
-    mutationFn: (request: ExecutionRequest) => api.run(request),
-    onSuccess: ({ id }) => setUrlParams({ execution: id, from: null }),
-  });
-  const id = start.isIdle ? inUrl : (start.data?.id ?? null);
+  const id = desk.executionId;
+  const [, setInUrl] = useQueryState("execution", RUN_PARAMS.execution);
+  useEffect(() => void setInUrl(id), [id, setInUrl]);
   const { replay, error } = useReplay(id);
-  const kill = useMutation({ mutationFn: (running: string) => api.killExecution(running) });
-  const running = id !== null && !error && (replay ? replay.execution.state !== "finished" : start.isSuccess);
+  const start = useAction(
+    (request: ExecutionRequest, idempotencyKey) => api.run(request, { idempotencyKey }),
+    ({ id: executionId }) => {
+      void shelveFiles(owner, executionId, draft.files);
+      setDesk((before) => ({ ...before, executionId }));
+    },
+  );
+  const running = start.pending || (id !== null && !error && replay?.execution.state !== "finished");
 
+  const [typos, setTypos] = useState<{ problems: Problems; attempt: number }>({ problems: {}, attempt: 0 });
   const run = (toRun: Draft): void => {
-    if (running || start.isPending) return;
+    if (running || attach.pending) return;
     const result = toRequest(toRun);
-    setProblems("problems" in result ? result.problems : {});
-    kill.reset();
-    if ("request" in result) start.mutate(result.request);
+    setTypos({ problems: "problems" in result ? result.problems : {}, attempt: typos.attempt + 1 });
+    setDesk({ ...desk, draft: withLacking(desk.draft), executionId: null });
+    if ("request" in result) start.run(result.request);
+    else start.reset();
   };
+  const problems = {
+    ...typos.problems,
+    ...problemIn(start.error?.message ?? ""),
+    ...(replay && problemsOfRefusal(replay.execution)),
+  };
+  const atFault = Object.keys(problems).length > 0;
+
   const onKey = (event: KeyboardEvent): void => {
     if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
     // The editor would insert a line.
@@ -69,13 +125,28 @@ export function RunForm({ initial, allowance, engines }: RunFormProps): ReactNod
     event.stopPropagation();
     run(draft);
   };
+  const [dropping, setDropping] = useState(false);
+  const onDrag = (event: DragEvent): void => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    // The editor would insert the file's text, and the browser would leave the page for it.
+    event.preventDefault();
+    event.stopPropagation();
+    setDropping(event.type === "dragover");
+    if (event.type === "drop") attach.run([...event.dataTransfer.files]);
+  };
   const engine = engines.find(({ name, isDefault }) => (draft.engine ? name === draft.engine : isDefault));
-  const [problem] = Object.entries(problems);
   return (
-    <div onKeyDownCapture={onKey} className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_20rem]">
+    <div
+      onKeyDownCapture={onKey}
+      onDragOverCapture={onDrag}
+      onDragLeaveCapture={onDrag}
+      onDropCapture={onDrag}
+      className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_20rem]"
+    >
       <div className="flex min-w-0 flex-col gap-4">
         {engine && !engine.reachable && <UnreachableNotice engine={engine} />}
-        <Card>
+        <DraftNotices desk={desk} onChange={setDesk} />
+        <Card className={clsx(dropping && "outline-2 outline-accent outline-dashed")}>
           <div className="flex flex-wrap items-center gap-2 border-b p-2">
             <Segmented
               label="Language"
@@ -83,47 +154,40 @@ export function RunForm({ initial, allowance, engines }: RunFormProps): ReactNod
               value={draft.language}
               onChange={(language) => change(inLanguage(draft, language))}
             />
-            <Select
-              aria-label="Examples"
-              value=""
-              onChange={({ target }) => change(EXAMPLES[target.value] ?? {})}
-              className="w-32 max-sm:flex-1"
-            >
-              <option value="" disabled>
-                Examples
-              </option>
-              {Object.keys(EXAMPLES).map((name) => (
-                <option key={name}>{name}</option>
-              ))}
-            </Select>
+            <ExamplesButton onChoose={(example) => setDesk(withDraft(desk, { ...draft, ...example }))} />
             <span className="ml-auto px-1 text-xs text-muted max-md:hidden">
               Ctrl+Enter runs. Esc, then Tab, leaves the editor.
             </span>
-            <div className="max-md:ml-auto max-sm:w-full *:w-full sm:w-20">
-              {running ? (
-                <Button icon={Square} busy={kill.isPending} onClick={() => kill.mutate(id)}>
-                  Kill
-                </Button>
-              ) : (
-                <Button variant="primary" icon={Play} busy={start.isPending} onClick={() => run(draft)}>
-                  Run
-                </Button>
-              )}
-            </div>
+            <Button
+              variant="primary"
+              icon={Play}
+              busy={running}
+              className="max-md:ml-auto max-sm:w-full sm:w-20"
+              onClick={() => run(draft)}
+            >
+              Run
+            </Button>
           </div>
           <div className="h-80 min-h-32 resize-y overflow-hidden">
             <Code value={draft.code} language={draft.language} onChange={changeCode} />
           </div>
+          <FileStrip
+            files={draft.files}
+            busy={attach.pending}
+            onAttach={attach.run}
+            onChange={(files) => change({ files })}
+          />
         </Card>
-        {problem && (
-          <Notice tone="warn" role="alert" title="Nothing was run">
-            <p>{problem.join(": ")}</p>
-          </Notice>
+        <ActionError title="No file was attached" action={attach} />
+        {atFault ? (
+          <ProblemList key={typos.attempt} problems={problems} />
+        ) : (
+          <ActionError title="Nothing was run" action={start}>
+            {wentUnanswered(start.error) && <p>Press Run again to find out. The same request is never run twice.</p>}
+          </ActionError>
         )}
-        <ErrorNotice title="Nothing was run" error={problem ? null : start.error} />
-        <ErrorNotice title="It was not killed" error={kill.error} />
         <ErrorNotice title="The result cannot be shown" error={error} />
-        {replay ? (
+        {atFault || start.error ? null : replay ? (
           <RunResult
             key={id}
             replay={replay}
@@ -132,7 +196,7 @@ export function RunForm({ initial, allowance, engines }: RunFormProps): ReactNod
           />
         ) : (
           <p className="rounded-xl border border-dashed border-edge px-6 py-12 text-center text-muted">
-            {(id !== null && !error) || start.isPending
+            {running
               ? "Starting…"
               : "Press Run. The sandbox's limits are checked against the kernel first, and the output streams here."}
           </p>

@@ -2,10 +2,14 @@ import { ArrowRight, ShieldOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { Gauge } from "@/components/charts/gauge";
 import { METRIC_NAMES, metricLimit } from "@/lib/present/metrics";
+import { ActionError } from "@/components/controls/action-error";
 import { Button, ButtonLink } from "@/components/controls/button";
+import { api } from "@/components/data/api";
+import { useAction } from "@/components/data/use-action";
 import type { ReplayData } from "@/components/data/use-replay";
 import { Artifacts } from "@/components/execution/artifacts";
 import { Findings } from "@/components/execution/findings";
+import { KillButton } from "@/components/execution/kill-button";
 import { executionHref } from "@/components/format/execution-name";
 import { splitSummary } from "@/lib/present/summary";
 import { OutputCard } from "@/components/output/output-card";
@@ -41,6 +45,7 @@ interface RunResultProps {
 export function RunResult({ replay, waivable, onWaive }: RunResultProps): ReactNode {
   const { execution, samples } = replay;
   const { id, state, summary, startedAt, verdicts } = execution;
+  const kill = useAction(() => api.killExecution(id));
   const blocking = blockingLimits(execution);
   const waive = blocking.length > 0 && blocking.every((limit) => waivable.includes(limit)) && (
     <Button
@@ -59,9 +64,12 @@ export function RunResult({ replay, waivable, onWaive }: RunResultProps): ReactN
           <h2 aria-live="polite" className="min-w-0 pt-0.5 text-base font-semibold wrap-anywhere">
             {splitSummary(summary).headline}
           </h2>
-          <ButtonLink small href={executionHref(id)}>
-            {state === "finished" && startedAt ? "Replay and evidence" : "Details"} <ArrowRight />
-          </ButtonLink>
+          <div className="flex shrink-0 gap-2">
+            {state !== "finished" && <KillButton small action={kill} />}
+            <ButtonLink small href={executionHref(id)}>
+              {state === "finished" && startedAt ? "Replay and evidence" : "Details"} <ArrowRight />
+            </ButtonLink>
+          </div>
         </div>
         <div className="flex flex-wrap items-center gap-2">
           <OutcomeBadge execution={execution} />
@@ -82,6 +90,7 @@ export function RunResult({ replay, waivable, onWaive }: RunResultProps): ReactN
           </div>
         )}
       </div>
+      <ActionError title="It was not killed" action={kill} />
       <Findings execution={execution} action={waive} />
       {startedAt && <OutputCard replay={replay} height={paneHeight(replay.events)} />}
       <Artifacts execution={execution} />

@@ -1,48 +1,69 @@
 "use client";
 
-import { skipToken, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Lock } from "lucide-react";
-import { useSearchParams } from "next/navigation";
-import { useState, type ReactNode } from "react";
+import { useQueryStates } from "nuqs";
+import { useEffect, useState, type ReactNode } from "react";
 import { EmptyState } from "@/components/controls/empty-state";
 import { Loading } from "@/components/controls/loading";
-import { ErrorNotice, Notice } from "@/components/controls/notice";
+import { ErrorNotice } from "@/components/controls/notice";
 import { PageHeader } from "@/components/controls/page-header";
 import { api } from "@/components/data/api";
 import { useEngines } from "@/components/data/live";
 import { useAllowance } from "@/components/data/queries";
-import { formatList, type ResolvedRequest } from "@/lib/contract";
+import { useSession } from "@/components/data/session";
+import type { Allowance } from "@/lib/contract";
 import { draftFrom } from "./draft";
-import { RunForm } from "./run-form";
-import { loadDraft } from "./saved-draft";
+import { shelvedFiles } from "./file-shelf";
+import { RunForm, withDraft } from "./run-form";
+import { loadDesk, type Desk } from "./saved-draft";
+import { RUN_PARAMS } from "./search-params";
 
-function NotKept({ request: { env, files } }: { request: ResolvedRequest }): ReactNode {
-  if (env.length === 0 && files.length === 0) return null;
+/** The saved desk, with an earlier run in place of its draft if `from` names one that can be read. */
+async function openDesk(owner: string, from: string | null, { profiles }: Allowance): Promise<[Desk, Error | null]> {
+  const desk = await loadDesk(owner);
+  if (!from) return [desk, null];
+  try {
+    const { request } = await api.getExecution(from);
+    const files = request.files.length > 0 ? await shelvedFiles(owner, from) : [];
+    return [{ ...withDraft(desk, { ...draftFrom(request, profiles), files }), executionId: null }, null];
+  } catch (error) {
+    return [desk, error as Error];
+  }
+}
+
+function Opened({ allowance }: { allowance: Allowance }): ReactNode {
+  const owner = useSession().caller.name;
+  const engines = useEngines();
+  const [params, setParams] = useQueryStates(RUN_PARAMS);
+  const [{ from, execution, visit }] = useState(() => ({ ...params, visit: performance.now() }));
+  const { data: [desk, error = null] = [] } = useQuery({
+    queryKey: ["desk", visit, owner, from],
+    queryFn: () => openDesk(owner, from, allowance),
+    staleTime: "static",
+    gcTime: 0,
+  });
+  const ready = !!desk && !!engines;
+  useEffect(() => {
+    // Left there, it would replace the draft again at a reload, or on the way back.
+    if (ready && from && !error) void setParams({ from: null });
+  }, [ready, from, error, setParams]);
+  if (!ready) return <Loading />;
   return (
-    <Notice tone="info" title="Not all of the earlier run's input was kept">
-      {env.length > 0 && (
-        <p>The values of {formatList(env)} were never stored. Enter them again under Input and labels.</p>
-      )}
-      {files.length > 0 && (
-        <p>It was sent {formatList(files.map(({ path }) => path))}, which this run will not have.</p>
-      )}
-    </Notice>
+    <>
+      <ErrorNotice title="The earlier run could not be read" error={error} />
+      <RunForm
+        initial={{ ...desk, executionId: execution ?? desk.executionId }}
+        allowance={allowance}
+        engines={engines}
+      />
+    </>
   );
 }
 
 export function RunScreen(): ReactNode {
-  // Read once: it leaves the address with the first run, and the form must stay.
-  const [from] = useState(useSearchParams().get("from"));
-  const [saved] = useState(loadDraft);
-  const earlier = useQuery({
-    queryKey: ["execution", from],
-    queryFn: from ? ({ signal }) => api.getExecution(from, { signal }) : skipToken,
-    staleTime: Infinity,
-  });
-  const allowance = useAllowance();
-  const engines = useEngines();
-  const error = allowance.error;
-  if (allowance.data?.profiles.length === 0) {
+  const { data: allowance, error } = useAllowance();
+  if (allowance?.profiles.length === 0) {
     return (
       <EmptyState icon={Lock} title="This token cannot run code">
         Ask an admin for a token with the run scope, and sign in with that.
@@ -53,17 +74,7 @@ export function RunScreen(): ReactNode {
     <>
       <PageHeader title="Run">Code runs in a fresh sandbox, and only once its limits are seen to hold.</PageHeader>
       <ErrorNotice title="limitproof did not answer" error={error} />
-      <ErrorNotice title="The earlier run could not be read" error={earlier.error} />
-      {earlier.data && <NotKept request={earlier.data.request} />}
-      {allowance.data && engines && !earlier.isLoading ? (
-        <RunForm
-          initial={earlier.data ? draftFrom(earlier.data.request, allowance.data.profiles) : saved}
-          allowance={allowance.data}
-          engines={engines}
-        />
-      ) : (
-        !error && <Loading />
-      )}
+      {allowance ? <Opened allowance={allowance} /> : !error && <Loading />}
     </>
   );
 }

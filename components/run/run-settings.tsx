@@ -4,10 +4,20 @@ import { Card } from "@/components/controls/card";
 import { Disclosure } from "@/components/controls/disclosure";
 import { Field, Input, Select, Textarea } from "@/components/controls/field";
 import { api } from "@/components/data/api";
-import { limitsWith, formatLimit, LIMITS, type Allowance, type EngineView, type LimitName } from "@/lib/contract";
+import {
+  limitsWith,
+  formatBytes,
+  formatLimit,
+  LIMITS,
+  parseSize,
+  type Allowance,
+  type EngineView,
+  type LimitName,
+} from "@/lib/contract";
 import { formatLimitList } from "@/lib/present/verdict-words";
-import type { Draft, Problems } from "./draft";
+import type { Draft } from "./draft";
 import { LIMIT_FIELDS, type LimitField } from "./limit-fields";
+import { FIELD_LABELS, type Problems } from "./problems";
 
 const MORE_LIMITS = limitsWith("field").filter((name) => !LIMITS[name].gauged);
 
@@ -32,7 +42,7 @@ function Waivers({
       <legend className="text-xs text-muted">Run even if these are not enforced. The run stays flagged.</legend>
       <div className="mt-2 grid grid-cols-2 gap-2">
         {[...new Set([...offered, ...waived])].map((name) => (
-          <label key={name} className="flex items-center gap-2">
+          <label key={name} className="tap flex items-center gap-2">
             <input
               type="checkbox"
               className="size-4 accent-ink"
@@ -65,8 +75,20 @@ export function RunSettings({ draft, problems, allowance, engines, onChange }: R
     value: draft[field],
     onChange: ({ target }) => onChange({ [field]: target.value }),
   });
+  const field = (name: keyof typeof FIELD_LABELS): { label: string; error: string | undefined } => ({
+    label: FIELD_LABELS[name],
+    error: problems[name],
+  });
+  const hostBytes = engines.find(({ name }) => name === engine)?.facts?.memoryBytes ?? Infinity;
+  const overHost =
+    (parseSize(draft.limits.memory ?? "") ?? 0) >= hostBytes && `More than the host's ${formatBytes(hostBytes)}`;
   const limitField = (name: LimitField): ReactNode => (
-    <Field key={name} label={LIMIT_FIELDS[name]} error={problems[`limits.${name}`]}>
+    <Field
+      key={name}
+      label={LIMIT_FIELDS[name]}
+      hint={name === "memory" && overHost}
+      error={problems[`limits.${name}`]}
+    >
       <Input
         value={draft.limits[name] ?? ""}
         placeholder={profile && formatLimit(name, profile.limits[name])}
@@ -88,14 +110,14 @@ export function RunSettings({ draft, problems, allowance, engines, onChange }: R
     <Card title="Sandbox">
       <div className="divide-y">
         <div className="grid grid-cols-2 gap-3 p-4">
-          <Field label="Profile" hint={profile?.description} className="col-span-2">
+          <Field {...field("profile")} hint={profile?.description} className="col-span-2">
             <Select {...bind("profile")}>
               {profiles.map(({ name }) => (
                 <option key={name}>{name}</option>
               ))}
             </Select>
           </Field>
-          <Field label="Engine" className="col-span-2">
+          <Field {...field("engine")} className="col-span-2">
             <Select {...bind("engine")} value={engine}>
               {!engines.some(({ name }) => name === engine) && <option>{engine}</option>}
               {engines.map(({ name, reachable }) => (
@@ -105,7 +127,7 @@ export function RunSettings({ draft, problems, allowance, engines, onChange }: R
               ))}
             </Select>
           </Field>
-          <Field label="Image" error={problems.image} className="col-span-2">
+          <Field {...field("image")} className="col-span-2">
             <Input {...bind("image")} list={imageList} placeholder={defaultImage} />
             <datalist id={imageList}>
               {images?.map((image) => (
@@ -114,7 +136,7 @@ export function RunSettings({ draft, problems, allowance, engines, onChange }: R
             </datalist>
           </Field>
           {limitsWith("gauged").map(limitField)}
-          <Field label="Time (seconds)" error={problems.timeoutMs}>
+          <Field {...field("timeoutMs")}>
             <Input
               {...bind("timeoutSeconds")}
               inputMode="decimal"
@@ -140,7 +162,10 @@ export function RunSettings({ draft, problems, allowance, engines, onChange }: R
             </p>
           )}
         </Disclosure>
-        <Disclosure summary="Input and labels" {...section(draft.stdin, draft.env, draft.labels, draft.workspace)}>
+        <Disclosure
+          summary="Input and labels"
+          {...section(draft.stdin, draft.env, draft.labels, draft.workspace, draft.lacking.env.length)}
+        >
           <div className="space-y-3">
             <Field
               label={draft.stdinEncoding === "base64" ? "Standard input, as base64" : "Standard input"}
@@ -153,13 +178,13 @@ export function RunSettings({ draft, problems, allowance, engines, onChange }: R
                 }
               />
             </Field>
-            <Field label="Variables" error={problems.env}>
+            <Field {...field("env")}>
               <Textarea {...bind("env")} rows={2} placeholder="NAME=value" />
             </Field>
-            <Field label="Labels" error={problems.labels}>
+            <Field {...field("labels")}>
               <Textarea {...bind("labels")} rows={2} placeholder="name=value" />
             </Field>
-            <Field label="Workspace" hint="Runs with the same name share their files." error={problems.workspace}>
+            <Field {...field("workspace")} hint="Runs with the same name share their files.">
               <Input {...bind("workspace")} />
             </Field>
           </div>

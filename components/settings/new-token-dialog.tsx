@@ -1,10 +1,10 @@
-import { useMutation } from "@tanstack/react-query";
 import { useState, type FormEvent, type ReactNode } from "react";
+import { ActionError } from "@/components/controls/action-error";
 import { Button } from "@/components/controls/button";
 import { Dialog } from "@/components/controls/dialog";
 import { Field, Input, Select } from "@/components/controls/field";
-import { ErrorNotice } from "@/components/controls/notice";
 import { api } from "@/components/data/api";
+import { useAction } from "@/components/data/use-action";
 import { scopeSchema, type IssuedToken, type Scope } from "@/lib/contract";
 
 const MEANINGS: Record<Scope, string> = {
@@ -22,11 +22,11 @@ interface NewTokenDialogProps {
 export function NewTokenDialog({ onIssued, onClose }: NewTokenDialogProps): ReactNode {
   const [name, setName] = useState("");
   const [scope, setScope] = useState<Scope>("run");
-  const create = useMutation({ mutationFn: () => api.createToken({ name: name.trim(), scope }), onSuccess: onIssued });
+  const create = useAction(() => api.createToken({ name: name.trim(), scope }), onIssued);
   const nameProblem = /^name: (.*)/.exec(create.error?.message ?? "")?.[1];
   const submit = (event: FormEvent): void => {
     event.preventDefault();
-    create.mutate();
+    create.run();
   };
   return (
     <Dialog title="New token" onClose={onClose}>
@@ -45,10 +45,10 @@ export function NewTokenDialog({ onIssued, onClose }: NewTokenDialogProps): Reac
             ))}
           </Select>
         </Field>
-        {!nameProblem && <ErrorNotice title="The token was not made" error={create.error} />}
+        {!nameProblem && <ActionError title="The token was not made" action={create} />}
         <div className="flex justify-end gap-2">
           <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={create.isPending}>
+          <Button type="submit" variant="primary" busy={create.pending}>
             Create token
           </Button>
         </div>

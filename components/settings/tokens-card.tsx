@@ -8,6 +8,7 @@ import { EmptyState } from "@/components/controls/empty-state";
 import { Loading } from "@/components/controls/loading";
 import { ErrorNotice } from "@/components/controls/notice";
 import { api } from "@/components/data/api";
+import { useSession } from "@/components/data/session";
 import type { IssuedToken } from "@/lib/contract";
 import { NewTokenDialog } from "./new-token-dialog";
 import { SecretDialog } from "./secret-dialog";
@@ -27,6 +28,13 @@ export function TokensCard(): ReactNode {
     void refetch();
   };
   const showSecret = (token: IssuedToken): void => setOpen({ dialog: "secret", token });
+  const { caller } = useSession();
+  const ownWarning = (name: string, next: string): ReactNode =>
+    name === caller.name && (
+      <strong className="mt-2 block font-medium text-warn">
+        You are signed in with this token, so this signs you out. {next}
+      </strong>
+    );
   const tokens = data?.toSorted((a, b) => Number(a.revokedAt !== null) - Number(b.revokedAt !== null));
 
   return (
@@ -71,6 +79,7 @@ export function TokensCard(): ReactNode {
           onClose={close}
         >
           Its secret stops working now, and you get a new one. It keeps its executions and workspaces.
+          {ownWarning(open.name, "Copy the new secret, and sign in with that.")}
         </ConfirmDialog>
       )}
       {open?.dialog === "revoke" && (
@@ -82,6 +91,7 @@ export function TokensCard(): ReactNode {
         >
           It stops working now, and what it is running is killed. Its history stays, and its name cannot be used again.
           To replace a leaked secret, rotate it instead.
+          {ownWarning(open.name, "You will need another token to sign in again.")}
         </ConfirmDialog>
       )}
     </Card>

@@ -1,8 +1,9 @@
 "use client";
 
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { BellOff, CircleAlert, CircleCheck, Send } from "lucide-react";
 import type { ReactNode } from "react";
+import { ActionError } from "@/components/controls/action-error";
 import { Badge } from "@/components/controls/badge";
 import { Button } from "@/components/controls/button";
 import { Card } from "@/components/controls/card";
@@ -10,6 +11,7 @@ import { EmptyState } from "@/components/controls/empty-state";
 import { Loading } from "@/components/controls/loading";
 import { ErrorNotice } from "@/components/controls/notice";
 import { api } from "@/components/data/api";
+import { useAction } from "@/components/data/use-action";
 import { formatTime } from "@/components/format/time";
 import { plural, type WebhookView } from "@/lib/contract";
 
@@ -34,10 +36,10 @@ function LastAttempt({ lastAttempt, pending }: WebhookView): ReactNode {
 
 function WebhookRow({ webhook }: { webhook: WebhookView }): ReactNode {
   const queries = useQueryClient();
-  const test = useMutation({
-    mutationFn: () => api.testWebhook(webhook.name),
-    onSuccess: () => queries.invalidateQueries({ queryKey: WEBHOOKS_KEY }),
-  });
+  const test = useAction(
+    () => api.testWebhook(webhook.name),
+    () => queries.invalidateQueries({ queryKey: WEBHOOKS_KEY }),
+  );
   return (
     <li className="space-y-2 px-4 py-3">
       <div className="grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-4 gap-y-2 md:grid-cols-[minmax(0,2fr)_minmax(0,3fr)_auto]">
@@ -50,11 +52,11 @@ function WebhookRow({ webhook }: { webhook: WebhookView }): ReactNode {
         <div role="status" className="flex flex-wrap items-center gap-2 max-md:order-last max-md:col-span-2">
           <LastAttempt {...webhook} />
         </div>
-        <Button small icon={Send} busy={test.isPending} onClick={() => test.mutate()}>
+        <Button small icon={Send} busy={test.pending} onClick={() => test.run()}>
           Send test<span className="sr-only"> to {webhook.name}</span>
         </Button>
       </div>
-      <ErrorNotice title="The test could not be sent" error={test.error} />
+      <ActionError title="The test could not be sent" action={test} />
     </li>
   );
 }

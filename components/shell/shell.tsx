@@ -9,6 +9,7 @@ import { SessionContext } from "@/components/data/session";
 import { goToSignIn, reloadWithOtherTabs } from "@/components/data/sign-in";
 import { ApiError } from "@/lib/client";
 import { ConnectionBanner } from "./connection-banner";
+import { keepFocusInPlace } from "./keep-focus";
 import { StorageBanner } from "./storage-banner";
 import { TopBar } from "./top-bar";
 
@@ -29,6 +30,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
   );
   const lacksKey = !session && error instanceof ApiError && error.status === 401;
   useEffect(() => (lacksKey ? goToSignIn() : reloadWithOtherTabs()), [lacksKey]);
+  useEffect(() => keepFocusInPlace(), []);
   return (
     <QueryClientProvider client={queryClient}>
       <div className="flex min-h-dvh flex-col">

@@ -3,6 +3,7 @@ import { HardDrive } from "lucide-react";
 import type { ReactNode } from "react";
 import { api } from "@/components/data/api";
 import { ApiError } from "@/lib/client";
+import { Banner } from "./banner";
 
 const POLL_MS = 5000;
 
@@ -24,14 +25,11 @@ export function StorageBanner(): ReactNode {
   });
   if (!full) return null;
   return (
-    <div role="alert" className="border-b border-warn/25 bg-warn-soft text-warn">
-      <div className="mx-auto flex max-w-7xl gap-3 px-4 py-3 sm:px-6">
-        <HardDrive className="mt-0.5 size-4 shrink-0" />
-        <p>
-          <span className="font-semibold">The data folder&apos;s disk is full.</span> New runs are refused, and history
-          is not up to date. Free some space, and limitproof carries on by itself.
-        </p>
-      </div>
-    </div>
+    <Banner icon={HardDrive}>
+      <p>
+        <span className="font-semibold">The data folder&apos;s disk is full.</span> New runs are refused, and history is
+        not up to date. Free some space, and limitproof carries on by itself.
+      </p>
+    </Banner>
   );
 }

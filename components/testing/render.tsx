@@ -3,6 +3,7 @@ import { userEvent, type UserEvent } from "@testing-library/user-event";
 import { enableHistorySync, NuqsAdapter } from "nuqs/adapters/react";
 import type { ReactNode } from "react";
 import { queryClient } from "@/components/data/api";
+import { dropDeskFromMemory } from "@/components/run/saved-draft";
 import { Shell } from "@/components/shell/shell";
 import { ReplayServer } from "./replay-server";
 
@@ -26,6 +27,7 @@ export function resetPage(): void {
 function leave(): void {
   cleanup();
   queryClient.clear();
+  dropDeskFromMemory();
 }
 
 /** Shows a screen inside the shell, at an address. Called again, it is a move to another screen of the same tab. */

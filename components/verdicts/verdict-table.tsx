@@ -33,9 +33,11 @@ function VerdictRow({ verdict }: { verdict: Verdict }): ReactNode {
             type="button"
             aria-expanded={open}
             onClick={() => setOpen(!open)}
-            className="relative -my-1 rounded-sm py-1 pl-5 text-left hover:text-accent md:whitespace-nowrap"
+            className="tap relative -my-1 max-sm:-my-2 rounded-sm py-1 pl-5 text-left hover:text-accent md:whitespace-nowrap"
           >
-            <ChevronRight className={clsx("absolute top-1.5 left-0 size-4 text-muted", open && "rotate-90")} />
+            <ChevronRight
+              className={clsx("absolute top-1/2 left-0 -translate-y-1/2 size-4 text-muted", open && "rotate-90")}
+            />
             {LIMITS[verdict.limit].title}
           </button>
         </th>
