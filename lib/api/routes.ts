@@ -9,6 +9,7 @@ import { reportRoutes } from "./routes/reports";
 import { proofRoutes } from "./routes/proofs";
 import { retentionRoutes } from "./routes/retention";
 import { sandboxRoutes } from "./routes/sandboxes";
+import { serviceRoutes } from "./routes/services";
 import { sessionRoutes } from "./routes/session";
 import { tokenRoutes } from "./routes/tokens";
 import { webhookRoutes } from "./routes/webhooks";
@@ -19,6 +20,7 @@ export const ROUTES: Route[] = [
   ...sessionRoutes,
   ...engineRoutes,
   ...sandboxRoutes,
+  ...serviceRoutes,
   ...executionRoutes,
   ...reportRoutes,
   ...historyRoutes,

@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { VERSION } from "../util/version";
 import { backupCommand } from "./commands/backup";
+import { checkCommand } from "./commands/check";
 import { demoCommand } from "./commands/demo";
 import { doctorCommand } from "./commands/doctor";
 import { exportCommand } from "./commands/export";
@@ -26,6 +27,7 @@ export function createProgram(): Command {
     serveCommand(),
     runCommand(),
     psCommand(),
+    checkCommand(),
     historyCommand(),
     showCommand(),
     exportCommand(),
