@@ -14,7 +14,7 @@
   const session = new (module.require("node:inspector").Session)();
   const post = (method, params) =>
     new Promise((done, fail) => session.post(method, params, (error, result) => (error ? fail(error) : done(result))));
-  const own = (globalThis[Symbol.for("limitproof")] = { value: null, start: null, load: (...given) => import(...given) });
+  const own = (globalThis[Symbol.for("limitproof")] = { value: null, start: null, load: (name, options) => import(name, options) });
   const OWN = 'globalThis[Symbol.for("limitproof")]';
   let interrupt = () => {};
 

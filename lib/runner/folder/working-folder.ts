@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fix, formatList, MIB } from "../../contract";
 import { RunFailure } from "../../engine/run-failure";
 import { WORKING_FOLDER } from "../../engine/sandbox";
-import type { FolderChanges, FolderEntry } from "../../store/folder-entry";
+import { byPath, type FolderChanges, type FolderEntries } from "../../store/folder-entry";
 import { Spool, Spooled } from "../../util/spool";
 import { ChannelClosed, type HolderChannel } from "../holder-channel";
 import type { Launcher } from "../launcher";
@@ -63,11 +63,13 @@ export class WorkingFolder {
     }
 
     const settled = sleep(CLOCK_TICK_MS);
-    const contents = new Map(written.map(({ path, content }) => [path, content]));
-    for (const { path, version, accessed } of (await this.stat()).entries) {
-      const content = contents.get(path);
-      if (content !== undefined) this.known.set(path, { version, accessed, content });
+    const wanted = byPath(written);
+    const { entries } = await this.stat();
+    for (const { path, version, accessed } of entries) {
+      const entry = wanted.get(path);
+      if (entry) this.known.set(path, { version, accessed, content: entry.content });
     }
+    await this.setModes(entries, wanted);
     await settled;
   }
 
@@ -113,6 +115,7 @@ export class WorkingFolder {
     // The kernel notes only the first read after a change, and fetching was that one.
     if (read.length > 0) await this.run(["on_paths", WORKING_FOLDER, "touch", "-ac"], pathsInput(read));
     const after = new Map((read.length > 0 ? (await this.stat()).entries : []).map((entry) => [entry.path, entry]));
+    await this.setModes(entries, new Map());
     this.known = new Map(
       entries.map((entry) => {
         const [got, now] = [fetched.get(entry.path), after.get(entry.path)];
@@ -124,6 +127,24 @@ export class WorkingFolder {
         ];
       }),
     );
+  }
+
+  /** Listing opens up what its owner may not read, and BusyBox's tar leaves the mode of a folder that exists. */
+  private async setModes(listed: readonly Listed[], wanted: FolderEntries): Promise<void> {
+    const groups = new Map<number, string[]>();
+    // The deepest first, since a folder that is closed hides what is in it.
+    for (const { path, type, mode } of listed.toReversed()) {
+      const right = wanted.get(path)?.mode ?? mode;
+      const needed = type === "folder" ? 0o500 : 0o400;
+      if (type === "link" || (right === mode && (mode & needed) === needed)) continue;
+      groups
+        .set(right, groups.get(right) ?? [])
+        .get(right)
+        ?.push(path);
+    }
+    for (const [mode, paths] of groups) {
+      await this.run(["on_paths", WORKING_FOLDER, "chmod", mode.toString(8)], pathsInput(paths));
+    }
   }
 
   private async stat(): Promise<Listing> {

@@ -95,7 +95,8 @@ export class ReplSandbox {
     this.cleanups.push(this.live, addAbortListener(connection.signal, onEngineLost));
     void launcher.ended.then(() => holder.tick());
     void swept.then((sweep) => {
-      this.sweep = sweep;
+      // The shell that moves files went with the interpreter, though its connection may not show that yet.
+      [this.sweep, this.filesShell] = [sweep, undefined];
       this.onSwept();
       if (!this.user) this.release();
     });
