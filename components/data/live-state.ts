@@ -1,11 +1,17 @@
-import type { LiveMessage, Sandbox } from "@/lib/contract";
+import { serviceId, type LiveMessage, type Sandbox, type Service } from "@/lib/contract";
 
 type Snapshot = Extract<LiveMessage, { type: "snapshot" }>["data"];
 
 /** The stream's snapshot, kept up to date. A part that did not change stays the same object. */
-export type LiveState = Omit<Snapshot, "sandboxes"> & { sandboxes: ReadonlyMap<string, Sandbox> };
+export type LiveState = Omit<Snapshot, "sandboxes" | "services"> & {
+  sandboxes: ReadonlyMap<string, Sandbox>;
+  /** By `serviceId`. */
+  services: ReadonlyMap<string, Service>;
+};
 
-/** Any message that is named after a list of the snapshot, as `engines` is, replaces that list with its `items`. */
+const keyed = (service: Service): [string, Service] => [serviceId(service), service];
+
+/** A new kind of message needs a branch here, and nothing else. */
 export function applyMessages(before: LiveState | undefined, messages: readonly LiveMessage[]): LiveState | undefined {
   let state = before;
   let copy: Map<string, Sandbox> | undefined;
@@ -13,12 +19,17 @@ export function applyMessages(before: LiveState | undefined, messages: readonly 
     const { type, data } = message;
     if (type === "snapshot") {
       copy = new Map(data.sandboxes.map((sandbox) => [sandbox.id, sandbox]));
-      state = { ...data, sandboxes: copy };
+      state = { ...data, sandboxes: copy, services: new Map(data.services.map(keyed)) };
     } else if (!state) continue;
     else if (type === "sandbox" || type === "sandbox-removed" || type === "samples") {
       if (!copy) state = { ...state, sandboxes: (copy = new Map(state.sandboxes)) };
       applyToSandboxes(copy, message);
-    } else if (type in state && "items" in data) state = { ...state, [type]: data.items };
+    } else if (type === "engines") state = { ...state, engines: data.items };
+    else if (type === "services") {
+      const services = new Map([...state.services, ...data.items.map(keyed)]);
+      for (const key of data.removed) services.delete(serviceId(key));
+      state = { ...state, services };
+    }
   }
   return state;
 }

@@ -1,10 +1,12 @@
-import { FileText, Gauge, GitCompareArrows, RotateCw, ScanSearch, Square } from "lucide-react";
+import { ChartLine, FileText, Gauge, GitCompareArrows, Pause, RotateCw, ScanSearch, Square } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { ActionError } from "@/components/controls/action-error";
+import { Badge } from "@/components/controls/badge";
 import { Button, ButtonLink } from "@/components/controls/button";
 import { ConfirmDialog } from "@/components/controls/confirm-dialog";
 import { PageHeader } from "@/components/controls/page-header";
 import { api } from "@/components/data/api";
+import { useLive } from "@/components/data/live";
 import { useCan } from "@/components/data/session";
 import { useAction } from "@/components/data/use-action";
 import type { ReplayData } from "@/components/data/use-replay";
@@ -14,6 +16,7 @@ import { formatInstant } from "@/components/format/time";
 import { runAgainHref } from "@/components/run/search-params";
 import { OutcomeBadge } from "@/components/verdicts/outcome-badge";
 import { AssuranceBadge } from "@/components/verdicts/status-badge";
+import { serviceHref } from "@/lib/present/service-words";
 import { CompareDialog } from "./compare-dialog";
 import { KillButton } from "./kill-button";
 import { ThrottleDialog } from "./throttle-dialog";
@@ -27,6 +30,8 @@ export function ExecutionHeader({ replay: { execution, events } }: { replay: Rep
   // One that ignores SIGTERM runs on until the engine loses patience.
   const stopping = stop.pending || (!stop.error && events.some(({ type }) => type === "stop"));
   const verify = useAction(() => api.verifySandbox(sandboxId ?? ""));
+  const paused = useLive(({ sandboxes }) => sandboxes.get(sandboxId ?? "")?.paused);
+  const service = useLive(({ sandboxes }) => sandboxes.get(sandboxId ?? "")?.service);
   const ours = useCan("run") && kind === "managed";
   const control = useCan("admin") && state === "running";
   const blind = verdicts.some(
@@ -35,6 +40,11 @@ export function ExecutionHeader({ replay: { execution, events } }: { replay: Rep
 
   const actions = (
     <>
+      {service && (
+        <ButtonLink icon={ChartLine} href={serviceHref({ engine, ...service })}>
+          History and log
+        </ButtonLink>
+      )}
       {control && kind === "observed" && blind && (
         <Button
           icon={ScanSearch}
@@ -77,11 +87,15 @@ export function ExecutionHeader({ replay: { execution, events } }: { replay: Rep
   return (
     <>
       <PageHeader
-        title={titled ? `${name} is ${stopping ? "stopping" : "running"}` : splitSummary(summary).headline}
+        title={
+          titled
+            ? `${name} is ${stopping ? "stopping" : paused ? "paused" : "running"}`
+            : splitSummary(summary).headline
+        }
         actions={actions}
       >
         <div className="mt-2 flex flex-wrap items-center gap-x-2 gap-y-1">
-          <OutcomeBadge execution={execution} />
+          {paused ? <Badge icon={Pause}>Paused</Badge> : <OutcomeBadge execution={execution} />}
           <AssuranceBadge execution={execution} />
           <span className="sm:ml-1 line-clamp-2 text-xs wrap-anywhere">
             {[...about, formatInstant(startedAt ?? execution.createdAt)].filter(Boolean).join(" · ")}

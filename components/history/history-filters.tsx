@@ -27,6 +27,8 @@ function moreFilters(engines: Options): [name: ParamName, label: string, offer: 
     ["image", "Image", "name:tag"],
     ["exitCode", "Exit code", "0 to 255, or nonzero"],
     ["caller", "Caller", "A token's name"],
+    ["called", "Called host", "example.org"],
+    ["refused", "A host was refused", { true: "Yes", false: "No" }],
     ["verdict", "Verdict", labelsOf(STATUSES)],
     ["verdictLimit", "On limit", mapLimits((name) => LIMITS[name].title)],
     ["engine", "Engine", engines],

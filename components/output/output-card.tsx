@@ -45,8 +45,9 @@ export function OutputCard({
   const chunks = useMemo(() => outputs.map(({ data }) => data), [outputs]);
   const count = outputs.findLastIndex(({ offsetMs }) => offsetMs <= untilMs) + 1;
   const blocks = useMemo(() => toBlocks(chunks.slice(0, count)), [chunks, count]);
+  const most = formatBytes(execution.request.maxOutputBytes ?? 0);
   const notes = [
-    execution.truncated && `Cut off at ${formatBytes(execution.request.maxOutputBytes ?? 0)}.`,
+    execution.truncated && (execution.kind === "observed" ? `Only the last ${most} is kept.` : `Cut off at ${most}.`),
     chunks.some(({ base64 }) => base64) && "Some bytes are not text; the download has them exactly.",
   ];
   const actions = (

@@ -13,7 +13,7 @@ import { useEngines } from "@/components/data/live";
 import { useAllowance } from "@/components/data/queries";
 import { useSession } from "@/components/data/session";
 import type { Allowance } from "@/lib/contract";
-import { draftFrom } from "./draft";
+import { draftFrom, withLacking } from "./draft";
 import { shelvedFiles } from "./file-shelf";
 import { RunForm, withDraft } from "./run-form";
 import { loadDesk, type Desk } from "./saved-draft";
@@ -26,7 +26,7 @@ async function openDesk(owner: string, from: string | null, { profiles }: Allowa
   try {
     const { request } = await api.getExecution(from);
     const files = request.files.length > 0 ? await shelvedFiles(owner, from) : [];
-    return [{ ...withDraft(desk, { ...draftFrom(request, profiles), files }), executionId: null }, null];
+    return [{ ...withDraft(desk, withLacking({ ...draftFrom(request, profiles), files })), executionId: null }, null];
   } catch (error) {
     return [desk, error as Error];
   }

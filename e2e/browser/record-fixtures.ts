@@ -9,8 +9,8 @@ import { startServer } from "../lab/server";
 
 const FILE = "components/testing/fixtures/recorded.json";
 const PATHS = [
-  ...["/session", "/health", "/allowance", "/tokens", "/retention", "/webhooks", "/workspaces", "/proofs"],
-  ...["/engines/ok/images", "/engines/no-cpu/images", "/executions", "/executions/totals"],
+  ...["/session", "/health", "/allowance", "/tokens", "/retention", "/webhooks", "/workspaces", "/repls", "/proofs"],
+  ...["/engines/ok/images", "/engines/no-cpu/images", "/executions", "/executions/totals", "/services/trends"],
 ];
 const labels = (model: string) => ({ eval: "sums", model });
 const RUNS = {

@@ -43,6 +43,15 @@ export const historyFilterSchema = z.strictObject({
     .union([z.literal("nonzero"), countParam(0, 255)], { error: "must be a whole number from 0 to 255, or nonzero" })
     .optional(),
   image: word.optional(),
+  called: z
+    .string()
+    .regex(/^\s*[\w.:[\]-]{1,255}\s*$/, "must be a host's name or address; try example.org")
+    .optional()
+    .describe("It called this host, whether that was allowed or refused"),
+  refused: z
+    .union([z.boolean(), z.stringbool()], { error: "must be true or false" })
+    .optional()
+    .describe("Whether a host that it called was refused"),
   q: word.optional().describe("Text to search for, in either case"),
   searchIn: searchInSchema.optional().describe("Where `q` looks. The default is `code`, which has the command too."),
 });

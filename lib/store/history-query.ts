@@ -57,6 +57,10 @@ export function historyQuery(filter: HistoryFilter, owner: string | undefined): 
   if (filter.image) {
     terms.push(sql`(image = ${filter.image} OR image BETWEEN ${`${filter.image}:`} AND ${`${filter.image};`})`);
   }
+  if (filter.called) {
+    terms.push(sql`instr(calledHosts, ${` ${filter.called.trim().toLowerCase().replace(/\.$/, "")} `})`);
+  }
+  if (filter.refused !== undefined) terms.push(sql`hostRefused = ${filter.refused}`);
   if (filter.to) terms.push(sql`createdAt < ${Date.parse(filter.to)}`);
   if (filter.from) terms.push(sql`(finishedAt IS NULL OR finishedAt >= ${Date.parse(filter.from)})`);
   if (filter.verdict) {

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { LIMIT_NAMES, type HistoryFilter, type Verdict } from "../contract";
+import { LIMIT_NAMES, type EgressEntry, type HistoryFilter, type Verdict } from "../contract";
 import { newExecution, scratchStore } from "./fixtures/scratch-store";
 import { LIMIT_BITS } from "./rows";
 
@@ -7,6 +7,8 @@ const hour = (h: number): string => new Date(Date.UTC(2026, 0, 1, h)).toISOStrin
 const ran = (from: number, to: number) => ({ state: "finished", createdAt: hour(from), finishedAt: hour(to) }) as const;
 const verdict = (limit: string, status: string, everNotEnforced = false) =>
   ({ limit, status, everNotEnforced }) as Verdict;
+
+const refusedHost = { host: "a.example.org", allowed: false } as EgressEntry;
 
 const EXECUTIONS = [
   newExecution(
@@ -23,7 +25,14 @@ const EXECUTIONS = [
   ),
   newExecution(
     "PRINT('Été [*]')",
-    { id: "b", ...ran(2, 5), caller: "agent", assurance: "flagged", verdicts: [verdict("cpu", "enforced", true)] },
+    {
+      id: "b",
+      ...ran(2, 5),
+      caller: "agent",
+      egress: [refusedHost],
+      assurance: "flagged",
+      verdicts: [verdict("cpu", "enforced", true)],
+    },
     { labels: { team: "blue" }, image: "python-slim:1" },
   ),
   newExecution(
@@ -61,6 +70,10 @@ it.each<[HistoryFilter, string]>([
   [{ assurance: "flagged" }, "b"],
   [{ assurance: ["flagged", "held"] }, "ba"],
   [{ exitCode: "nonzero" }, "a"],
+  [{ called: " A.Example.org. " }, "b"],
+  [{ called: "example.org" }, ""],
+  [{ refused: true }, "b"],
+  [{ refused: false }, "ca"],
   [{ exitCode: 0 }, ""],
   [{ label: "team=red " }, "a"],
   [{ verdict: "not-enforced" }, "b"],

@@ -29,13 +29,18 @@ export function between({ after, before }: Span): { gt: Date; lt: Date } {
 export class Pruner {
   constructor(private readonly db: Database) {}
 
-  /** `usedBytes` leaves out the free pages, which new rows take first. */
-  async size(): Promise<{ usedBytes: number; fileBytes: number }> {
-    const [row] = await this.db.$queryRaw<{ pages: bigint; free: bigint; bytes: bigint }[]>`
-      SELECT page_count AS pages, freelist_count AS free, page_size AS bytes
+  /** `usedBytes` leaves out the free pages, which new rows take first, and workspaces, which have a quota of their own. */
+  async size(): Promise<{ usedBytes: number; freeBytes: number; fileBytes: number }> {
+    const [row] = await this.db.$queryRaw<{ pages: bigint; free: bigint; bytes: bigint; workspaces: number }[]>`
+      SELECT page_count AS pages, freelist_count AS free, page_size AS bytes,
+        (SELECT total(length(c.bytes)) FROM WorkspaceChunk c) AS workspaces
       FROM pragma_page_count, pragma_freelist_count, pragma_page_size`;
     const [pages, free, bytes] = [Number(row?.pages), Number(row?.free), Number(row?.bytes)];
-    return { usedBytes: (pages - free) * bytes, fileBytes: pages * bytes };
+    return {
+      usedBytes: (pages - free) * bytes - Number(row?.workspaces),
+      freeBytes: free * bytes,
+      fileBytes: pages * bytes,
+    };
   }
 
   async isEmpty(): Promise<boolean> {

@@ -23,6 +23,8 @@ export function changingColumns(
     partlyWatched: execution.unwatchedMs > 0,
     containerName: execution.containerName,
     exitCode: execution.exitCode,
+    calledHosts: execution.egress.length > 0 ? ` ${execution.egress.map(({ host }) => host).join(" ")} ` : null,
+    hostRefused: execution.egress.some(({ allowed }) => !allowed),
     columnsVersion: COLUMNS_VERSION,
     enforced: having((verdict) => verdict.status === "enforced"),
     notEnforced: having((verdict) => verdict.everNotEnforced),

@@ -71,6 +71,7 @@ export const tokenRoutes: Route[] = [
       log.info({ name: token.name, by: caller.name }, "token revoked");
       const running = store.recorder.unfinished().filter(({ execution }) => execution.caller === token.name);
       await Promise.all(running.map(({ execution }) => runner.kill(execution.id, caller.name)));
+      await runner.repls.endAll({ outcome: "killed", by: caller.name }, token.name);
       return token;
     },
   }),

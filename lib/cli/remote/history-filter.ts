@@ -60,6 +60,8 @@ export function addFilterOptions(command: Command): Command {
     .option("--label <NAME[=VALUE]>", "with this label; repeat it for several", collect)
     .option("--container-name <NAME>", "in the container of this name")
     .option("--exit-code <CODE>", "that exited with this code, or with any but 0 if it is nonzero")
+    .option("--called <HOST>", "that called this host, allowed or not")
+    .option("--refused", "that called a host which was refused")
     .option("--image <IMAGE>", "of this image")
     .option("--search <TEXT>", "with this text, in either case")
     .addOption(
