@@ -15,7 +15,7 @@ import { fileKeyPage, signInPage } from "./sign-in-page";
 export const API_ROOT = "/api/v1";
 const FOR_PROGRAMS = /^\/(api|mcp|metrics)(\/|$)/;
 /** What a browser fetches by its address alone. */
-const FILES = /^\/api\/v1\/executions\/(export$|[^/]+\/(report$|artifacts\/))/;
+const FILES = /^\/api\/v1\/(executions\/(export$|[^/]+\/(report$|artifacts\/))|workspaces\/[^/]+\/files\/)/;
 /** Where an MCP client looks for OAuth after a 401. */
 const OAUTH = /^(\/mcp)?\/\.well-known\/|^\/(register|authorize|token)$/;
 
@@ -62,8 +62,13 @@ export function gate(services: Services, site: Site): MiddlewareHandler<ApiEnv> 
     return isPage || sha256(shown ?? "") === sha256(found.fileKey) ? found.caller : null;
   };
 
+  const formFor = (http: Context<ApiEnv>): string => {
+    const cookie = cookieOf(http, instanceId);
+    return signInPage(cookie && !signIns.find(cookie) ? "ended" : undefined);
+  };
+
   const answerSignIn = async (http: Context<ApiEnv>, token: string): Promise<Response> => {
-    if (token === "") return http.html(signInPage(), 401);
+    if (token === "") return http.html(formFor(http), 401);
     const caller = await byToken(token);
     if (!caller || !hasScope(caller, "read")) return http.html(signInPage(caller ? "metrics" : "invalid"), 401);
     return signIn(http, services, site, { token, caller });
@@ -75,12 +80,14 @@ export function gate(services: Services, site: Site): MiddlewareHandler<ApiEnv> 
     const isPage = !FOR_PROGRAMS.test(path);
     outgoing.setHeader("x-content-type-options", "nosniff").setHeader("referrer-policy", "same-origin");
     outgoing.setHeader("cross-origin-resource-policy", "same-origin");
-    const isFile = FILES.test(path);
+    // A file's key only reads, and the sign-in form is posted to the address at which it was shown.
+    const isRead = method === "GET" || method === "HEAD";
+    const isFile = FILES.test(path) && (isRead || method === "POST");
     const opensFile = isFile && (http.req.header("accept")?.includes("text/html") ?? false);
     if (isPage || opensFile) outgoing.setHeader("content-security-policy", PAGE_POLICY);
     if (!isPage) outgoing.setHeader("cache-control", "no-store");
     checkSite(http, site);
-    if (path === `${API_ROOT}/health` && (method === "GET" || method === "HEAD")) {
+    if (path === `${API_ROOT}/health` && isRead) {
       if (services.store.recorder.isStorageFull()) throw storageFull();
       return http.json({ status: "ok" });
     }
@@ -102,17 +109,17 @@ export function gate(services: Services, site: Site): MiddlewareHandler<ApiEnv> 
     };
     const user = bearer === undefined ? proxyUser(policy.trustedProxy, request) : null;
     const byProxy = user?.scope ? { name: user.name, scope: user.scope } : null;
-    const caller = bearer === undefined ? (byProxy ?? byCookie(http, isPage, isFile)) : await byToken(bearer);
+    const caller = bearer === undefined ? (byProxy ?? byCookie(http, isPage, isFile && isRead)) : await byToken(bearer);
     if (!caller && user) {
       const problem = `The proxy has signed in ${user.name}, who has no scope here; add them or their group to trustedProxy in the policy`;
       if (isPage) return http.text(problem, 403);
       throw new LimitproofError("forbidden", problem);
     }
-    if (!caller && (isPage || opensFile)) return http.html(isPage ? signInPage() : fileKeyPage(), 401);
+    if (!caller && (isPage || opensFile)) return http.html(isPage ? formFor(http) : fileKeyPage(), 401);
     if (!caller) throw unauthorized(bearer, http);
     if (path !== "/metrics") requireScope(caller, "read");
     // A browser adds its cookie, or the proxy's, by itself, so a change must also show which page asked for it.
-    if (bearer === undefined && method !== "GET" && method !== "HEAD" && http.req.header("origin") === undefined) {
+    if (bearer === undefined && !isRead && http.req.header("origin") === undefined) {
       throw new LimitproofError("forbidden", "Origin: is required with a cookie; programs send Authorization: Bearer");
     }
     // One page is dozens of files, which a strict limit on the API should not break.

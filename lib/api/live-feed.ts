@@ -1,4 +1,4 @@
-import { canSee, hasScope, visibleOwner, type Caller, type LiveMessage } from "../contract";
+import { canSee, hasScope, HEARTBEAT_MS, visibleOwner, type Caller, type LiveMessage } from "../contract";
 import type { Fleet } from "../monitor/fleet";
 import type { SandboxRegistry } from "../monitor/sandbox-registry";
 import type { ServiceTracker } from "../services/service-tracker";
@@ -63,10 +63,13 @@ export class LiveFeed {
     recorder.on("stored", ({ id, kind, caller, state, outcome }) =>
       this.tell(this.viewers, { type: "execution", data: { id, kind, caller, state, outcome } }),
     );
+    const tellEngines = (): void => this.tell(this.viewers, { type: "engines", data: { items: fleet.views() } });
+    // A diagnosis that finds no change still moves its time.
+    setInterval(tellEngines, HEARTBEAT_MS).unref();
     fleet.on("changed", () => {
       this.enginesTimer ??= setTimeout(() => {
         this.enginesTimer = null;
-        this.tell(this.viewers, { type: "engines", data: { items: fleet.views() } });
+        tellEngines();
       }, ENGINES_GATHER_MS);
     });
   }

@@ -1,5 +1,6 @@
 import { LIMIT_NAMES, type Evidence, type Host, type LimitName, type Limits, type Verdict } from "../contract";
 import type { RawEvidence } from "../kernel/source";
+import { withContainerFixes } from "../limits/container-fixes";
 import { judge } from "../limits/judge";
 import type { Ask } from "../limits/limit";
 import type { Unavailable } from "../limits/unavailable";
@@ -83,7 +84,8 @@ export class Verifier {
     this.judgedHost = host;
     if (this.judged) return this.judged;
     this.set("host", this.connection.engine.evidenceOn(host));
-    return (this.judged = LIMIT_NAMES.map((name) => judge(name, this.askFor(name), this.items, host.controllers)));
+    const verdicts = LIMIT_NAMES.map((name) => judge(name, this.askFor(name), this.items, host.controllers));
+    return (this.judged = withContainerFixes(verdicts, this.items));
   }
 
   private askFor(name: LimitName): Ask | "lifted" | null {

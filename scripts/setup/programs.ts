@@ -27,6 +27,8 @@ export const PROGRAMS = {
   shellcheck: { packages: ["shellcheck"] },
   busybox: { packages: ["busybox"] },
   "docker-registry": { packages: ["docker-registry"], holdServices: ["docker-registry.service"] },
+  make: { packages: ["make"] },
+  git: { packages: ["git"] },
   "docker-compose": { packages: ["docker-compose"] },
   // For `npm run test:vm` alone.
   "qemu-system-x86_64": { packages: ["qemu-system-x86"] },

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { everFailed, fix, LIMITS, type Attention, type Fix, type LimitName, type Verdict } from "../../contract";
 import { formatLimitList } from "../../present/verdict-words";
 
@@ -48,6 +49,13 @@ function byCause(kind: Failure["kind"], verdicts: Verdict[], say: (group: Verdic
   });
 }
 
+/** A fix that mends several limits is given once, after the last of them. */
+function withOneFix(verdicts: Verdict[]): Verdict[] {
+  const comesLater = ({ fix }: Verdict, index: number): boolean =>
+    verdicts.slice(index + 1).some((other) => isDeepStrictEqual(other.fix, fix));
+  return verdicts.map((verdict, index) => (comesLater(verdict, index) ? { ...verdict, fix: null } : verdict));
+}
+
 /** Why a container does not pass. A job that has finished has only its record left, so that is all that it is held to. */
 export function failuresOf({ name, state, verdicts, attention }: Seen, required: readonly LimitName[]): Failure[] {
   const listOf = (group: Verdict[]): string => formatLimitList(group.map(({ limit }) => limit));
@@ -73,7 +81,7 @@ export function failuresOf({ name, state, verdicts, attention }: Seen, required:
         : rest.slice(0, 1).map((each) => ({ ...each, ...notRunning }));
 
   return [
-    ...flagged.flatMap((verdict) =>
+    ...withOneFix(flagged).flatMap((verdict) =>
       byCause("flagged", [verdict], () => `${LIMITS[verdict.limit].title}: ${verdict.summary}`),
     ),
     ...byCause("required", lacking, (group) => `It lacks the ${listOf(group)} that --require names.`).map(

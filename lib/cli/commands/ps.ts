@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { assuranceOf, everFailed, formatBytes, type LimitName, type Sandbox } from "../../contract";
+import { assuranceOf, everFailed, formatBytes, type LimitName, type Sandbox, type Service } from "../../contract";
+import { serviceTitle } from "../../present/service-words";
 import { remarksOn, type Remark } from "../../present/verdict-words";
 import { remoteCommand, withServer, type RemoteFlags } from "../remote/remote-command";
 import { ASSURANCE_STYLES } from "../terminal/paint";
@@ -24,7 +25,11 @@ function row(sandbox: Sandbox): Cell[] {
   const assurance = assuranceOf(verdicts, []);
   const failed = verdicts.filter(everFailed).map(({ limit }) => limit);
   const remarks = remarksOn(verdicts).map(({ kind }) => REMARKS[kind]);
-  const limits = [failed.length > 0 ? `flagged: ${failed.join()}` : assurance, ...remarks].join("; ");
+  const limits = [
+    failed.length > 0 ? `flagged: ${failed.join()}` : assurance,
+    ...remarks,
+    ...(sandbox.paused ? ["paused"] : []),
+  ].join("; ");
   const cores = sample?.cpuPercent == null ? null : sample.cpuPercent / 100;
   return [
     sandbox.activeExecutionIds[0] ?? null,
@@ -38,13 +43,39 @@ function row(sandbox: Sandbox): Cell[] {
   ];
 }
 
+function printAttention(sick: Service[]): void {
+  console.log();
+  printTable(
+    ["SERVICE", "ENGINE", "ATTENTION", "WHY"],
+    sick.flatMap((service) =>
+      service.attention.map(({ kind, summary }): Cell[] => [
+        serviceTitle(service),
+        service.engine,
+        { text: kind, style: "yellow" },
+        summary,
+      ]),
+    ),
+  );
+}
+
 export function psCommand(): Command {
-  return remoteCommand("ps", "list running containers, flagged ones first", "the list").action((flags: RemoteFlags) =>
+  return remoteCommand(
+    "ps",
+    "list running containers, flagged ones first, and the services that need attention",
+    "the list",
+  ).action((flags: RemoteFlags) =>
     withServer(flags, async ({ client }) => {
-      const [sandboxes, engines] = await Promise.all([client.listSandboxes(), client.listEngines()]);
-      const items = sandboxes.toSorted((a, b) => Number(b.flagged) - Number(a.flagged));
-      if (flags.json) printJson({ items });
+      const [sandboxes, services, engines] = await Promise.all([
+        client.listSandboxes(),
+        client.listServices(),
+        client.listEngines(),
+      ]);
+      const sick = services.filter(({ attention }) => attention.length > 0);
+      const isSick = ({ id }: Sandbox): number => Number(sick.some(({ sandboxIds }) => sandboxIds.includes(id)));
+      const items = sandboxes.toSorted((a, b) => Number(b.flagged) - Number(a.flagged) || isSick(b) - isSick(a));
+      if (flags.json) printJson({ items, services });
       else printTable(["EXECUTION", "NAME", "ENGINE", "CPU", "MEMORY", "PIDS", "LIMITS", "IMAGE"], items.map(row));
+      if (!flags.json && sick.length > 0) printAttention(sick);
       for (const { name } of engines.filter(({ reachable }) => !reachable)) {
         console.error(`limitproof: engine ${name} does not answer, so this list may lack its containers`);
       }
