@@ -57,4 +57,4 @@ process.stdin.on("end", process.exit).on("data", (chunk) => {
 
 require("net")
   .createServer({ allowHalfOpen: true, noDelay: true }, accept)
-  .listen(Number(process.argv[1]), "127.0.0.1", () => process.stdout.write(`=frames ${process.pid}\n`));
+  .listen(Number(process.argv[1]), "127.0.0.1", () => process.stdout.write("=frames\n"));

@@ -109,7 +109,7 @@ listener.bind(("127.0.0.1", int(sys.argv[1])))
 listener.listen(512)
 listener.setblocking(False)
 output, connections, accepted, partial, out_of_files = open(1, "wb"), {}, 0, b"", False
-output.write(b"=frames %d\n" % os.getpid())
+output.write(b"=frames\n")
 
 while True:
     output.flush()

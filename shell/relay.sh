@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 
 # Starts the relay of a sandbox that has an allow-list, in the first language that its image has. The relay listens on
-# loopback, prints "=frames PID", and passes connections to limitproof's proxy over its standard streams.
+# loopback, prints "=frames" or "=pipes", and passes connections to limitproof's proxy.
 
 port=$1 home=$2 preload_path=$3 in_python=$4 in_node=$5 preload=$6
 cd / || exit
@@ -13,4 +13,22 @@ elif command -v node >/dev/null; then
   # Threads count against the sandbox's PID limit.
   NODE_OPTIONS='' UV_THREADPOOL_SIZE=1 exec node --v8-pool-size=1 --max-semi-space-size=1 -e "$in_node" "$port"
 fi
-echo "=nothing $$"
+if ! nc --help 2>&1 | grep -q 'BusyBox'; then
+  echo '=nothing'
+  exit
+fi
+
+# A shell cannot put bytes in frames. So each connection is led to two pipes, and the process between them prints its
+# PID. limitproof then starts a process that takes those pipes over, as lib/egress/piped-carrier.ts shows.
+# shellcheck disable=SC2016
+connection='cat | sh -c "echo \$\$ >&3; exec sleep 600" | { cat; kill -9 0; }'
+nc -ll -p "$port" -e setsid sh -c "exec 2>/dev/null; $connection" 3>&1 &
+listener=$!
+until grep -qs ":$(printf %04X "$port") 0*:0000 0A" /proc/net/tcp /proc/net/tcp6; do
+  kill -0 "$listener" 2>/dev/null || exit
+  sleep 0.01
+done
+echo '=pipes'
+# An empty line asks whether the relay still listens. `jobs` reaps a listener that has ended.
+while read -r _ && jobs >/dev/null && kill -0 "$listener"; do echo; done
+kill "$listener"

@@ -1,7 +1,6 @@
 import { isIP } from "node:net";
 import { z } from "zod";
-import { KIB, sizeInput } from "../contract";
-import { isAddress, parseDestination } from "../contract/hosts";
+import { isAddress, KIB, parseDestination, sizeInput } from "../contract";
 import { DEFAULT_EGRESS_RULES, type EgressRules } from "../policy/egress-rules";
 
 function isServer(text: string): boolean {

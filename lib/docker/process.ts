@@ -23,6 +23,7 @@ export function toStreams(socket: Duplex): Streams {
 export function toProcess({ stream, inspect }: Exec): Process {
   return {
     ...toStreams(stream),
+    setPaused: (paused) => void (paused ? stream.pause() : stream.resume()),
     // Docker can learn the number a little after the process has spoken.
     async hostPid() {
       for (const deadline = performance.now() + PID_WAIT.forMs; ; await sleep(PID_WAIT.everyMs)) {

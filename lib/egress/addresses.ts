@@ -1,6 +1,5 @@
 import ipaddr from "ipaddr.js";
-import type { EgressRefusal } from "../contract/egress";
-import { isListed, parseDestination } from "../contract/hosts";
+import { isListed, parseDestination, type EgressRefusal } from "../contract";
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 

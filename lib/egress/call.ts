@@ -1,7 +1,6 @@
 import { Transform } from "node:stream";
 import pTimeout from "p-timeout";
-import type { EgressRefusal } from "../contract/egress";
-import type { Destination } from "../contract/hosts";
+import type { Destination, EgressRefusal } from "../contract";
 import type { Route } from "./router";
 import type { Direction } from "./tally";
 import type { Turns } from "./turns";

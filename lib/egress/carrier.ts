@@ -1,4 +1,7 @@
 import type { Duplex } from "node:stream";
+import type { StartedSandbox } from "../engine/sandbox";
+
+export type Exec = StartedSandbox["exec"];
 
 /** Turns what a relay says into connections. The program can forge all of that, so each method throws at nonsense. */
 export interface Carrier {

@@ -1,7 +1,8 @@
 import type { EgressRules } from "../policy/egress-rules";
+import type { Exec } from "./carrier";
 import { proxyEnvironment } from "./environment";
 import { Proxy } from "./proxy";
-import { Relay, type Exec } from "./relay";
+import { Relay } from "./relay";
 import type { RouterOptions } from "./router";
 import { Tally, type EgressRecord } from "./tally";
 import { Turns } from "./turns";
@@ -28,11 +29,6 @@ export class Egress implements AsyncDisposable {
     private readonly rules: EgressRules,
   ) {
     this.proxy = new Proxy({ ...options, maxConnections: rules.maxConnections }, this.turns);
-  }
-
-  /** The relay's number inside the sandbox, for whatever sweeps a program's leftovers and means to spare it. */
-  get relayPid(): number | null {
-    return this.relay?.pid ?? null;
   }
 
   /** The program's variables, with those that name the relay. They hold for the sandbox's whole life. */

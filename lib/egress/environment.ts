@@ -29,6 +29,3 @@ export function proxyEnvironment(hosts: readonly string[], own: Record<string, s
     NODE_OPTIONS: `--require ${NODE_PRELOAD} ${own.NODE_OPTIONS ?? ""}`.trim(),
   };
 }
-
-/** Whether a path below the working folder is one that pip or npm installs to. Those are kept, but are no artifacts. */
-export const isPackagePath = (path: string): boolean => /^\.local(\/|$)|(^|\/)node_modules(\/|$)/.test(path);

@@ -3,7 +3,7 @@ import { request, type IncomingMessage, type ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import { pipeline } from "node:stream/promises";
 import { connect as connectTls } from "node:tls";
-import { isAddress, parseDestination, type Destination } from "../contract/hosts";
+import { isAddress, parseDestination, type Destination } from "../contract";
 import type { Call } from "./call";
 import { dial } from "./router";
 import { withoutBrackets } from "./upstream";

@@ -1,5 +1,4 @@
-import type { Limits } from "../contract";
-import { parseDestination, type Destination } from "../contract/hosts";
+import { parseDestination, type Destination, type Limits } from "../contract";
 import type { StartedSandbox } from "../engine/sandbox";
 import type { EgressRules } from "../policy/egress-rules";
 import { Egress } from "./egress";

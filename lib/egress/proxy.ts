@@ -1,7 +1,13 @@
 import { createServer, STATUS_CODES, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
-import { INVALID_HOST, type EgressRefusal } from "../contract/egress";
-import { formatDestination, isListed, parseDestination, type Destination } from "../contract/hosts";
+import {
+  formatDestination,
+  INVALID_HOST,
+  isListed,
+  parseDestination,
+  type Destination,
+  type EgressRefusal,
+} from "../contract";
 import { describeRefusal } from "../present/egress";
 import { Call } from "./call";
 import { forward, parseTarget } from "./forward";

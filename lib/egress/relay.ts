@@ -2,21 +2,20 @@ import { readFileSync } from "node:fs";
 import { fix } from "../contract";
 import type { Process } from "../engine/process";
 import { RunFailure } from "../engine/run-failure";
-import { WORKING_FOLDER, type StartedSandbox } from "../engine/sandbox";
+import { WORKING_FOLDER } from "../engine/sandbox";
 import { deferred } from "../util/deferred";
 import { packagePath } from "../util/package-path";
 import { within } from "../util/timeout";
-import type { Carrier, CarrierOptions } from "./carrier";
+import type { Carrier, CarrierOptions, Exec } from "./carrier";
 import { NODE_PRELOAD, RELAY_PORT } from "./environment";
 import { FramedCarrier } from "./framed-carrier";
+import { PipedCarrier } from "./piped-carrier";
 
 /** Long enough for an emulated host under load. */
 const GREETING_MS = 60_000;
 const PING_MS = 5000;
 const MAX_TEXT_BYTES = 4096;
-const GREETING = /^=(frames|nothing) (\d+)\n/m;
-
-export type Exec = StartedSandbox["exec"];
+const GREETING = /^=(frames|pipes|nothing)\n/m;
 
 export interface RelayOptions extends CarrierOptions {
   /** The relay has broken its protocol, and has been cut off. */
@@ -50,8 +49,6 @@ function cannotStart(said: string): RunFailure {
  * rights and limits, and decides nothing.
  */
 export class Relay {
-  /** Its number inside the sandbox. */
-  pid = 0;
   private carrier: Carrier | null = null;
   private isClosed = false;
   private said = "";
@@ -59,6 +56,7 @@ export class Relay {
 
   private constructor(
     private readonly process: Process,
+    private readonly exec: Exec,
     private readonly options: RelayOptions,
   ) {
     process.stdin.on("error", () => this.close());
@@ -75,7 +73,7 @@ export class Relay {
 
   /** Resolves once it is listening. */
   static async start(exec: Exec, options: RelayOptions): Promise<Relay> {
-    const relay = new Relay(await exec((command ??= relayCommand())), options);
+    const relay = new Relay(await exec((command ??= relayCommand())), exec, options);
     await within(GREETING_MS, relay.greeted.promise);
     if (relay.carrier) return relay;
     relay.close();
@@ -101,10 +99,14 @@ export class Relay {
     if (this.carrier && stream === "stdout") return this.carrier.read(bytes);
     this.said += bytes.toString("latin1");
     const greeting = this.carrier ? null : GREETING.exec(this.said);
-    if (greeting?.[1] === "frames") {
+    if (greeting && greeting[1] !== "nothing") {
       const rest = Buffer.from(this.said.slice(greeting.index + greeting[0].length), "latin1");
-      [this.pid, this.said] = [Number(greeting[2]), ""];
-      this.carrier = new FramedCarrier(this.process.stdin, this.options);
+      this.said = "";
+      const { process, exec, options } = this;
+      this.carrier =
+        greeting[1] === "frames"
+          ? new FramedCarrier(process.stdin, options)
+          : new PipedCarrier(process.stdin, exec, options);
       this.greeted.resolve();
       this.carrier.read(rest);
     }

@@ -2,8 +2,7 @@ import { lookup, Resolver } from "node:dns/promises";
 import { once } from "node:events";
 import { connect, isIP, type LookupFunction, type Socket } from "node:net";
 import { networkInterfaces } from "node:os";
-import type { EgressRefusal } from "../contract/egress";
-import { isAddress, type Destination } from "../contract/hosts";
+import { isAddress, type Destination, type EgressRefusal } from "../contract";
 import { decideAddresses } from "./addresses";
 import { withoutBrackets, type UpstreamProxy } from "./upstream";
 

@@ -1,5 +1,10 @@
-import type { EgressContact, EgressEntry, EgressRefusal } from "../contract/egress";
-import { formatDestination, type Destination } from "../contract/hosts";
+import {
+  formatDestination,
+  type Destination,
+  type EgressContact,
+  type EgressEntry,
+  type EgressRefusal,
+} from "../contract";
 import type { EgressRules } from "../policy/egress-rules";
 
 /** Allowed and refused hosts each have this much of the log, so that a flood of one kind cannot hide the other. */
@@ -97,6 +102,9 @@ export class Tally implements Disposable {
     const entry = { ...contact, requests: 0, bytesOut: 0, bytesIn: 0, failure: null };
     this.entries.set(key, entry);
     this.record.addEvent({ type: "egress", data: contact });
+    // The entry is stored with its event, so that the two agree even after a crash.
+    this.report();
+    this.changed = true;
     return entry;
   }
 

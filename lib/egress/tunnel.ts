@@ -1,7 +1,6 @@
 import { Transform, type Duplex } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { INVALID_HOST } from "../contract/egress";
-import { isAddress, parseDestination } from "../contract/hosts";
+import { INVALID_HOST, isAddress, parseDestination } from "../contract";
 import type { Call } from "./call";
 import { readClientHello } from "./client-hello";
 import { dial } from "./router";

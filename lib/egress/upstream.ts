@@ -3,8 +3,7 @@ import { request, type IncomingMessage } from "node:http";
 import { connect, isIP, type Socket } from "node:net";
 import { unescape } from "node:querystring";
 import { connect as connectTls } from "node:tls";
-import { fix } from "../contract";
-import { formatDestination, type Destination } from "../contract/hosts";
+import { fix, formatDestination, type Destination } from "../contract";
 import { RunFailure } from "../engine/run-failure";
 
 export const withoutBrackets = (host: string): string => host.replace(/^\[|\]$/g, "");

@@ -14,6 +14,8 @@ export interface Streams {
 }
 
 export interface Process extends Streams {
+  /** Holds its output back, or lets it flow again. What has already been read still comes. */
+  setPaused(paused: boolean): void;
   /** Its number on the engine's host, or 0 if the engine does not say. */
   hostPid(): Promise<number>;
   /** Waits for its end. Null if the engine no longer knows it. */

@@ -2,6 +2,7 @@ import {
   formatLimit,
   formatList,
   formatSome,
+  hostsBeyond,
   LIMIT_NAMES,
   LimitproofError,
   LIMITS,
@@ -13,7 +14,6 @@ import {
   type ParsedRequest,
   type Profile,
 } from "../contract";
-import { hostsBeyond } from "../contract/hosts";
 import { REGISTRY } from "../limits/registry";
 import { overCeiling } from "./ceilings";
 import { imageMatches } from "./patterns";

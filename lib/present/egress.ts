@@ -1,6 +1,16 @@
-import { formatBytes, formatList, formatSome, plural, type ExecutionSummary, type Limits } from "../contract";
-import { INVALID_HOST, type EgressContact, type EgressEntry, type EgressRefusal } from "../contract/egress";
-import { formatDestination } from "../contract/hosts";
+import {
+  formatBytes,
+  formatDestination,
+  formatList,
+  formatSome,
+  INVALID_HOST,
+  plural,
+  type EgressContact,
+  type EgressEntry,
+  type EgressRefusal,
+  type ExecutionSummary,
+  type Limits,
+} from "../contract";
 
 /** Each follows the name of the host. */
 const REFUSALS: Record<EgressRefusal, string> = {
@@ -59,7 +69,7 @@ const TOLD_HOSTS = 8;
 export function egressForModels({
   egress,
   request: { limits },
-}: Pick<ExecutionSummary, "request"> & { egress: readonly EgressEntry[] }): string[] {
+}: Pick<ExecutionSummary, "request" | "egress">): string[] {
   if (limits.network?.mode !== "allow") return [];
   const called = egress
     .filter(({ allowed }) => allowed)

@@ -9,6 +9,7 @@ import {
   type LimitName,
   type Limits,
 } from "../contract";
+import { describeContact } from "./egress";
 import { formatLimitList, STATUS_WORDS } from "./verdict-words";
 
 export interface EventText {
@@ -56,6 +57,8 @@ export function describeEvent({ type, data }: ExecutionEvent): EventText | null 
       const reason = data.reason === "killed" ? "" : ` (${data.reason.replaceAll("-", " ")})`;
       return { text: `Stopped${by(data.by)}${reason}`, limits: [] };
     }
+    case "egress":
+      return { text: describeContact(data), limits: [] };
     case "notice":
       return { text: data.message, limits: [] };
     default:

@@ -29,6 +29,8 @@ function ran({ usage, limits, ...fields }: Run): Execution {
     usage: { ...NO_USAGE, ...usage },
     stdout: "",
     stderr: "",
+    results: [],
+    error: null,
     ...fields,
   };
 }

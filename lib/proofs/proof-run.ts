@@ -7,7 +7,7 @@ const COUNTED: Record<ProofResult, [one: string, many: string]> = {
   "not-available": ["is not available", "are not available"],
 };
 
-const INTERRUPTED = { code: "interrupted", message: "limitproof stopped before this proof ended." };
+export const INTERRUPTED = { code: "interrupted", message: "limitproof stopped before this proof ended." };
 
 /** "3 of 10 done", "All 10 limits hold", "1 limit does not hold, 8 hold and 1 is inconclusive". */
 export function summarise(proofs: readonly Proof[]): string {

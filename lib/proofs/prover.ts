@@ -14,7 +14,7 @@ import type { Logger } from "../util/logger";
 import { newId } from "../util/new-id";
 import { ProofRunner } from "./proof-runner";
 import type { Judgement } from "./judge-proof";
-import { abandoned, summarise } from "./proof-run";
+import { abandoned, INTERRUPTED, summarise } from "./proof-run";
 import type { LoadDeps, Target } from "./submit-load";
 import { TRIALS } from "./trials";
 
@@ -127,6 +127,7 @@ export class Prover extends EventEmitter<{ changed: [ProofRun] }> {
     report({ state: "running" });
     const judgement = await runner.prove(proof.limit, report).catch((error: unknown): Judgement => {
       const code = error instanceof LimitproofError ? error.code : "internal";
+      if (code === "shutting-down") return { result: "inconclusive", cause: INTERRUPTED, fix: null };
       if (code === "internal") this.deps.log.error({ err: error, limit: proof.limit }, "a proof failed");
       return { result: "inconclusive", cause: { code, message: messageOf(error) }, fix: null };
     });

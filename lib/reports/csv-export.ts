@@ -1,6 +1,7 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { stringify } from "csv-stringify/sync";
 import { commandLine, LIMIT_NAMES, usageSchema, type Execution, type LimitName } from "../contract";
+import { hostsOf } from "../present/egress";
 import { cut, reveal } from "./reveal";
 import { summariesOf, type Selection } from "./selection";
 
@@ -47,6 +48,13 @@ const COLUMNS: Columns = {
   ...own("imageId", "codeSha256", "stdout", "stderr", "truncated"),
   partialTotals: ({ usage }) => usage.partial,
   ...columns(LIMIT_NAMES.slice(FIRST_LIMITS), worstStatus, "verdict."),
+  hostsCalled: ({ egress }) => hostsOf(egress, true).join(" "),
+  hostsRefused: ({ egress }) => hostsOf(egress, false).join(" "),
+  ...columns(
+    ["bytesOut", "bytesIn"],
+    ({ egress }, name) => egress.reduce((sum, entry) => sum + entry[name], 0),
+    "egress.",
+  ),
 };
 
 export function csvRow(cells: Cell[]): string {

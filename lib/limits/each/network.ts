@@ -1,5 +1,4 @@
-import { formatList, formatSome } from "../../contract";
-import { hostsBeyond } from "../../contract/hosts";
+import { formatList, formatSome, hostsBeyond } from "../../contract";
 import type { EvidenceSet } from "../evidence-set";
 import type { Limit } from "../limit";
 import { parseInterfaces, parseRoutedInterfaces } from "../parse/net";

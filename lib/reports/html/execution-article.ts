@@ -11,6 +11,7 @@ import {
 import { describeEngine } from "../../present/describe-engine";
 import { describeUnwatched, remarksOn } from "../../present/verdict-words";
 import { formatInstant } from "../wording";
+import { hostsSection } from "./hosts";
 import { markup, type Content, type Markup } from "./markup";
 import { ASSURANCES, banner, code, facts, heading } from "./parts";
 import { programSections } from "./program";
@@ -40,7 +41,7 @@ function conclusion({ verdicts, assurance, request, state, unwatchedMs }: Execut
 }
 
 function identity(execution: ExecutionSummary): Markup {
-  const { request, engineFacts: engine, kind, startedAt, finishedAt } = execution;
+  const { request, engineFacts: engine, kind, repl, startedAt, finishedAt } = execution;
   const labels = Object.entries(request.labels).map(([name, value]) => markup`<div>${code(`${name}=${value}`)}</div>`);
   return facts([
     ["Execution", code(execution.id)],
@@ -63,6 +64,7 @@ function identity(execution: ExecutionSummary): Markup {
     ["Time limit", request.timeoutMs !== null && formatDuration(request.timeoutMs)],
     ["Runtime", request.runtime],
     ["Workspace", request.workspace],
+    ["REPL", repl && (repl.step > 0 ? `${repl.name}, step ${repl.step}` : repl.name)],
     ["Environment, names only", code(request.env.join(" ")), "wide"],
     ["Labels", labels.length > 0 && labels, "wide"],
   ]);
@@ -83,6 +85,7 @@ export function executionArticle(execution: ExportedExecution, listed: boolean):
     identity(execution),
     section("Use", startedAt && usageCharts(execution, startedAt)),
     section("Verdicts", verdicts.length > 0 && verdictTable(verdicts, fix)),
+    section("Hosts", hostsSection(execution)),
     section("Events", timeline(events)),
     programSections(execution, level),
     verdicts.length > 0 && evidence,

@@ -7,7 +7,7 @@ import { STYLE } from "./style";
 const STYLE_HASH = createHash("sha256").update(STYLE).digest("base64");
 
 /** Nothing may run or load but the one style sheet. It is in the page too, so that it holds for a saved copy. */
-export const REPORT_POLICY = `default-src 'none'; style-src 'sha256-${STYLE_HASH}'; base-uri 'none'; form-action 'none'`;
+export const REPORT_POLICY = `default-src 'none'; style-src 'sha256-${STYLE_HASH}'; img-src data:; base-uri 'none'; form-action 'none'`;
 
 export function pageStart(title: string, kind: string): Markup {
   return markup`<!doctype html>

@@ -1,4 +1,4 @@
-import { commandLine, formatBytes, type ExportedExecution, type FileInfo } from "../../contract";
+import { commandLine, formatBytes, type ExportedExecution, type FileInfo, type MimeBundle } from "../../contract";
 import { markup, type Content } from "./markup";
 import { block, code, heading, table } from "./parts";
 
@@ -24,13 +24,23 @@ function fileTable(files: FileInfo[]): Content {
   return rows.length > 0 && table("", ["Path", "Size", "SHA-256"], rows);
 }
 
+/** A step's value as text, and as a picture if it has a PNG. HTML and SVG could run in the reader's browser. */
+function result({ "text/plain": text, "image/png": png }: MimeBundle): Content {
+  const isPicture = typeof png === "string" && /^[\w+/=\s]+$/.test(png);
+  return [
+    isPicture && markup`<img class="figure" alt="A figure that the step made" src="data:image/png;base64,${png}">`,
+    typeof text === "string" && block(text),
+  ];
+}
+
 /** What went in and what came out. */
 export function programSections(execution: ExportedExecution, level: number): Content {
-  const { request, stdout, stderr, truncated, artifacts, artifactsOmitted, startedAt } = execution;
+  const { request, stdout, stderr, results, truncated, artifacts, artifactsOmitted, startedAt } = execution;
   const section = (title: string, content: Content): Content => (content ? [heading(level, title), content] : null);
   const note = (text: string): Content => markup`<p class="muted">${text}</p>`;
   const output = (text: string): Content => text && block(text.replace(COLOUR_CODES, ""));
   const command = request.command && commandLine(request.command);
+  const cap = formatBytes(request.maxOutputBytes ?? 0);
   const silent = startedAt !== null && stdout === "" && stderr === "";
 
   return [
@@ -44,7 +54,13 @@ export function programSections(execution: ExportedExecution, level: number): Co
     ),
     section("Output (stdout)", output(stdout)),
     section("Output (stderr)", output(stderr)),
-    truncated && note(`Output was cut at its limit of ${formatBytes(request.maxOutputBytes ?? 0)}.`),
+    section("Results", results.length > 0 && results.map(result)),
+    truncated &&
+      note(
+        execution.kind === "observed"
+          ? `Only the last ${cap} of its output is kept.`
+          : `Output was cut at its limit of ${cap}.`,
+      ),
     section("Files made", fileTable(artifacts)),
     [artifactsOmitted, execution.workspaceNotSaved].map((cause) => cause && note(cause.message)),
   ];

@@ -53,6 +53,7 @@ tbody tr { border-top: 1px solid var(--line); break-inside: avoid }
 .evidence th:last-child { width: 47% }
 .charts { display: grid; grid-template-columns: repeat(3, minmax(0, 1fr)); gap: 1.25rem; break-inside: avoid }
 figcaption .muted { display: block; font-size: 12px }
+.figure { display: block; max-width: 100%; background: #fff }
 svg { display: block; width: 100%; margin-top: .3rem; font-size: 10.5px; fill: var(--muted) }
 svg path { fill: none; stroke: var(--line) }
 svg .curve { stroke: var(--series); stroke-width: 1.75; stroke-linecap: round; stroke-linejoin: round }

@@ -5,6 +5,7 @@ import {
   formatLimit,
   formatReading,
   LIMIT_NAMES,
+  outputsOf,
   resolvedRequestSchema,
   type Verdict,
 } from "../../contract";
@@ -31,7 +32,16 @@ export const savedExecutionSchema = exportedExecutionSchema
   })
   .extend({
     ...exportedExecutionSchema
-      .pick({ events: true, exportedBy: true, signature: true, stdout: true, stderr: true })
+      .pick({
+        events: true,
+        exportedBy: true,
+        signature: true,
+        stdout: true,
+        stderr: true,
+        results: true,
+        error: true,
+        egress: true,
+      })
       .partial().shape,
     request: resolvedRequestSchema.pick({ code: true, limits: true, allowUnenforced: true }).partial({ code: true }),
   });
@@ -123,8 +133,15 @@ export function* checkExecution(execution: SavedExecution): Generator<Mismatch> 
     yield { field: "request.code", message: "does not match codeSha256; it was edited, or saved in a lossy encoding" };
   }
 
-  for (const stream of events && state === "finished" ? (["stdout", "stderr"] as const) : []) {
-    const parts = events?.map(({ type, data }) => (type === "output" && data.stream === stream ? data.text : ""));
-    if (parts?.join("") !== execution[stream]) yield { field: stream, message: "differs from the output events" };
+  if (!events || state !== "finished") return;
+  const outputs = outputsOf(events);
+  for (const field of ["stdout", "stderr", "results", "error"] as const) {
+    // An execution from before REPLs has neither results nor an error.
+    const said = execution[field] ?? outputsOf([])[field];
+    if (!isDeepStrictEqual(said, outputs[field])) yield { field, message: "differs from the output events" };
   }
+
+  const contacts = events.flatMap(({ type, data }) => (type === "egress" ? data : []));
+  const listed = (execution.egress ?? []).map(({ host, port, allowed, reason }) => ({ host, port, allowed, reason }));
+  if (!isDeepStrictEqual(listed, contacts)) yield { field: "egress", message: "names other hosts than the events do" };
 }

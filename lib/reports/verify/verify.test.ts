@@ -28,6 +28,8 @@ function constructed(): Saved {
     request: { ...execution.request, ...input },
     stdout: "42\n",
     stderr: "",
+    results: [],
+    error: null,
     events: [{ seq: 1, offsetMs: 3, type: "output", data: { stream: "stdout", text: "42\n" } }],
     samples: [],
   });
@@ -53,6 +55,18 @@ describe("an edit", () => {
     ["that removes a verdict", (e) => e.verdicts.shift(), "verdicts.cpu is missing"],
     ["that repeats a verdict", (e, memory) => e.verdicts.push(memory), "more than once"],
     ["of the request", (e) => (e.request.limits.pids = 8), "does not judge what the request asked for, 8 PIDs"],
+    ["that adds a result", (e) => e.results.push({ "text/plain": "43" }), "results differs from the output events"],
+    [
+      "that hides a host",
+      (e) =>
+        e.events.push({
+          seq: 2,
+          offsetMs: 5,
+          type: "egress",
+          data: { host: "example.org", port: 443, allowed: true, reason: null },
+        }),
+      "egress names other hosts than the events do",
+    ],
     ["of the assurance", (e) => (e.assurance = "no-limits"), "assurance says no-limits, but the verdicts give held"],
     [
       "that hides an earlier failure",
