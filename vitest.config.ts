@@ -35,7 +35,7 @@ export default defineConfig({
           name: "unit-screens",
           include: ["components/**/*.test.tsx"],
           environment: "happy-dom",
-          setupFiles: "components/testing/setup.ts",
+          setupFiles: "components/testing/setup.tsx",
           testTimeout: 30_000,
           expect: { poll: { timeout: 10_000 } },
         },

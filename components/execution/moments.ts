@@ -17,6 +17,7 @@ const PEAK_WINDOW_MS = 2500;
 
 function toneOf({ type, data }: ExecutionEvent): Tone {
   if (type === "verdict") return data.after.flagged ? "bad" : STATUSES[data.after.status].tone;
+  if (type === "egress") return data.allowed ? "neutral" : "info";
   if (type === "waived") return "warn";
   return type === "oom-kill" || type === "forks-refused" || (type === "throttling" && data.active) ? "info" : "neutral";
 }

@@ -2,6 +2,7 @@ import { useMemo, useState, type ReactNode } from "react";
 import { spanOf } from "@/lib/present/points";
 import { Card } from "@/components/controls/card";
 import type { ReplayData } from "@/components/data/use-replay";
+import { HostsCard } from "@/components/egress/hosts-card";
 import { formatOffset } from "@/components/format/time";
 import { OutputCard } from "@/components/output/output-card";
 import { paneHeight } from "@/components/output/pane-height";
@@ -40,6 +41,7 @@ export function Replay({ replay }: { replay: ReplayData }): ReactNode {
         <OutputCard replay={replay} height={height} untilMs={atEnd ? Infinity : ms} onShowAll={() => seek(Infinity)} />
         <CodeCard execution={execution} height={height} />
       </div>
+      <HostsCard execution={execution} events={events} playhead={playhead} />
       <EventList moments={moments} playhead={playhead} />
       <Artifacts execution={execution} />
       <Card

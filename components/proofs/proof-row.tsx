@@ -45,8 +45,11 @@ function LegCell({ title, leg }: { title: string; leg: ProofLeg | null }): React
 
 export const PROOF_COLUMNS = "grid grid-cols-[1fr_auto] gap-x-4 px-4 md:grid-cols-[3fr_8.5rem_2fr_2fr_4rem]";
 
-export function ProofRow({ proof }: { proof: Proof }): ReactNode {
+/** `causeTold`: its cause is that of other proofs too, and is said once above them all. */
+export function ProofRow({ proof, causeTold }: { proof: Proof; causeTold: boolean }): ReactNode {
   const { limit, load, result, control, limited, cause } = proof;
+  const brief = (leg: ProofLeg | null): ProofLeg | null =>
+    leg && causeTold && cause && leg.observed?.includes(cause.message) ? { ...leg, observed: "Failed" } : leg;
   return (
     <li
       className={clsx(
@@ -62,8 +65,8 @@ export function ProofRow({ proof }: { proof: Proof }): ReactNode {
       <div className="flex">
         <ResultBadge proof={proof} />
       </div>
-      <LegCell title="Without the limit" leg={control} />
-      <LegCell title="With it" leg={limited} />
+      <LegCell title="Without the limit" leg={brief(control)} />
+      <LegCell title="With it" leg={brief(limited)} />
       {control && limited && (
         <Link
           href={compareHref({ a: control.executionId, b: limited.executionId })}
@@ -74,7 +77,7 @@ export function ProofRow({ proof }: { proof: Proof }): ReactNode {
           Compare
         </Link>
       )}
-      {cause && <p className="col-span-full text-xs wrap-anywhere">{cause.message}</p>}
+      {cause && !causeTold && <p className="col-span-full text-xs wrap-anywhere">{cause.message}</p>}
     </li>
   );
 }

@@ -66,10 +66,7 @@ function Results({ run, engine }: { run: ProofRun; engine: EngineView }): ReactN
       </div>
       <ul className="max-md:*:first:border-t-0">
         {run.proofs.map((proof) => (
-          <ProofRow
-            key={proof.limit}
-            proof={shared.includes(proof.cause?.message ?? "") ? { ...proof, cause: null } : proof}
-          />
+          <ProofRow key={proof.limit} proof={proof} causeTold={shared.includes(proof.cause?.message ?? "")} />
         ))}
       </ul>
       {fix && !outdated && (

@@ -5,10 +5,10 @@ import fixture from "./fixtures/recorded.json";
 export interface Recorded {
   snapshot: Extract<LiveMessage, { type: "snapshot" }>["data"];
   /** The JSON of each GET, by its path under /api/v1. */
-  answers: Record<string, unknown>;
+  answers: Record<string, object>;
   /** Each execution's whole stream. The last two are observed containers that were still running. */
   streams: Record<
-    "passed" | "failed" | "timedOut" | "oomKilled" | "refused" | "waived" | "brief" | "web" | "unlimited",
+    "passed" | "failed" | "timedOut" | "oomKilled" | "refused" | "waived" | "brief" | "noSuchCpu" | "web" | "unlimited",
     ExecutionMessage[]
   >;
 }

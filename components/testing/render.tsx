@@ -1,4 +1,4 @@
-import { cleanup, configure, render, screen } from "@testing-library/react";
+import { cleanup, configure, fireEvent, render, screen } from "@testing-library/react";
 import { userEvent, type UserEvent } from "@testing-library/user-event";
 import { enableHistorySync, NuqsAdapter } from "nuqs/adapters/react";
 import type { ReactNode } from "react";
@@ -47,4 +47,21 @@ export async function show(page: ReactNode, address = "/"): Promise<UserEvent> {
 export function reload(page: ReactNode): Promise<UserEvent> {
   leave();
   return show(page, location.pathname + location.search);
+}
+
+export function button(name: string | RegExp): HTMLElement {
+  return screen.getByRole("button", { name });
+}
+
+export function input(label: string | RegExp): HTMLInputElement {
+  return screen.getByLabelText(label, { selector: "input:not([type=checkbox]), textarea, select" });
+}
+
+/** Puts text in a field at once, as pasting over it would. */
+export function fill(label: string | RegExp, value: string): void {
+  fireEvent.change(input(label), { target: { value } });
+}
+
+export async function alertText(): Promise<string> {
+  return (await screen.findByRole("alert")).textContent;
 }

@@ -39,8 +39,10 @@ test("Show older adds the next page of history, and goes when there is none", as
   for (const id of ids.toReversed()) await server.client.killExecution(id);
 
   await page.goto(`${server.url}/history?label=paged`);
-  await expect(page.getByRole("rowheader")).toHaveCount(50);
+  const table = page.getByRole("table", { name: "Executions" });
+  await expect(table).toHaveAttribute("aria-rowcount", "51");
   await page.getByRole("button", { name: "Show older" }).click();
-  await expect(page.getByRole("rowheader")).toHaveText(ids.map((_, index) => new RegExp(`paged=${52 - index}$`)));
+  await expect(table).toHaveAttribute("aria-rowcount", "54");
+  await expect(table.locator('[aria-rowindex="52"]')).toContainText("paged=2");
   await expect(page.getByRole("button", { name: "Show older" })).toHaveCount(0);
 });

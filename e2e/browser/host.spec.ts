@@ -33,6 +33,8 @@ test("Host marks the level that loses a controller, and gives the cause and the 
   await expect(diagnosis.getByText(fix!.summary)).toBeVisible();
 
   await choose("ok");
+  const checked = page.getByText(/^Checked at/);
+  await expect(checked).not.toHaveText(await checked.innerText());
   await expect(controller("CPU cpu")).toContainText("Available");
   await expect(page.getByText("Lost here")).toHaveCount(0);
 });
@@ -42,9 +44,9 @@ test("a recorded systemd host shows where delegation ends, and its fix copies ex
   const host = diagnose(reading, new Date().toISOString());
   const [engine] = await server.client.listEngines();
   const items = [{ ...engine, rootless: true, facts: reading.facts, hosts: [host] }];
-  await page.route("**/api/v1/engines", (route) => route.fulfill({ json: { items } }));
-  // Left unanswered, or its snapshot would bring back the lab's engines.
-  await page.route("**/api/v1/events", () => {});
+  const snapshot = JSON.stringify({ engines: items, sandboxes: [], services: [] });
+  const body = `event: snapshot\ndata: ${snapshot}\n\n`;
+  await page.route("**/api/v1/events", (route) => route.fulfill({ contentType: "text/event-stream", body }));
   await page.goto("/host");
 
   await expect(page.getByText("systemd has not delegated it")).toHaveCount(1);

@@ -26,7 +26,7 @@ test("a page says when it is stale, and history is there after a restart", async
   const { id } = await first.client.run({ code: 'print("before the restart")' });
   await signIn(page, first);
   await page.goto(`${first.url}/history?kind=managed`);
-  await expect(page.getByRole("status", { name: "Totals" })).toHaveText("1 execution: 1 held");
+  await expect(page.getByRole("status", { name: "Totals" })).toHaveText("1 execution: 1 passed");
 
   await first.stop();
   const stale = page.getByRole("alert").filter({ hasText: "Stale" });
@@ -40,7 +40,7 @@ test("a page says when it is stale, and history is there after a restart", async
   });
   try {
     await expect(stale).toBeHidden();
-    await expect(page.getByRole("status", { name: "Totals" })).toContainText(/Not watching from .* to .* on ok/);
+    await expect(page.getByText(/Not watching from .* to .* on ok/)).toBeVisible();
     await page.getByRole("link", { name: /^Exited 0/ }).click();
     await expect(page).toHaveURL(new RegExp(id));
     await expect(page.getByRole("log", { name: "Output" })).toHaveText("before the restart");

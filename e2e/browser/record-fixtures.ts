@@ -3,14 +3,22 @@ import { writeFileSync } from "node:fs";
 import type { Recorded } from "../../components/testing/recorded";
 import type { Client } from "../../lib/client";
 import type { ExecutionMessage, ExecutionRequest } from "../../lib/contract";
+import { DATA_IMAGE } from "../../lib/policy/data-profile";
 import { sharedEngine, TEST_IMAGE } from "../lab/engines";
 import { ownRun, runFolder } from "../lab/lab-run";
 import { startServer } from "../lab/server";
 
 const FILE = "components/testing/fixtures/recorded.json";
 const PATHS = [
-  ...["/session", "/health", "/allowance", "/tokens", "/retention", "/webhooks", "/workspaces", "/repls", "/proofs"],
-  ...["/engines/ok/images", "/engines/no-cpu/images", "/executions", "/executions/totals", "/services/trends"],
+  ...["/session", "/health", "/allowance", "/tokens", "/retention", "/webhooks", "/workspaces", "/repls"],
+  ...[
+    "/engines/ok/images",
+    "/engines/no-cpu/images",
+    "/executions",
+    "/executions/totals",
+    "/services/trends",
+    "/executions/totals?label=eval&groupBy=model",
+  ],
 ];
 const labels = (model: string) => ({ eval: "sums", model });
 const RUNS = {
@@ -25,6 +33,7 @@ const RUNS = {
   refused: { code: "print(1)", engine: "no-cpu" },
   waived: { code: "print(1)", engine: "no-cpu", allowUnenforced: ["cpu"] },
   brief: { code: "echo hi", language: "shell", limits: { cpu: 0.1 } },
+  noSuchCpu: { code: "print(1)", limits: { cpuset: "999" } },
 } satisfies Record<string, ExecutionRequest>;
 
 /** A running execution's stream has no end, so it is cut at its first samples. */
@@ -59,9 +68,16 @@ try {
   }
   const answers: Recorded["answers"] = {};
   for (const path of PATHS) answers[path] = await (await server.fetch(`/api/v1${path}`)).json();
+  // The data image is never pulled, so these proofs fail for want of an image and call no registry.
+  const lacking = await startServer({
+    engines: { ok },
+    config: `profiles: {strict: {images: {shell: ${DATA_IMAGE}}}}`,
+  });
+  answers["/proofs"] = { items: [await lacking.client.prove({ limits: ["cpu", "memory", "pids"] })], nextCursor: null };
+  await lacking.stop();
   for await (const { data: snapshot } of client.watch()) {
     const text = JSON.stringify({ snapshot, answers, streams });
-    writeFileSync(FILE, `${text.replaceAll(runFolder(), "/tmp/lab")}\n`);
+    writeFileSync(FILE, `${text.replaceAll(runFolder(), "/tmp/lab").replaceAll(process.cwd(), "/opt/limitproof")}\n`);
     break;
   }
   await server.stop();

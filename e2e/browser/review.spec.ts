@@ -35,27 +35,29 @@ test("a reviewer finds a run, reads it and exports it, and its markup and formul
 
   await page.goto("/history");
   const totals = page.getByRole("status", { name: "Totals" });
+  const rows = page.getByRole("table", { name: "Executions" }).getByRole("link");
   await page.getByText("More filters").click();
   await page.getByLabel("Label", { exact: true }).fill(`review=${MARKUP}`);
-  await expect(totals).toHaveText("2 executions: 2 held");
+  await expect(totals).toHaveText("2 executions: 1 passed, 1 timed out");
   await page.getByLabel("And label").fill("absent");
   await expect(page.getByText("No execution matches")).toBeVisible();
   await page.getByLabel("And label").first().fill("");
-  await expect(totals).toHaveText("2 executions: 2 held");
+  await expect(totals).toHaveText("2 executions: 1 passed, 1 timed out");
   await page.getByLabel("Outcome").selectOption("timed-out");
-  await expect(page.getByRole("rowheader")).toHaveText([/^Stopped at its 100 ms time limit/]);
+  await expect(rows).toHaveText([/^Stopped at its 100 ms time limit/]);
   await page.getByLabel("Outcome").selectOption("");
-  await page.getByLabel("Search the code").fill("NEEDLE");
-  await expect(page.getByRole("rowheader")).toHaveText([/^Exited 0/]);
+  await page.getByLabel("Search", { exact: true }).fill("NEEDLE");
+  await expect(rows).toHaveText([/^Exited 0/]);
 
-  await page.getByLabel(/^To \(Asia\/Kat/).fill("2001-02-03T10:00");
+  await page.getByLabel(/^To \(Asia\/Kat/).fill("2001-02-03");
+  await page.getByLabel("To, time of day").fill("10:00");
   await expect(page.getByRole("heading", { name: "No execution matches" })).toBeVisible();
-  expect(new URL(page.url()).searchParams.get("to")).toBe("2001-02-03T04:15:00.000Z");
-  await page.getByLabel(/^To \(/).fill(`${new Date(createdAt).getFullYear() + 2}-01-01T00:00`);
-  await expect(totals).toHaveText("1 execution: 1 held");
+  await expect.poll(() => new URL(page.url()).searchParams.get("to")).toBe("2001-02-03T04:15:00.000Z");
+  await page.getByLabel(/^To \(/).fill(`${new Date(createdAt).getFullYear() + 2}-01-01`);
+  await expect(totals).toHaveText("1 execution: 1 passed");
   await page.reload();
   await expect(page.getByLabel("Label", { exact: true })).toHaveValue(`review=${MARKUP}`);
-  await expect(totals).toHaveText("1 execution: 1 held");
+  await expect(totals).toHaveText("1 execution: 1 passed");
 
   const csv = String(await download(page, page.getByRole("link", { name: "CSV" })));
   expect(csv).toContain(id);
@@ -163,6 +165,34 @@ test("a memory kill opens at its peak, and the replay pauses, scrubs and keeps i
   expect(pausedAt).toBeGreaterThan(600);
   expect(pausedAt).toBeLessThanOrEqual(700);
   await expect(page).toHaveURL(new RegExp(`\\?t=${pausedAt / 1000}$`));
+});
+
+test("the list of events follows the playhead", async ({ page, server }) => {
+  const { client } = server;
+  const { id } = await client.run({ language: "shell", code: "sleep 25", wait: false });
+  await expect.poll(async () => (await client.getExecution(id)).state).toBe("running");
+  const { sandboxId } = await client.getExecution(id);
+  for (let pids = 60; pids > 52; pids--) await client.throttleSandbox(sandboxId!, { limits: { pids } });
+  await client.killExecution(id);
+
+  await page.goto(`/executions/${id}?t=0`);
+  const events = page.getByRole("region", { name: "Events" }).getByRole("listitem");
+  await page.getByRole("region", { name: "Events" }).scrollIntoViewIfNeeded();
+  await expect(events.last()).not.toBeInViewport();
+  await playhead(page).press("End");
+  await expect(events.last()).toBeInViewport();
+});
+
+test("Back takes off a filter that a click put on, and output is searched", async ({ page, server }) => {
+  await server.client.run({ code: "print('x' + 'yzzy')", labels: { trial: "back" } });
+  const totals = page.getByRole("status", { name: "Totals" });
+  await page.goto("/history?q=xyzzy");
+  await expect(totals).toHaveText("1 execution: 1 passed");
+  await page.getByRole("button", { name: "trial=back" }).click();
+  await expect(page).toHaveURL(/label=trial/);
+  await page.goBack();
+  await expect(page).toHaveURL("/history?q=xyzzy");
+  await expect(page.getByRole("group", { name: "Filters in force" })).toHaveText("Clear filters");
 });
 
 test("a mebibyte of output draws only what is in view, and all of it can be reached", async ({ page, server }) => {

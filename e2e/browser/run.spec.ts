@@ -11,6 +11,11 @@ const output = (page: Page) => page.getByRole("log", { name: "Output" });
 const alarms = (page: Page) => result(page).locator(`.${TONE_TEXT.bad}`);
 const pressRun = (page: Page) => page.getByRole("button", { name: "Run", exact: true }).click();
 
+async function chooseExample(page: Page, name: string): Promise<void> {
+  await page.getByRole("button", { name: "Examples" }).click();
+  await page.getByRole("button", { name }).click();
+}
+
 test.beforeEach(({ page }) => page.goto("/run"));
 
 test("print(6*7) gives 42 with every strict limit enforced", async ({ page }) => {
@@ -28,7 +33,7 @@ test("print(6*7) gives 42 with every strict limit enforced", async ({ page }) =>
 });
 
 test("a memory hog is stopped by its limit, which reads as a limit that worked", async ({ page }) => {
-  await page.getByLabel("Examples").selectOption("Memory hog");
+  await chooseExample(page, "Memory hog");
   await page.getByLabel("Memory", { exact: true }).first().fill("64x");
   await pressRun(page);
   await expect(page.getByRole("alert").filter({ hasText: "Nothing was run" })).toContainText('"64x" is not a size');
@@ -43,7 +48,7 @@ test("a memory hog is stopped by its limit, which reads as a limit that worked",
 });
 
 test("a fork loop shows its refused forks, and explains them", async ({ page }) => {
-  await page.getByLabel("Examples").selectOption("Fork loop");
+  await chooseExample(page, "Fork loop");
   await page.getByRole("textbox", { name: "Processes" }).fill("12");
   await pressRun(page);
   await expect(headline(page)).toHaveText(/^Exited 0 after .*, with \d+ forks refused$/);
@@ -76,8 +81,28 @@ test("output streams live, Kill stops the program, and Run again restores the fo
   await expect(page.getByLabel("Standard input")).toHaveValue("world\n");
 });
 
+test("an attached file reaches the program, outlasts a reload, and comes back with Run again", async ({ page }) => {
+  const chip = page.getByRole("button", { name: "Remove prices €.csv" });
+  await editor(page).fill('print(open("prices €.csv", "rb").read().hex())');
+  const file = { name: "prices €.csv", mimeType: "text/csv", buffer: Buffer.from("fffe0d0a00", "hex") };
+  await page.getByLabel("Files to attach").setInputFiles(file);
+  await expect(chip).toBeVisible();
+  await pressRun(page);
+  await expect(output(page)).toHaveText("fffe0d0a00");
+  await page.reload();
+  await chip.click();
+
+  await page.getByRole("link", { name: "Replay and evidence" }).click();
+  await page.getByRole("link", { name: "Run again" }).click();
+  await expect(chip).toBeVisible();
+  await expect(result(page)).toHaveCount(0);
+  await pressRun(page);
+  await expect(output(page)).toHaveText("fffe0d0a00");
+  await expect(page).toHaveURL(/\/run\?execution=\w+$/);
+});
+
 test("a picture that the program draws is shown", async ({ page }) => {
-  await page.getByLabel("Examples").selectOption("Draw a picture");
+  await chooseExample(page, "Draw a picture");
   await pressRun(page);
   const picture = page.getByRole("img", { name: "mandelbrot.png" });
   await picture.scrollIntoViewIfNeeded();

@@ -57,3 +57,14 @@ test("a browser that has lost its key signs in again, and comes back to its page
   await expect(page.getByText("No execution matches")).toBeVisible();
   await expect(page).toHaveURL("/history?q=anything");
 });
+
+test("someone whose token is revoked is told why, on the page and on the form", async ({ page, server }) => {
+  const { id } = await server.client.run({ command: "true" });
+  await signIn(page, server, (await server.client.createToken({ name: "leaver", scope: "run" })).secret);
+  await page.goto(`/executions/${id}`);
+  await expect(page.getByText("this token sees only those that it ran")).toBeVisible();
+  await server.client.revokeToken("leaver");
+  await page.locator("#connection").getByRole("button", { name: "Sign in" }).click();
+  await expect(form(page)).toBeVisible();
+  await expect(page.getByRole("alert")).toContainText("Your token was revoked");
+});

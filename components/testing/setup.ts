@@ -1,5 +1,0 @@
-import { afterEach } from "vitest";
-import { resetPage } from "./render";
-
-resetPage();
-afterEach(resetPage);
