@@ -9,7 +9,7 @@ import { DATABASE_FILE } from "../lib/store/database";
 import { HOUR_LONG_ID, RARE, seedHistory } from "./seed-history";
 
 const ROUNDS = 15;
-const BUDGET_MS = { page: 50, search: 300, open: 1000 };
+const BUDGET_MS = { page: 50, output: 100, search: 300, open: 1000 };
 const DAY_MS = 86_400_000;
 
 const { values: options } = parseArgs({
@@ -31,6 +31,12 @@ const FILTERS: [name: string, query: string, budgetMs: number][] = [
   ["Code of the oldest alone", `q=${RARE}`, BUDGET_MS.search],
   ["Code of nearly all", "q=const", BUDGET_MS.search],
   ["Code of none, starting with a common letter", "q=eval(input())", BUDGET_MS.search],
+  ["Two labels, one of all and one of a quarter", "label=team=platform&label=model=m1", BUDGET_MS.page],
+  ["An exit code of 1 in 10", "exitCode=1", BUDGET_MS.page],
+  ["A container that none has", "containerName=absent", BUDGET_MS.page],
+  ["Output of the oldest alone", `q=${RARE}&searchIn=output`, BUDGET_MS.output],
+  ["Output of all", "q=result&searchIn=output", BUDGET_MS.output],
+  ["Code or output of the oldest alone", `q=${RARE}&searchIn=all`, BUDGET_MS.output],
 ];
 
 async function realExecution(engines: ServerOptions["engines"]): Promise<ExportedExecution> {
@@ -78,6 +84,15 @@ for (const [name, query, budgetMs] of FILTERS) {
   const { total: matches } = await server.client.getTotals(Object.fromEntries(new URLSearchParams(query)));
   const page = await cell(server, `?${query}`, budgetMs);
   console.log(`| ${name} | ${matches} | ${page} | ${await cell(server, `/totals?${query}`, BUDGET_MS.search)} |`);
+}
+console.log("\n| Totals by a label | Time |\n|---|---|");
+const GROUPINGS = {
+  "Of 4 values": "groupBy=model",
+  "Of a value each": "groupBy=task",
+  "Of one caller's": "groupBy=model&caller=agent-7",
+};
+for (const [name, query] of Object.entries(GROUPINGS)) {
+  console.log(`| ${name} | ${await cell(server, `/totals?${query}`, BUDGET_MS.open)} |`);
 }
 console.log("\n| A one-hour run | Time |\n|---|---|");
 for (const part of ["stream", "report"]) {

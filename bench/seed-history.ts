@@ -11,16 +11,17 @@ import { sha256 } from "../lib/util/sha256";
 const BATCH = 250;
 const SPACING_MS = 5000;
 const CODE_CHARS = { least: 100, most: 2000 };
+const OUTPUT_CHARS = 200;
 /** As the recorder writes them while a container runs. */
 const SAMPLES_A_CHUNK = 10;
 
 export const HOUR_LONG_ID = "one-hour";
-/** Only the oldest execution has this as its caller, as a label and in its code. */
+/** Only the oldest execution has this as its caller, as a label, and in its code and output. */
 export const RARE = "needle";
 
 /** Real source text to search: this project's own. */
 function corpus(): string {
-  const folders = ["limits", "monitor", "runner", "host"].map((name) => packagePath("lib", name));
+  const folders = ["limits", "monitor", "runner", "kernel"].map((name) => packagePath("lib", name));
   const files = folders.flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
   return files.flatMap((file) => (file.endsWith(".ts") ? readFileSync(file, "utf8") : [])).join("");
 }
@@ -36,15 +37,20 @@ function copy(
   const { events, samples, exportedBy, ...whole } = template;
   const summary = summaryOf(whole);
   const time = new Date(at).toISOString();
-  const labels = { team: "platform", task: caller === RARE ? RARE : id };
+  const turn = Math.round(at / SPACING_MS);
+  const labels = { team: "platform", model: `m${turn % 4}`, task: caller === RARE ? RARE : id };
   const execution = { ...summary, request: { ...summary.request, labels }, id, caller, codeSha256: sha256(code) };
   const recording = store.recorder.beginLater({
-    execution: { ...execution, createdAt: time, startedAt: time, finishedAt: time },
+    execution: { ...execution, exitCode: turn % 10 === 0 ? 1 : 0, createdAt: time, startedAt: time, finishedAt: time },
     code,
     stdin: "",
     stdinEncoding: "utf8",
   });
   for (const event of events) recording.addEvent(event, at + event.offsetMs);
+  const text = `The result of ${id}, for ${caller}:\n${code.slice(0, OUTPUT_CHARS)}\n`;
+  recording.addEvent({ type: "output", data: { stream: "stdout", text } }, at);
+  // Its output is indexed as its end is written.
+  if (execution.state === "finished") recording.finish({ finishedAt: time });
   for (const sample of samples) recording.addSample({ ...sample, at: time });
   return recording;
 }
@@ -63,7 +69,7 @@ async function seedHour(store: Store, template: ExportedExecution): Promise<void
   recording.finish({});
 }
 
-/** Stores copies of a real execution through the product's own writer, each with code and a label of its own. */
+/** Stores copies of a real execution through the product's own writer, each with code, output and a label of its own. */
 export async function seedHistory(dataDir: string, template: ExportedExecution, count: number): Promise<void> {
   const store = await openStore(dataDir, createLogger("error"));
   const text = corpus();

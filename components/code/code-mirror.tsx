@@ -6,7 +6,7 @@ import type { Extension } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import ReactCodeMirror from "@uiw/react-codemirror";
-import { useMemo, type ReactNode } from "react";
+import { useCallback, useMemo, useState, type ReactNode } from "react";
 import type { Language } from "@/lib/contract";
 import { hangingIndent } from "./hanging-indent";
 
@@ -70,11 +70,22 @@ export function CodeMirror({ value, language, onChange }: CodeProps): ReactNode 
     ],
     [language],
   );
+  // The editor puts off a new value while someone types, and can then show code that is no longer the draft's.
+  const [shown, setShown] = useState({ value, editor: 0 });
+  if (value !== shown.value) setShown({ value, editor: shown.editor + 1 });
+  const onEdit = useCallback(
+    (typed: string) => {
+      setShown(({ editor }) => ({ value: typed, editor }));
+      onChange?.(typed);
+    },
+    [onChange],
+  );
   return (
     <ReactCodeMirror
+      key={shown.editor}
       className="h-full"
       value={value}
-      onChange={onChange}
+      onChange={onEdit}
       editable={!!onChange}
       readOnly={!onChange}
       indentWithTab={!!onChange}

@@ -49,9 +49,11 @@ function Headline({ execution }: { execution: ExecutionSummary }): ReactNode {
 /** What ran, each part of it a filter. */
 export function about(execution: ExecutionSummary): ReactNode {
   const { kind, containerName, request } = execution;
-  const labels = Object.entries(request.labels).map((pair) => pair.join("="));
+  const labels = Object.entries(request.labels).map(([name, value]) =>
+    kind === "observed" && value === "(not stored)" ? name : `${name}=${value}`,
+  );
   return (
-    <div className="-mt-2 flex flex-wrap items-center gap-x-3 text-xs/6 text-muted max-sm:-mb-2.5 md:pl-44 lg:pl-46">
+    <div className="-mt-2 flex items-center gap-x-3 text-xs/6 whitespace-nowrap text-muted *:shrink-0 max-sm:-mb-2.5 max-sm:overflow-x-auto sm:flex-wrap md:pl-44 lg:pl-46">
       {kind === "observed" && containerName ? (
         <FilterButton filter={{ containerName }}>{containerName}</FilterButton>
       ) : (

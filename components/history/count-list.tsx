@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { Fragment, type ReactNode } from "react";
 import { FilterButton } from "./filter-button";
 import type { ParamChanges } from "./search-params";
@@ -14,7 +15,7 @@ export function CountList({ counts, within }: { counts: Count[]; within?: ParamC
     <Fragment key={text}>
       <span className="whitespace-nowrap">
         {filter ? (
-          <FilterButton filter={{ ...within, ...filter }} className={className}>
+          <FilterButton filter={{ ...within, ...filter }} className={clsx("max-sm:-my-2", className)}>
             {text}
           </FilterButton>
         ) : (

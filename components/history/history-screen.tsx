@@ -57,14 +57,15 @@ function GroupBy({
   const list = useId();
   const names = new Set(rows.flatMap(({ request }) => Object.keys(request.labels)));
   return (
-    <div className="w-full sm:w-44">
-      <LazyInput {...input} aria-label="Group by label" placeholder="Group by label" list={list} />
+    <label className="flex items-center gap-2 text-xs font-medium whitespace-nowrap text-muted max-sm:w-full">
+      Group by label
+      <LazyInput {...input} placeholder="name" list={list} className="text-sm font-normal sm:w-36" />
       <datalist id={list}>
         {[...names].map((name) => (
           <option key={name} value={name} />
         ))}
       </datalist>
-    </div>
+    </label>
   );
 }
 

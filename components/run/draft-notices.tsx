@@ -1,4 +1,4 @@
-import { Undo2 } from "lucide-react";
+import { Undo2, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "@/components/controls/button";
 import { Notice } from "@/components/controls/notice";
@@ -24,9 +24,18 @@ export function DraftNotices({ desk, onChange }: { desk: Desk; onChange: (desk: 
           role="status"
           title="Your draft was replaced"
           action={
-            <Button small icon={Undo2} onClick={() => onChange({ ...desk, draft: replaced, replaced: null })}>
-              Undo
-            </Button>
+            <>
+              <Button small icon={Undo2} onClick={() => onChange({ ...desk, draft: replaced, replaced: null })}>
+                Undo
+              </Button>
+              <Button
+                small
+                variant="ghost"
+                icon={X}
+                aria-label="Discard the old draft"
+                onClick={() => onChange({ ...desk, replaced: null })}
+              />
+            </>
           }
         />
       )}

@@ -101,6 +101,17 @@ test("an attached file reaches the program, outlasts a reload, and comes back wi
   await expect(page).toHaveURL(/\/run\?execution=\w+$/);
 });
 
+test("the editor shows the draft that Undo brings back, however quickly", async ({ page }) => {
+  await page.clock.install();
+  await expect(editor(page)).toBeVisible();
+  await page.clock.pauseAt(Date.now() + 5000);
+  await editor(page).fill("print('mine')");
+  await chooseExample(page, "Fork loop");
+  await page.getByRole("button", { name: "Undo" }).click();
+  await page.clock.runFor(2000);
+  await expect(editor(page)).toHaveText("print('mine')");
+});
+
 test("a picture that the program draws is shown", async ({ page }) => {
   await chooseExample(page, "Draw a picture");
   await pressRun(page);

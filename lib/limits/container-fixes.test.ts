@@ -16,7 +16,9 @@ const WEB: Facts = {
 
 function commands(expected: Partial<Limits>, facts: Facts, by: "expectation" | "request" = "expectation") {
   const items = evidenceOf(WEB, facts);
-  const verdicts = LIMIT_NAMES.map((name) => judge(name, expected[name] ? { by, value: expected[name] } : null, items));
+  const verdicts = LIMIT_NAMES.map((name) =>
+    judge(name, expected[name] != null ? { by, value: expected[name] } : null, items),
+  );
   return [...new Set(withContainerFixes(verdicts, items).flatMap(({ fix }) => fix?.commands ?? []))];
 }
 
@@ -30,6 +32,7 @@ it.each<[Partial<Limits>, Facts, string]>([
     {},
     "docker update --cpus 0.5 --memory 128m --memory-swap 256m --pids-limit 64 web",
   ],
+  [{ memory: 64 * MIB, swap: 0 }, { "host/swap": "0" }, "docker update --memory 64m --memory-swap 64m web"],
   [{}, record({ Memory: 64 * MIB, MemorySwap: -1 }), "docker update --memory 64m --memory-swap -1 web"],
   [
     { pids: 9 },

@@ -29,9 +29,13 @@ function valuesOf(verdicts: readonly Verdict[]): Partial<Limits> {
   return Object.fromEntries(verdicts.map((verdict) => [verdict.limit, wanted(verdict.limit, verdict)]));
 }
 
-function updateFix(verdicts: readonly Verdict[], commands: ContainerCommands): Fix {
+function updateFix(verdicts: readonly Verdict[], all: readonly Verdict[], commands: ContainerCommands): Fix {
   const nouns = formatList(verdicts.map(({ limit }) => LIMITS[limit].noun ?? LIMITS[limit].title.toLowerCase()));
-  const values = valuesOf(verdicts);
+  // Swap is set with memory, even on a host that has none to flag it for.
+  const withMemory = verdicts.some(({ limit }) => limit === "memory")
+    ? all.filter(({ limit }) => limit === "swap")
+    : [];
+  const values = valuesOf([...verdicts, ...withMemory]);
   const mayKill = values.memory ? " A memory limit below what it uses now can kill it." : "";
   const summary = `Set its ${nouns} ${verdicts.length === 1 ? "limit" : "limits"}. That needs no restart.`;
   return fix(summary, [commands.update(values)], UNTIL_MADE_AGAIN + mayKill);
@@ -74,7 +78,7 @@ export function withContainerFixes(verdicts: Verdict[], items: ReadonlyMap<strin
   const updatable = commands.updatable(rest.map(({ limit }) => limit));
   const updated = rest.filter(({ limit }) => updatable.includes(limit));
   const recreated = rest.filter(({ limit }) => !updatable.includes(limit));
-  for (const verdict of updated) fixes.set(verdict, updateFix(updated, commands));
+  for (const verdict of updated) fixes.set(verdict, updateFix(updated, verdicts, commands));
   for (const verdict of recreated) fixes.set(verdict, recreateFix(recreated, commands));
   return verdicts.map((verdict) => ({ ...verdict, fix: fixes.get(verdict) ?? verdict.fix }));
 }
