@@ -135,7 +135,7 @@ export const suggestionsSchema = z
       }),
     ),
     compose: z.string().nullable().describe("The values as a fragment of a Compose file"),
-    command: z.string().nullable().describe("A command that gives them to the containers that run now"),
+    command: z.string().nullable().describe("For each container that runs now, a line that gives them to it"),
   })
   .meta({ id: "Suggestions" });
 export type Suggestions = z.infer<typeof suggestionsSchema>;

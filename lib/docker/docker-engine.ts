@@ -185,7 +185,7 @@ export class DockerEngine implements Engine {
     if (!image) return null;
     const best = copy && isCompiledFrom(copy, image) ? copy : image;
     if (tag && best === image) this.compilations.start(tag, () => compileBytecode(api, image, tag, this.labels));
-    return { id: best.Id, volumes: Object.keys(best.Config?.Volumes ?? {}) };
+    return { id: best.Id, volumes: Object.keys(best.Config?.Volumes ?? {}), env: best.Config?.Env ?? [] };
   }
 
   pullImage(name: string, options?: PullOptions): Promise<void> {

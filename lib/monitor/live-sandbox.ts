@@ -133,6 +133,11 @@ export class LiveSandbox extends EventEmitter<SandboxEvents> {
     };
   }
 
+  /** A line for a shell that would give it these limits. */
+  updateCommand(limits: Partial<Limits>): string | null {
+    return this.verifier.commands()?.update(limits) ?? null;
+  }
+
   /** Call every second. Time that passed with no call is time in which nothing was watched. */
   noteAwake(): void {
     const [since, now] = [this.awakeAt, Date.now()];

@@ -1,8 +1,11 @@
 import { LIMIT_NAMES, type Evidence, type Host, type LimitName, type Limits, type Verdict } from "../contract";
 import type { RawEvidence } from "../kernel/source";
+import type { ContainerCommands } from "../limits/binding";
 import { withContainerFixes } from "../limits/container-fixes";
+import { EvidenceSet } from "../limits/evidence-set";
 import { judge } from "../limits/judge";
 import type { Ask } from "../limits/limit";
+import { BINDING } from "../limits/registry";
 import type { Unavailable } from "../limits/unavailable";
 import type { EngineConnection } from "./engine-connection";
 
@@ -86,6 +89,10 @@ export class Verifier {
     this.set("host", this.connection.engine.evidenceOn(host));
     const verdicts = LIMIT_NAMES.map((name) => judge(name, this.askFor(name), this.items, host.controllers));
     return (this.judged = withContainerFixes(verdicts, this.items));
+  }
+
+  commands(): ContainerCommands | null {
+    return BINDING.commands(new EvidenceSet(BINDING, this.items));
   }
 
   private askFor(name: LimitName): Ask | "lifted" | null {

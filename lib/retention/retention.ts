@@ -190,8 +190,7 @@ export class Retention {
 
   private async giveBackSpace(): Promise<void> {
     const { pruner } = this.deps;
-    const { usedBytes, fileBytes } = await pruner.size();
-    if (fileBytes - usedBytes < SPARE_BYTES) return;
+    if ((await pruner.size()).freeBytes < SPARE_BYTES) return;
     await this.repeat(() => pruner.release());
   }
 

@@ -57,6 +57,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     await app.close();
     throw error;
   });
+  app.runner.egress.shield(url, options.publicUrl);
   writeAddress(options.dataDir, { url, publicUrl: options.publicUrl ?? null });
   app.alerts.start(options.publicUrl ?? url);
   app.workspaces.start();

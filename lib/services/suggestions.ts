@@ -1,37 +1,28 @@
 import { stringify } from "yaml";
-import { MIB, serviceId, shellQuote, type ServiceKey, type Suggestions } from "../contract";
+import { MIB, serviceId, type Limits, type ServiceKey, type Suggestions } from "../contract";
 import type { ServiceTracker } from "./service-tracker";
 import { suggestLimits } from "./suggest-limits";
 
 const PERIOD_MS = 7 * 24 * 3_600_000;
 const MARK_STEP_MS = 60_000;
 
-/** Memory comes with swap, or the engine would allow as much again of that, and refuse a limit above the old swap's. */
-const SETTINGS = {
-  cpu: [["cpus", "--cpus"]],
-  memory: [
-    ["mem_limit", "--memory"],
-    ["memswap_limit", "--memory-swap"],
-  ],
-  pids: [["pids_limit", "--pids-limit"]],
-} as const;
+type Suggested = Partial<Pick<Limits, "cpu" | "memory" | "pids">>;
 
-export function snippetsFor(
-  items: Suggestions["items"],
+/** `now` are the limits that the service has. Its swap stays as it is, which by default is as much again as its memory. */
+export function composeFragment(
   name: string,
-  containers: string[],
-): Pick<Suggestions, "compose" | "command"> {
-  const settings = items.flatMap(({ limit, value }) =>
-    value === null
-      ? []
-      : SETTINGS[limit].map(([key, flag]) => ({ key, flag, value: limit === "memory" ? `${value / MIB}m` : value })),
-  );
-  if (settings.length === 0) return { compose: null, command: null };
-  const flags = settings.map(({ flag, value }) => `${flag} ${value}`).join(" ");
-  return {
-    compose: stringify({ services: { [name]: Object.fromEntries(settings.map(({ key, value }) => [key, value])) } }),
-    command: containers.length > 0 ? `docker update ${flags} ${containers.map(shellQuote).join(" ")}` : null,
+  { cpu, memory, pids }: Suggested,
+  now?: Pick<Limits, "memory" | "swap">,
+): string {
+  const size = (bytes: number): string => `${Math.ceil(bytes / MIB)}m`;
+  const swap = now?.swap === now?.memory ? null : now?.swap;
+  const settings = {
+    cpus: cpu,
+    mem_limit: memory && size(memory),
+    memswap_limit: memory && swap != null ? size(memory + swap) : undefined,
+    pids_limit: pids,
   };
+  return stringify({ services: { [name]: settings } }, { version: "1.1" });
 }
 
 /** Suggested limits from the last week of a service's history. */
@@ -48,11 +39,16 @@ export async function suggestionsFor(
   const from = first?.at ?? now - PERIOD_MS;
   const { steps } = await history.steps(service, from, now, now);
   const items = suggestLimits(steps, await history.store.marks(service, MARK_STEP_MS, from, now + 1), now, hostCores);
-  const running = tracker.containersOf(key).flatMap(({ run }) => run?.sandbox.identity.name ?? []);
+  const running = tracker.containersOf(key).flatMap(({ run }) => run?.sandbox ?? []);
+  const values: Suggested = Object.fromEntries(
+    items.flatMap(({ limit, value }) => (value === null ? [] : [[limit, value]])),
+  );
+  const hasAny = Object.keys(values).length > 0;
   return {
     from: steps[0] ? new Date(steps[0].at).toISOString() : null,
     to: new Date(now).toISOString(),
     items,
-    ...snippetsFor(items, key.name, running),
+    compose: hasAny ? composeFragment(key.name, values, running[0]?.limits) : null,
+    command: (hasAny && running.flatMap((sandbox) => sandbox.updateCommand(values) ?? []).join("\n")) || null,
   };
 }

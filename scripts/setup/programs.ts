@@ -29,6 +29,7 @@ export const PROGRAMS = {
   "docker-registry": { packages: ["docker-registry"], holdServices: ["docker-registry.service"] },
   make: { packages: ["make"] },
   git: { packages: ["git"] },
+  pip3: { packages: ["python3-pip"] },
   "docker-compose": { packages: ["docker-compose"] },
   // For `npm run test:vm` alone.
   "qemu-system-x86_64": { packages: ["qemu-system-x86"] },

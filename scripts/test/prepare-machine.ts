@@ -21,7 +21,7 @@ const ALWAYS: Program[] = [
   "shellcheck",
 ];
 const FOR_THE_LAB: Program[] = ["dockerd", "ip", "rootlesskit", "newuidmap"];
-const FOR_THE_LONG_SUITE: Program[] = ["busybox", "docker-registry", "docker-compose", "make", "git"];
+const FOR_THE_LONG_SUITE: Program[] = ["busybox", "docker-registry", "docker-compose", "make", "git", "pip3"];
 
 /** Installs what the tests need, and makes sure of an engine. Returns what stops one that it started. */
 export async function prepareMachine(needs: { browser: boolean; long: boolean }): Promise<() => Promise<void>> {
