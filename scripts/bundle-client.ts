@@ -3,14 +3,26 @@ import { dirname, join } from "node:path";
 import { build } from "esbuild";
 import ts from "typescript";
 
-const ENTRY = "lib/client/index.ts";
+const ENTRIES = {
+  index: "lib/client/index.ts",
+  ...Object.fromEntries(["deepagents", "openai-agents", "ai"].map((name) => [name, `lib/adapters/${name}.ts`])),
+};
 const OUT = "dist/client";
 
 rmSync(OUT, { recursive: true, force: true });
-await build({ entryPoints: [ENTRY], outdir: OUT, bundle: true, packages: "external", format: "esm", target: "es2022" });
+// Split, so that the adapters and the client have one ApiError between them.
+await build({
+  entryPoints: ENTRIES,
+  outdir: OUT,
+  bundle: true,
+  splitting: true,
+  packages: "external",
+  format: "esm",
+  target: "es2022",
+});
 
 const { config } = ts.readConfigFile("tsconfig.json", (path) => ts.sys.readFile(path)) as { config: unknown };
-const program = ts.createProgram([ENTRY], {
+const program = ts.createProgram(Object.values(ENTRIES), {
   ...ts.parseJsonConfigFileContent(config, ts.sys, ".").options,
   noEmit: false,
   incremental: false,

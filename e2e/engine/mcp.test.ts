@@ -6,6 +6,7 @@ import { folderWith, startCommand } from "../lab/commands";
 import { lacks, sharedEngine, type LabEngine } from "../lab/engines";
 import { firstOutput } from "../lab/first-output";
 import { eventually, finished } from "../lab/looking";
+import { call } from "../lab/mcp-call";
 import { namedToken } from "../lab/named-token";
 import { CLI, startServer, type LabServer } from "../lab/server";
 
@@ -43,15 +44,6 @@ async function connect(way: string, mode: VersionNegotiationMode = "legacy", { u
         }),
   );
   return client;
-}
-
-async function call(client: Client, name: string, input: Record<string, unknown>, signal?: AbortSignal) {
-  const { content, isError = false } = await client.callTool({ name, arguments: input }, { signal });
-  return {
-    isError,
-    texts: content.flatMap((block) => (block.type === "text" ? block.text : [])),
-    images: content.filter((block) => block.type === "image"),
-  };
 }
 
 /** Calls a program that waits, and returns once it runs. */
@@ -112,7 +104,7 @@ json.dump(totals, open("totals.json", "w")); print(dict(totals))`;
     cancel.abort();
     expect(await answer).toBeInstanceOf(Error);
     expect(await finished(server, id)).toMatchObject({ outcome: "killed", summary: expect.stringContaining("agent") });
-    expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(["run_code", "read_artifact"]);
+    expect((await client.listTools()).tools.map(({ name }) => name)).toContain("run_code");
   });
 });
 
@@ -137,6 +129,31 @@ describe("a model", () => {
     expect(texts[1]).toMatch(/^stdout:\nx{3000}\n\[44,?001 characters left out.*\]\nx{2999}\n$/);
     const again = await call(client, "run_code", { code, limits: { memory: "512m" } });
     expect([again.isError, again.texts[1]]).toEqual([false, expect.stringMatching(/done\n$/)]);
+  });
+
+  it("pages through output that was cut, and through a workspace's files", async () => {
+    const { texts } = await call(client, "run_code", {
+      code: "for n in range(9000): print(n)",
+      labels: { task: "paging" },
+    });
+    const [, executionId, offset] = /executionId (\w+), output stdout, offset (\d+)/.exec(texts[1]!)!;
+    const page = await call(client, "read_output", { executionId, offset: Number(offset) });
+    const whole = await server.client.getExecution(executionId!);
+    expect([page.texts, whole.request.labels]).toEqual([
+      [whole.stdout.slice(3000, 23_000), expect.stringContaining("offset 23000")],
+      { task: "paging" },
+    ]);
+
+    const workspace = "paged";
+    await call(client, "write_file", { workspace, path: "/tmp/d/euros", content: "€".repeat(10_000) });
+    expect((await call(client, "list_files", { workspace })).texts).toEqual(['"d" (folder)\n"d/euros" (29.3 KiB)']);
+    const first = await call(client, "read_file", { workspace, path: "d/euros" });
+    const second = await call(client, "read_file", {
+      workspace,
+      path: "d/euros",
+      offset: Number(/offset (\d+)/.exec(first.texts[1]!)![1]),
+    });
+    expect(first.texts[0]! + second.texts.join()).toBe("€".repeat(10_000));
   });
 
   it("gets no result that a client would refuse for its size, and is told what was left out", async () => {

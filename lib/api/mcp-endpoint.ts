@@ -61,9 +61,9 @@ export function mcpEndpoint(services: Services, site: Site, bodies: LargeBodies)
       import("@modelcontextprotocol/server"),
       import("../mcp/mcp-server"),
     ]);
+    const backend = await mcpBackend(services, caller, site.publicUrl?.origin ?? new URL(http.req.url).origin);
     if (signal.aborted) return http.body(null, 202);
 
-    const backend = mcpBackend(services, caller, site.publicUrl?.origin ?? new URL(http.req.url).origin);
     // A stream has keep-alives, without which a proxy would cut a long run off.
     const handler = createMcpHandler(() => createMcpServer(backend), { responseMode: "sse" });
     const request = new Request(http.req.url, { method: "POST", headers: http.req.raw.headers, signal });

@@ -1,4 +1,5 @@
 import type { Route } from "./route";
+import { agentRoutes } from "./routes/agents";
 import { artifactRoutes } from "./routes/artifacts";
 import { engineRoutes } from "./routes/engines";
 import { executionRoutes } from "./routes/executions";
@@ -28,6 +29,7 @@ export const ROUTES: Route[] = [
   ...proofRoutes,
   ...workspaceRoutes,
   ...replRoutes,
+  ...agentRoutes,
   ...tokenRoutes,
   ...webhookRoutes,
   ...retentionRoutes,

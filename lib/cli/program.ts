@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { VERSION } from "../util/version";
 import { backupCommand } from "./commands/backup";
 import { checkCommand } from "./commands/check";
+import { cpCommand } from "./commands/cp";
 import { demoCommand } from "./commands/demo";
 import { doctorCommand } from "./commands/doctor";
 import { exportCommand } from "./commands/export";
@@ -11,6 +12,7 @@ import { linkCommand } from "./commands/link";
 import { mcpCommand } from "./commands/mcp";
 import { pruneCommand } from "./commands/prune";
 import { psCommand } from "./commands/ps";
+import { replCommand } from "./commands/repl";
 import { runCommand } from "./commands/run";
 import { serveCommand } from "./commands/serve";
 import { showCommand } from "./commands/show";
@@ -35,6 +37,8 @@ export function createProgram(): Command {
     mcpCommand(),
     tokenCommand(),
     workspaceCommand(),
+    cpCommand(),
+    replCommand(),
     doctorCommand(),
     demoCommand(),
     imageCommand(),

@@ -20,6 +20,7 @@ import type {
   ProofRunsQuery,
   Repl,
   RetentionView,
+  Runtime,
   Sample,
   Sandbox,
   Service,
@@ -103,6 +104,11 @@ export class Client {
 
   listProfiles(options?: CallOptions): Promise<Profile[]> {
     return this.items("/profiles", options);
+  }
+
+  /** The languages that can run now under each profile. */
+  listRuntimes(options?: CallOptions): Promise<Runtime[]> {
+    return this.items("/runtimes", options);
   }
 
   listSandboxes(options?: CallOptions): Promise<Sandbox[]> {

@@ -45,6 +45,7 @@ export type {
   Repl,
   ReplStep,
   RetentionView,
+  Runtime,
   Sample,
   Sandbox,
   Scope,

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { limitNameSchema, mapLimitsWith } from "./limits";
 import { profileSchema } from "./profile";
+import { languageSchema } from "./request";
 
 const ceiling = z.number().optional();
 
@@ -32,3 +33,18 @@ export const allowanceSchema = z
   })
   .meta({ id: "Allowance" });
 export type Allowance = z.infer<typeof allowanceSchema>;
+
+export const runtimeSchema = z
+  .object({
+    profile: z.string(),
+    language: languageSchema,
+    image: z.string().describe("The one that would run now, which may be the starter image"),
+    version: z.string().nullable().describe("Of the language, if the engine has the image and the image says"),
+  })
+  .meta({ id: "Runtime" });
+export type Runtime = z.infer<typeof runtimeSchema>;
+
+/** What a model is told that it can use. */
+export interface Offer extends Allowance {
+  runtimes: Runtime[];
+}

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { CPU_COUNT } from "../images/host-python";
 import type { DockerApi, DockerImage } from "./api";
 
 /** A name with a digest is left out, since whoever gives one wants exactly that image. */
@@ -10,7 +11,9 @@ const COMPILE_MS = 15 * 60_000;
 
 /** Some files of the library are not valid Python on purpose, so success is judged by one that must have compiled. */
 const COMPILE = `
-import compileall, json, os, re, sysconfig
+import compileall, json, os, re, sys, sysconfig
+if sys.version_info < (3, 13) and "sitecustomize" not in sys.modules:
+    with open(os.path.join(sysconfig.get_path("stdlib"), "sitecustomize.py"), "w") as file: file.write(sys.argv[1])
 compileall.compile_dir(sysconfig.get_path("stdlib"), rx=re.compile("/(tests?|idlelib|turtledemo)/"), quiet=2)
 raise SystemExit(not os.path.exists(json.__cached__))`;
 
@@ -36,7 +39,7 @@ export async function compileBytecode(
 ): Promise<void> {
   const { id } = await api.create(`limitproof-bytecode-${randomBytes(6).toString("hex")}`, {
     Image: base.Id,
-    Cmd: ["python3", "-I", "-c", COMPILE],
+    Cmd: ["python3", "-I", "-c", COMPILE, CPU_COUNT],
     User: "0:0",
     Labels: labels,
     HostConfig: { NetworkMode: "none", CapDrop: ["ALL"], LogConfig: { Type: "none", Config: {} } },

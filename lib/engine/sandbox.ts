@@ -8,6 +8,8 @@ export interface Image {
   id: string;
   /** The folders that it declares as volumes. */
   volumes: string[];
+  /** The variables that it sets, as NAME=VALUE. */
+  env?: string[];
 }
 
 /** What a sandbox is made from. Two with the same spec can stand in for each other. */

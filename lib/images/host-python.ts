@@ -33,7 +33,7 @@ const LEFT_OUT =
   /^((site|dist)-packages|sitecustomize\..*|tests?|_test.*\.so|idlelib|_?tkinter.*|turtledemo|config-.*|.*\.opt-\d\.pyc)$/;
 
 /** Python reads PYTHON_CPU_COUNT only from 3.13. An older one would size its pools by the host's cores. */
-const CPU_COUNT = `import os
+export const CPU_COUNT = `import os
 _count = os.environ.get("PYTHON_CPU_COUNT", "")
 if _count.isdigit(): os.cpu_count = lambda: int(_count)
 `;

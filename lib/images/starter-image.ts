@@ -44,6 +44,7 @@ export async function buildStarterImage(engine: ImageImporter, platform = proces
   const python = await addPython(root);
   const node = addNode(root);
   await addSharedLibraries(root);
-  await engine.importImage(STARTER_IMAGE, tarOf(root.entries), SETTINGS);
+  const versions = `ENV PYTHON_VERSION="${python.name?.split(" ")[1] ?? ""}" NODE_VERSION=${process.versions.node}`;
+  await engine.importImage(STARTER_IMAGE, tarOf(root.entries), [...SETTINGS, versions]);
   return { contents: formatList(["sh", ...(python.name ? [python.name] : []), node]), warnings: python.warnings };
 }

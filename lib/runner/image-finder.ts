@@ -1,4 +1,4 @@
-import { fix, messageOf, shellQuote, STARTER_IMAGE, type Cause } from "../contract";
+import { fix, messageOf, shellQuote, STARTER_IMAGE, type Cause, type Language, type Runtime } from "../contract";
 import type { Engine, PullOptions } from "../engine/engine";
 import { RunFailure } from "../engine/run-failure";
 import type { Image } from "../engine/sandbox";
@@ -47,6 +47,20 @@ export class ImageFinder {
     const state = problem ? `could not be pulled, and will be tried again: ${problem}` : "is being pulled.";
     const message = `This ran in ${STARTER_IMAGE}, which has the host's own programs, because ${name} ${state}`;
     return { name: STARTER_IMAGE, image: starter, notice: { code: "starter-image", message } };
+  }
+
+  /**
+   * What a profile's image would be for a language now, without pulling anything. Null if it could not run: it has to
+   * be built, or the starter image stands in and lacks the language.
+   */
+  async preview(name: string, language: Language): Promise<Pick<Runtime, "image" | "version"> | null> {
+    const own = await this.engine.findImage(name);
+    const starter = !own && isBuiltIn({ name, byDefault: true }) ? await this.engine.findImage(STARTER_IMAGE) : null;
+    // Docker Hub's images name their versions so, and the starter image follows them.
+    const prefix = `${language.toUpperCase()}_VERSION=`;
+    const version = (own ?? starter)?.env?.find((variable) => variable.startsWith(prefix))?.slice(prefix.length);
+    if ((!own && name === DATA_IMAGE) || version === "") return null;
+    return { image: starter ? STARTER_IMAGE : name, version: version ?? null };
   }
 
   async pull(request: ImageRequest, options: PullOptions): Promise<FoundImage> {

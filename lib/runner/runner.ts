@@ -1,5 +1,13 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import { LimitproofError, type Caller, type Execution, type ParsedRequest } from "../contract";
+import {
+  languageSchema,
+  LimitproofError,
+  type Caller,
+  type Execution,
+  type ParsedRequest,
+  type Profile,
+  type Runtime,
+} from "../contract";
 import { EgressGateway } from "../egress/gateway";
 import { finish } from "../monitor/ending";
 import type { EngineLink } from "../monitor/engine-link";
@@ -98,6 +106,19 @@ export class Runner {
     if (!earlier) return await this.accept(submission, { key, digest });
     if (earlier.requestDigest === digest) return this.accepted(earlier.id);
     throw new LimitproofError("conflict", "Idempotency-Key: was already used for a different request; send a new key");
+  }
+
+  /** Each language that can run under each of these profiles, on the default engine. */
+  async runtimes(profiles: readonly Profile[]): Promise<Runtime[]> {
+    const link = this.deps.fleet.get(undefined);
+    const { images } = this.suppliesOf(link, link.require());
+    const previews = profiles.flatMap(({ name: profile, images: byLanguage }) =>
+      languageSchema.options.map(async (language) => {
+        const found = await images.preview(byLanguage[language], language);
+        return found ? [{ profile, language, ...found }] : [];
+      }),
+    );
+    return (await Promise.all(previews)).flat();
   }
 
   /** Resolves once the execution's end is stored. One that has already ended is left as it is. */

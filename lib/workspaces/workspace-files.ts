@@ -1,4 +1,5 @@
-import { formatBytes, LimitproofError, type WorkspaceFile } from "../contract";
+import { z } from "zod";
+import { filePathSchema, formatBytes, LimitproofError, nameSchema, parseInput, type WorkspaceFile } from "../contract";
 import type { Policy } from "../policy/policy";
 import { sentEntries } from "../runner/folder/sent-files";
 import { byPath, isBelow, withFiles, type FolderEntries, type FolderEntry } from "../store/folder-entry";
@@ -11,6 +12,8 @@ import { NO_WORKSPACE, type Workspaces } from "./workspaces";
 /** The latest time that a Date can hold. */
 const LAST_MS = 8.64e15;
 const NO_FILE = "The workspace has no such file; list its files to see what it has";
+
+const newFileSchema = z.object({ workspace: nameSchema, path: filePathSchema });
 
 export interface WorkspaceFilesDeps {
   workspaces: Workspaces;
@@ -92,6 +95,7 @@ export class WorkspaceFiles {
       const message = `The file is over a workspace's quota of ${formatBytes(maxBytes)}; send less, or have an admin raise workspaces.maxSize`;
       throw new LimitproofError("too-large", message);
     };
+    parseInput(newFileSchema, { workspace: key.name, path });
     refuseOver(sizeBytes);
     if (store.reserve.isFull()) throw storageFull();
     using spool = new Spool(dataDir);

@@ -1,13 +1,5 @@
 import { z } from "zod";
-import {
-  filePathSchema,
-  listOf,
-  nameSchema,
-  parseInput,
-  visibleOwner,
-  workspaceFileSchema,
-  workspaceSchema,
-} from "../../contract";
+import { listOf, visibleOwner, workspaceFileSchema, workspaceSchema } from "../../contract";
 import type { WorkspaceKey } from "../../store/workspace-writes";
 import { WorkspaceFiles } from "../../workspaces/workspace-files";
 import { DOWNLOAD_TYPES, downloadHeaders } from "../download-headers";
@@ -16,7 +8,6 @@ import { defineRoute, type Route, type RouteCall } from "../route";
 
 const FILE = "/workspaces/:name/files/:path{.+}";
 const query = z.strictObject(ownerQuery);
-const newFile = z.object({ name: nameSchema, path: filePathSchema });
 
 function keyOf(
   { caller, query, param }: RouteCall<{ caller?: string }, undefined>,
@@ -106,7 +97,6 @@ export const workspaceRoutes: Route[] = [
     async handle(call) {
       const { param, query, http, permit } = call;
       const key = keyOf(call, "change");
-      const { path } = parseInput(newFile, { name: param("name"), path: param("path") });
       const sizeBytes = Number(http.req.header("content-length") ?? NaN);
       async function* chunks(): AsyncGenerator<Buffer> {
         // A token's large uploads take turns, so that they cannot fill the disk together.
@@ -115,7 +105,13 @@ export const workspaceRoutes: Route[] = [
         yield* http.env.incoming.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>;
       }
       const mode = query.mode === undefined ? undefined : parseInt(query.mode, 8);
-      const upload = { path, chunks: chunks(), sizeBytes: sizeBytes || 0, mode, signal: http.req.raw.signal };
+      const upload = {
+        path: param("path"),
+        chunks: chunks(),
+        sizeBytes: sizeBytes || 0,
+        mode,
+        signal: http.req.raw.signal,
+      };
       return new WorkspaceFiles(call).write(key, upload);
     },
   }),

@@ -7,7 +7,7 @@ import { Option, type Command } from "commander";
 import { ApiError, type Client, type ExportFormat } from "../../client";
 import { LimitproofError } from "../../contract";
 import { reveal } from "../../reports/reveal";
-import { onFile } from "../on-file";
+import { onFile } from "../../util/on-file";
 import { addFilterOptions, FILTER_FLAGS, filterOf, type FilterFlags } from "../remote/history-filter";
 import { remoteCommand, withServer, type RemoteFlags } from "../remote/remote-command";
 

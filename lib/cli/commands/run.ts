@@ -51,6 +51,7 @@ export function runCommand(): Command {
     .option("-e, --env <NAME[=VALUE]>", "set a variable; a bare name takes this shell's value", collect)
     .option("-f, --file <[NAME=]PATH>", "put a file or a folder in the working folder", collect)
     .option("--workspace <NAME>", "keep the working folder's files for the next run of this name")
+    .option("--repl <NAME>", "run the code as the next step of this REPL, with its variables")
     .option("-l, --label <NAME[=VALUE]>", "label the execution, to find it in history", collect)
     .optionsGroup(`Sandbox (an admin lifts a limit with "${UNLIMITED}"):`)
     .option("--profile <NAME>", "the limits to start from; strict by default")

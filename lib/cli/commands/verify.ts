@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { Command } from "commander";
 import { LimitproofError, type ErrorBody } from "../../contract";
 import { revealLine } from "../../reports/reveal";
-import { systemReason } from "../on-file";
+import { systemReason } from "../../util/on-file";
 import { printJson } from "../terminal/print-json";
 
 const EXIT = { mismatch: 1, unreadable: 2 };

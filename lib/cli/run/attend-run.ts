@@ -1,6 +1,7 @@
 import { constants } from "node:os";
 import { ApiError, type Client } from "../../client";
-import type { Execution, ExecutionRequest } from "../../contract";
+import type { Execution, ExecutionEvent, ExecutionRequest } from "../../contract";
+import { valuesOf } from "../../present/models/account";
 import { revealLine } from "../../reports/reveal";
 import { ProgramOutput } from "./program-output";
 
@@ -34,10 +35,14 @@ export async function attendRun(
     pulling = true;
     console.error(`limitproof: ${revealLine(summary, 300)}`);
   };
+  const onEvent = ({ type, data }: ExecutionEvent): unknown =>
+    type === "output"
+      ? output.write(data)
+      : type === "result" && output.write({ stream: "stdout", text: `${valuesOf({ results: [data.bundle] })}\n` });
   try {
     const { id } = await accepted;
     const execution = await client
-      .follow(id, { onChange, onEvent: (event) => streaming && event.type === "output" && output.write(event.data) })
+      .follow(id, { onChange, onEvent: streaming ? onEvent : undefined })
       .catch((error: unknown) => {
         if (!(error instanceof ApiError)) throw error;
         throw new ApiError(error.code, `${error.message}\nFor how it ended, try: limitproof show ${id}`, error.status);

@@ -14,6 +14,7 @@ export interface RequestFlags {
   env?: string[];
   file?: string[];
   workspace?: string;
+  repl?: string;
   label?: string[];
   profile?: string;
   image?: string;
@@ -28,7 +29,12 @@ export const REQUEST_FLAGS = {
   allowUnenforced: "--allow-unenforced",
   files: "--file",
   labels: "--label",
-  ...Object.fromEntries(["env", "workspace", "profile", "image", "engine"].map((name) => [name, `--${name}`])),
+  ...Object.fromEntries(
+    ["env", "workspace", "repl", "language", "command", "profile", "image", "engine"].map((name) => [
+      name,
+      `--${name}`,
+    ]),
+  ),
 };
 
 const invalid = (message: string): LimitproofError => new LimitproofError("invalid-request", message);
@@ -54,27 +60,31 @@ function inherited(name: string): string {
 
 async function program(file: string | undefined, flags: RequestFlags): Promise<ExecutionRequest> {
   const { code, command, language } = flags;
+  // Code that says nothing of its language leaves that to its REPL.
+  const languageFor = (name: string, text: string): Language | undefined =>
+    language ??
+    (flags.repl !== undefined && name === "" && !text.startsWith("#!") ? undefined : languageOf(name, text));
   const given = [file, code, command].filter((source) => source !== undefined).length;
   if (given > 1) throw invalid("Give one of FILE, --code and --command");
   if (given === 0 && process.stdin.isTTY) throw invalid("Name a file, or try: limitproof run --code 'print(1)'");
   if (given === 0 || file === "-") {
     const text = decodeCode("standard input", await readCapped("standard input", process.stdin));
     if (given === 0 && text === "") throw invalid("Standard input held no code; name a file, or pass --code");
-    return { code: text, language: language ?? languageOf("", text) };
+    return { code: text, language: languageFor("", text) };
   }
   const text = file === undefined ? code : decodeCode(file, await readCapped(file, createReadStream(file)));
   const { content: stdin, encoding: stdinEncoding } = encoded(await readStdin(flags.interactive ?? false));
-  return { code: text, command, language: language ?? languageOf(file ?? "", text ?? ""), stdin, stdinEncoding };
+  return { code: text, command, language: languageFor(file ?? "", text ?? ""), stdin, stdinEncoding };
 }
 
 export async function buildRequest(file: string | undefined, flags: RequestFlags): Promise<ExecutionRequest> {
-  const { workspace, profile, image, engine, timeout: timeoutMs } = flags;
+  const { workspace, repl, profile, image, engine, timeout: timeoutMs } = flags;
   return {
     env: pairs("--env", flags.env, inherited),
     labels: pairs("--label", flags.label, () => ""),
     files: await readFiles(flags.file ?? []),
     ...(await program(file, flags)),
-    ...{ workspace, profile, image, engine, timeoutMs },
+    ...{ workspace, repl, profile, image, engine, timeoutMs },
     limits: limitsFromFlags(flags),
     allowUnenforced: flags.allowUnenforced?.flatMap((names) => names.split(",")) as LimitName[] | undefined,
   };

@@ -10,7 +10,12 @@ export function printEnding(execution: Execution, siteUrl: string, savedFiles: b
   const expired = execution.workspaceStatus === "expired" ? WORKSPACE_NOTES.expired : undefined;
   const notes = [expired, artifactsOmitted?.message, workspaceNotSaved?.message].filter((note) => note !== undefined);
   const plain =
-    outcome === "exited" && assurance === "held" && notes.length === 0 && !usage.oomKills && !usage.forksRefused;
+    outcome === "exited" &&
+    assurance === "held" &&
+    notes.length === 0 &&
+    !execution.repl?.lostBecause &&
+    !usage.oomKills &&
+    !usage.forksRefused;
   if (plain && !process.stderr.isTTY) return;
 
   const say = (line: string, style?: Style): void => console.error(paint(style, reveal(line), process.stderr));

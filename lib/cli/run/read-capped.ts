@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import { formatBytes, LimitproofError, REQUEST_CAPS } from "../../contract";
-import { onFile } from "../on-file";
+import { onFile } from "../../util/on-file";
 
 /** Reads to the end, but gives up as soon as it is more than a request can carry. */
 export function readCapped(name: string, source: Readable): Promise<Buffer> {

@@ -3,7 +3,7 @@ import { createReadStream, existsSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { basename, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
 import { LimitproofError, REQUEST_CAPS, type ExecutionRequest } from "../../contract";
-import { onFile } from "../on-file";
+import { onFile } from "../../util/on-file";
 import { readCapped } from "./read-capped";
 
 type Files = NonNullable<ExecutionRequest["files"]>;

@@ -2,7 +2,7 @@ import { mkdir, readdir, writeFile } from "node:fs/promises";
 import { dirname, resolve, sep } from "node:path";
 import type { Client } from "../../client";
 import { LimitproofError, type Execution } from "../../contract";
-import { onFile } from "../on-file";
+import { onFile } from "../../util/on-file";
 
 /** The code chooses the names, so in a folder with anything in it, it could replace a Makefile or a .git/config. */
 export async function prepareOutput(folder: string): Promise<void> {

@@ -8,6 +8,7 @@ import {
   type Execution,
   type Verdict,
 } from "../../contract";
+import { valuesOf } from "../../present/models/account";
 import { describeUnwatched, formatAsks, PARTIAL_TOTALS, remarksOn } from "../../present/verdict-words";
 import { reveal, revealLine } from "../../reports/reveal";
 import { fixLines } from "./fix-lines";
@@ -60,6 +61,7 @@ export function printExecution(execution: Execution, siteUrl: string): void {
     Image: request.image,
     Profile: request.profile,
     Workspace: request.workspace,
+    REPL: execution.repl && `${execution.repl.name}, step ${execution.repl.step}`,
     Labels: Object.entries(request.labels)
       .map((pair) => pair.join("="))
       .join(", "),
@@ -93,4 +95,5 @@ export function printExecution(execution: Execution, siteUrl: string): void {
   quote("Command", request.command && commandLine(request.command));
   quote("stdout", execution.stdout);
   quote("stderr", execution.stderr);
+  quote("Value", valuesOf(execution));
 }

@@ -3,13 +3,14 @@ import {
   formatDuration,
   formatLimit,
   formatList,
-  languageSchema,
   limitsWith,
   plural,
   type Allowance,
   type LimitWith,
+  type Offer,
   type Profile,
-} from "../contract";
+} from "../../contract";
+import { networkForModels } from "../egress";
 
 /** The limits that the tool lets a model set. */
 const TUNABLE = limitsWith("forModels");
@@ -23,15 +24,24 @@ export function ceilingOf({ ceilings }: Allowance, limit: Tunable): { value: num
   return { value, text: limit === "timeout" ? String(value) : formatLimit(limit, value) };
 }
 
-function profileLine({ name, description, limits, timeoutMs, maxOutputBytes, images }: Profile): string {
+/** Its limits, and the languages that run under it. */
+export function profileLine(
+  { name, description, limits, timeoutMs, maxOutputBytes }: Profile,
+  { runtimes }: Offer,
+): string {
+  const languages = runtimes
+    .filter(({ profile }) => profile === name)
+    .map(({ language, version, image }) =>
+      version ? `${language} ${version}` : language === "shell" ? language : `${language} of ${image}`,
+    );
   const facts = [
+    languages.join(", "),
     ...TUNABLE.filter((limit) => limits[limit] !== null).map(
       (limit) => `${limit} ${formatLimit(limit, limits[limit])}`,
     ),
-    limits.network ? "no network" : "network on",
+    networkForModels(limits.network),
     `time ${formatDuration(timeoutMs)}`,
     `output ${formatBytes(maxOutputBytes)}`,
-    `images ${[...new Set(Object.values(images))].join(", ")}`,
   ];
   return `- ${name}: ${description} (${facts.join("; ")})`;
 }
@@ -49,17 +59,22 @@ function raising(allowance: Allowance): string {
 }
 
 /** The tool's description: the languages, and the limits in force for this token. */
-export function describeRun(allowance: Allowance): string {
-  const { profiles, artifacts, workspaces } = allowance;
+export function describeRun(offer: Offer): string {
+  const { profiles, artifacts, workspaces, repls, runtimes } = offer;
+  const languages = [...new Set(runtimes.map(({ language }) => language))];
+  const offline = profiles.every(({ limits }) => limits.network?.mode === "none");
   return [
-    `Runs code (${languageSchema.options.join(", ")}) in a fresh sandbox, and returns its output and files.`,
-    "Only what it prints is returned, so print the result. With no network, nothing can be installed or fetched.",
+    `Runs code (${languages.join(", ")}) in a sandbox, and returns its output and files.` +
+      (offline ? " There is no network, so nothing can be installed or fetched." : ""),
+    "Without repl, each call is a fresh program: print the result. Calls that name the same repl share variables, as " +
+      "notebook cells do, and return the last expression's value, figures and tables. A REPL keeps its first call's " +
+      `language, workspace and limits, usually survives a timeout, and ends after ${formatDuration(repls.idleMs)} unused.`,
     `The working folder is /tmp. New or changed files in it come back, up to ${plural(artifacts.maxFiles, "file")} and ` +
       `${formatBytes(artifacts.maxBytes)}: save a plot as PNG to see it, and use read_artifact for text.`,
-    `Calls that name the same workspace share files, up to ${formatBytes(workspaces.maxBytes)}. One that is unused for ` +
-      `${formatDuration(workspaces.idleMs)} expires, and a result says when it is new or has expired. Variables never persist.`,
+    `Calls that name the same workspace share that folder, up to ${formatBytes(workspaces.maxBytes)}, until it is unused for ` +
+      `${formatDuration(workspaces.idleMs)}. The file tools work on workspaces. A result says when files or variables were lost.`,
     "Profiles:",
-    ...profiles.map(profileLine),
-    raising(allowance),
+    ...profiles.map((profile) => profileLine(profile, offer)),
+    raising(offer),
   ].join("\n");
 }
