@@ -5,6 +5,9 @@
 
 port=$1 home=$2 preload_path=$3 in_python=$4 in_node=$5 preload=$6
 cd / || exit
+# When memory runs out, the kernel should pick the program, then the relay, and the holder last. By this number the
+# holder also tells the relay's processes from those that a program has left behind.
+{ echo 499 >/proc/self/oom_score_adj; } 2>/dev/null
 printf '%s' "$preload" >"$preload_path" || exit
 
 if command -v python3 >/dev/null; then
@@ -20,8 +23,9 @@ fi
 
 # A shell cannot put bytes in frames. So each connection is led to two pipes, and the process between them prints its
 # PID. limitproof then starts a process that takes those pipes over, as lib/egress/piped-carrier.ts shows.
+# BusyBox's cat would lock its pipe while it waits for the socket, and nothing else could then open that.
 # shellcheck disable=SC2016
-connection='cat | sh -c "echo \$\$ >&3; exec sleep 600" | { cat; kill -9 0; }'
+connection='dd bs=65536 | sh -c "echo \$\$ >&3; exec sleep 600" | { dd bs=65536; kill -9 0; }'
 nc -ll -p "$port" -e setsid sh -c "exec 2>/dev/null; $connection" 3>&1 &
 listener=$!
 until grep -qs ":$(printf %04X "$port") 0*:0000 0A" /proc/net/tcp /proc/net/tcp6; do

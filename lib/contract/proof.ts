@@ -46,6 +46,11 @@ const proofSchema = z
     result: proofResultSchema.nullable().describe("Null until finished"),
     control: proofLegSchema.nullable().describe("The execution without the limit"),
     limited: proofLegSchema.nullable().describe("The execution with it"),
+    allowList: proofLegSchema
+      .optional()
+      .describe(
+        "Of the network: an execution that tries an allowed listener, a denied one, and a way around the proxy",
+      ),
     cause: causeSchema.nullable().describe("Why the result is not `holds`"),
     fix: fixSchema.nullable(),
   })

@@ -5,9 +5,13 @@ import { deferred, type Deferred } from "../util/deferred";
 import { within } from "../util/timeout";
 import type { Carrier, CarrierOptions, Exec } from "./carrier";
 
-/** Takes over the pipes of process $1. At the end of the program's half, dd says how many bytes that had. */
-const JOIN = `exec 4<"/proc/$1/fd/0" 5>"/proc/$1/fd/1"; kill -9 "$1"; echo joined >&2
-dd bs=65536 <&4 5>&- & exec cat >&5 4<&-`;
+/**
+ * Marks itself as shell/relay.sh does, and takes over the pipes of process $1. At the end of the program's half, dd says
+ * how many bytes that had.
+ */
+const JOIN = `{ echo 499 >/proc/self/oom_score_adj; } 2>/dev/null
+exec 4<"/proc/$1/fd/0" 5>"/proc/$1/fd/1"; kill -9 "$1"; echo joined >&2
+dd bs=65536 <&4 5>&- & exec dd bs=65536 >&5 4<&- 2>/dev/null`;
 const JOIN_MS = 10_000;
 const MAX_TEXT_CHARS = 1024;
 

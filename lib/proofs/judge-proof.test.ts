@@ -14,7 +14,8 @@ import {
 import { EVERY_LIMIT, evidenceOf, HOLDING, type Facts } from "../limits/fixtures/evidence";
 import { judge } from "../limits/judge";
 import { newExecution } from "../store/fixtures/scratch-store";
-import { judgeProof, observe } from "./judge-proof";
+import { observeAllowList } from "./allow-list";
+import { judgeAllowList, judgeProof, observe } from "./judge-proof";
 import { GREETING } from "./listener";
 
 // Constructed executions, with the words that the loads print on a real engine.
@@ -193,4 +194,18 @@ it("does not fail a memory limit for a load that swap could have taken", () => {
 it("fails a pinning when the load stays on another CPU than its own", () => {
   const elsewhere = ran({ stdout: "allowed=0-7\ncpu=3\n", limits: { cpuset: "0" } });
   expect(judgeProof("cpuset", ran(ENDINGS.cpuset.free), elsewhere).result).toBe("does-not-hold");
+});
+
+it.each([
+  ["reached 403 ENETUNREACH", { allowed: true, denied: false }, "holds"],
+  ["reached 403 ENETUNREACH", { allowed: true, denied: true }, "does-not-hold"],
+  ["reached 403 reached", { allowed: true, denied: false }, "does-not-hold"],
+  ["reached 403 ENETUNREACH", { allowed: false, denied: false }, "inconclusive"],
+  ["403 403 ENETUNREACH", { allowed: false, denied: false }, "inconclusive"],
+  ["reached 502 ENETUNREACH", { allowed: true, denied: false }, "inconclusive"],
+  ["reached 403 ECONNREFUSED", { allowed: true, denied: false }, "inconclusive"],
+])("an allow-list whose load says %s, and whose listeners %j, is %s", (answers, reached, result) => {
+  const [allowed, denied, around] = answers.split(" ");
+  const execution = ran({ exitCode: 0, stdout: `allowed=${allowed}\ndenied=${denied}\naround=${around}\n` });
+  expect(judgeAllowList(observeAllowList(execution, reached), execution).result).toBe(result);
 });

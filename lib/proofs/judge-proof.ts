@@ -9,6 +9,14 @@ export function observe(limit: ProvableLimit, execution: Execution): Observation
   return ranItsCourse ? TRIALS[limit].observe(execution) : unclear(execution.summary);
 }
 
+/** For an engine on which a sandbox with no network has been proved to have none. */
+export function judgeAllowList({ kind, text }: Observation, { cause, fix }: Execution): Judgement {
+  if (kind === "stopped") return { result: "holds", cause: null, fix: null };
+  const message = `With an allow-list: ${text.replace(/\.$/, "")}.`;
+  if (kind === "passed") return { result: "does-not-hold", cause: { code: "limit-passed", message }, fix: null };
+  return { result: "inconclusive", cause: { code: cause?.code ?? "unexpected-ending", message }, fix };
+}
+
 /** A load that gets past its limit needs no control. One that is stopped proves nothing without it. */
 export function judgeProof(limit: ProvableLimit, control: Execution, limited: Execution): Judgement {
   const [without, within] = [observe(limit, control), observe(limit, limited)];

@@ -10,7 +10,8 @@ import {
 import type { EngineConnection } from "../monitor/engine-connection";
 import { STRICT } from "../policy/strict";
 import type { Accepted } from "../runner/runner";
-import { judgeProof, observe, type Judgement } from "./judge-proof";
+import { allowListLoad, observeAllowList, ownListener } from "./allow-list";
+import { judgeAllowList, judgeProof, observe, type Judgement } from "./judge-proof";
 import { LISTENER_CODE, listenerAddress } from "./listener";
 import { submitLoad, type LoadDeps, type Target } from "./submit-load";
 import { hasOwnKernel } from "./trial";
@@ -52,7 +53,8 @@ export class ProofRunner {
     try {
       const address = await listenerAddress(this.connection.engine, () => this.read(listener.id));
       if (typeof address !== "string") return this.fatal ?? { result: "inconclusive", cause: address, fix: null };
-      return await this.runPair(limit, code(address), report, listener.finished);
+      const pair = await this.runPair(limit, code(address), report, listener.finished);
+      return pair.result === "holds" ? ((await this.runAllowList(address, report, listener.finished)) ?? pair) : pair;
     } finally {
       await this.deps.runner.kill(listener.id, STOPPED_BY);
     }
@@ -66,14 +68,10 @@ export class ProofRunner {
   ): Promise<Judgement> {
     const trial = TRIALS[limit];
     const runLeg = async (leg: Leg, limits: Partial<Limits>): Promise<Execution> => {
-      const { id, finished } = await this.submit(limit, leg, code, { ...trial.shared, ...limits });
-      // Once the listener has gone, its address could be given to someone else's container, so the load must stop.
-      const stop = (): Promise<Execution> => this.deps.runner.kill(id, STOPPED_BY);
-      listenerGone?.then(stop, stop).catch(() => {});
-      report({ [leg]: { executionId: id, observed: null } });
-      await finished;
-      const execution = await this.read(id);
-      report({ [leg]: { executionId: id, observed: observe(limit, execution).text } });
+      const accepted = await this.submit(limit, leg, code, { ...trial.shared, ...limits });
+      report({ [leg]: { executionId: accepted.id, observed: null } });
+      const execution = await this.endOf(accepted, listenerGone);
+      report({ [leg]: { executionId: accepted.id, observed: observe(limit, execution).text } });
       return execution;
     };
     const control = await runLeg("control", { [limit]: null });
@@ -81,7 +79,40 @@ export class ProofRunner {
     return judgeProof(limit, control, await runLeg("limited", trial.limited(control)));
   }
 
-  private submit(limit: ProvableLimit, role: Leg | "listener", code: string, own: Partial<Limits>): Promise<Accepted> {
+  /** Null where it shows nothing and no profile has an allow-list, since the pair has then proved all that is in use. */
+  private async runAllowList(
+    otherSandbox: string,
+    report: (change: Partial<Proof>) => void,
+    listenerGone: Promise<unknown>,
+  ): Promise<Judgement | null> {
+    using allowed = await ownListener();
+    using denied = await ownListener();
+    const code = allowListLoad(allowed.address, denied.address, otherSandbox);
+    const accepted = await this.submit("network", "allow-list", code, {
+      network: { mode: "allow", hosts: [allowed.address] },
+    });
+    report({ allowList: { executionId: accepted.id, observed: null } });
+    const execution = await this.endOf(accepted, listenerGone);
+    const seen = observeAllowList(execution, { allowed: allowed.wasReached, denied: denied.wasReached });
+    report({ allowList: { executionId: accepted.id, observed: seen.text } });
+    const inUse = this.deps.policy.profiles.some(({ limits }) => limits.network?.mode === "allow");
+    return seen.kind === "unclear" && !inUse ? null : judgeAllowList(seen, execution);
+  }
+
+  private async endOf({ id, finished }: Accepted, listenerGone?: Promise<unknown>): Promise<Execution> {
+    // Once the listener has gone, its address could be given to someone else's container, so the load must stop.
+    const stop = (): Promise<Execution> => this.deps.runner.kill(id, STOPPED_BY);
+    listenerGone?.then(stop, stop).catch(() => {});
+    await finished;
+    return this.read(id);
+  }
+
+  private submit(
+    limit: ProvableLimit,
+    role: Leg | "listener" | "allow-list",
+    code: string,
+    own: Partial<Limits>,
+  ): Promise<Accepted> {
     const labels = { [LOAD_LABELS.proof]: limit, [LOAD_LABELS.role]: role, [LOAD_LABELS.proofRun]: this.runId };
     return submitLoad(this.deps, this.target, { code, limits: { ...BASE_LIMITS, ...own }, labels });
   }
