@@ -29,6 +29,7 @@ it("gives no CPU figure for a run too short to have one", async () => {
   const side = await screen.findByRole("heading", { name: /Limited to 0.1 cores/ });
   expect(side.parentElement!.textContent).toContain("too short to measure");
   expect(side.parentElement!.querySelector("data")).toBeNull();
+  expect(screen.queryByRole("region", { name: "CPU chart" })).toBeNull();
 });
 
 it("shows time limits that differ", async () => {

@@ -5,7 +5,7 @@ import { Notice } from "@/components/controls/notice";
 import type { ReplayData } from "@/components/data/use-replay";
 import { OutputCard } from "@/components/output/output-card";
 import { FixBlock } from "@/components/verdicts/fix-block";
-import { busyRemark, focusOf } from "@/lib/present/comparison";
+import { busyRemark, focusOf, tooShortToMeasure } from "@/lib/present/comparison";
 import { FailureNotice } from "./failure-notice";
 import { FigureCard } from "./figure-card";
 import { LimitsCard } from "./limits-card";
@@ -32,6 +32,9 @@ export function Comparison({ a, b, rerun }: ComparisonProps): ReactNode {
     ({ execution }) => (execution.usage.wallMs ?? 0) < BRIEF_MS && execution.kind === "managed",
   );
   const others = METRIC_NAMES.filter((metric) => metric !== focus && !(brief && focus === "limits"));
+  const measurable = !sides.every(
+    ({ execution }) => execution.state === "finished" && tooShortToMeasure(focus, execution),
+  );
   const busy = busyRemark(a);
   const broken = sides.find(({ execution }) => execution.outcome === "error")?.execution;
   const limits = b && <LimitsCard a={a.execution} b={b.execution} />;
@@ -46,7 +49,7 @@ export function Comparison({ a, b, rerun }: ComparisonProps): ReactNode {
           <FixBlock fix={broken.fix} />
         </Notice>
       )}
-      {focus === "limits" ? limits : <SharedChart metric={focus} a={a} b={b} height={260} />}
+      {focus === "limits" ? limits : measurable && <SharedChart metric={focus} a={a} b={b} height={260} />}
       <FailureNotice side="a" execution={a.execution} />
       {b && <FailureNotice side="b" execution={b.execution} rerun={rerun} />}
       {busy && (

@@ -60,7 +60,7 @@ export function FigureCard({ side, focus, trace, recorded }: FigureCardProps): R
           )}
         </p>
       </div>
-      <p className="text-muted sm:text-base">{captionOf(focus, figure)}</p>
+      <p className={clsx("text-muted sm:text-base", figure === null && "invisible")}>{captionOf(focus, figure)}</p>
       <p className="mt-2 min-h-4 text-xs wrap-anywhere text-muted">
         {trace && !recorded ? (
           <Link href={executionHref(trace.execution.id)} prefetch={false} className="link">

@@ -41,7 +41,7 @@ export function Player({ playhead, moments, live }: PlayerProps): ReactNode {
       />
       <p className="font-mono text-xs whitespace-pre max-sm:flex-1">
         {formatOffset(ms, endMs).padStart(formatOffset(endMs, endMs).length)}
-        <span className="text-muted"> / {formatOffset(endMs, endMs)}</span>
+        <span className={clsx("text-muted", live && "max-sm:hidden")}> / {formatOffset(endMs, endMs)}</span>
       </p>
       <div className="relative flex h-9 min-w-0 flex-1 items-center max-sm:order-last max-sm:mt-2 max-sm:basis-full">
         <input

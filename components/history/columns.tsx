@@ -6,7 +6,7 @@ import type { Column } from "@/components/table/column";
 import { flagHeadline } from "@/components/verdicts/flag-headline";
 import { OutcomeBadge } from "@/components/verdicts/outcome-badge";
 import { ASSURANCES, AssuranceBadge } from "@/components/verdicts/status-badge";
-import { everFailed, type ExecutionSummary, type Verdict } from "@/lib/contract";
+import { everFailed, VALUE_NOT_STORED, type ExecutionSummary, type Verdict } from "@/lib/contract";
 import { splitSummary } from "@/lib/present/summary";
 import { FilterButton } from "./filter-button";
 
@@ -50,7 +50,7 @@ function Headline({ execution }: { execution: ExecutionSummary }): ReactNode {
 export function about(execution: ExecutionSummary): ReactNode {
   const { kind, containerName, request } = execution;
   const labels = Object.entries(request.labels).map(([name, value]) =>
-    kind === "observed" && value === "(not stored)" ? name : `${name}=${value}`,
+    kind === "observed" && value === VALUE_NOT_STORED ? name : `${name}=${value}`,
   );
   return (
     <div className="-mt-2 flex items-center gap-x-3 text-xs/6 whitespace-nowrap text-muted *:shrink-0 max-sm:-mb-2.5 max-sm:overflow-x-auto sm:flex-wrap md:pl-44 lg:pl-46">

@@ -77,6 +77,18 @@ export function ProofRow({ proof, causeTold }: { proof: Proof; causeTold: boolea
           Compare
         </Link>
       )}
+      {proof.allowList && (
+        <p className="col-span-full text-xs wrap-anywhere">
+          <span className="text-muted">With an allow-list: </span>
+          <Link
+            href={executionHref(proof.allowList.executionId)}
+            prefetch={false}
+            className="rounded-sm hover:underline"
+          >
+            {proof.allowList.observed ?? "…"}
+          </Link>
+        </p>
+      )}
       {cause && !causeTold && <p className="col-span-full text-xs wrap-anywhere">{cause.message}</p>}
     </li>
   );

@@ -8,6 +8,9 @@ export function shellQuote(word: string): string {
 /** What stands in an observed container's command for the arguments that were left out. */
 export const argumentsNotStored = (count: number): string => `(${plural(count, "argument")} not stored)`;
 
+/** What stands for the value of an observed container's label that was left out. */
+export const VALUE_NOT_STORED = "(not stored)";
+
 /** Arguments as they would be typed into sh. */
 export function commandLine(command: readonly string[]): string {
   const [program = "", note = ""] = command;
