@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { limitNameSchema, limitsInputSchema, limitsSchema } from "./limits";
+import { limitNameSchema, limitsInputSchema, limitsSchema, type Limits } from "./limits";
 import { KIB, MIB } from "./size";
 
 export const REQUEST_CAPS = {
@@ -136,6 +136,10 @@ export const resolvedRequestSchema = z.object({
   profile: z.string().nullable(),
   runtime: z.string().nullable(),
   limits: limitsSchema,
+  room: z
+    .object({ memory: z.number(), tmpfs: z.number() })
+    .optional()
+    .describe("The bytes of `limits` that were added for its workspace"),
   required: z.array(limitNameSchema),
   timeoutMs: z.number().nullable(),
   maxOutputBytes: z.number().nullable(),
@@ -143,3 +147,9 @@ export const resolvedRequestSchema = z.object({
   labels: z.record(z.string(), z.string()),
 });
 export type ResolvedRequest = z.infer<typeof resolvedRequestSchema>;
+
+/** The limits as its request and profile gave them, which is what to ask for to run it again. */
+export function limitsWithoutRoom({ limits, room }: Pick<ResolvedRequest, "limits" | "room">): Limits {
+  const less = (name: "memory" | "tmpfs"): number | null => limits[name] && limits[name] - (room?.[name] ?? 0);
+  return { ...limits, memory: less("memory"), tmpfs: less("tmpfs") };
+}

@@ -99,7 +99,7 @@ export class ManagedExecution {
   private async newSandbox(lease: SandboxLease, turn: WorkspaceTurn | null): Promise<Verified> {
     const { recording, stopper, prepared, deps } = this;
     const { limits } = recording.execution.request;
-    if (turn) recording.resolveRequest({ limits: withRoom(limits, turn.entries, prepared.sizesFolder, deps.policy) });
+    if (turn) recording.resolveRequest(withRoom(limits, turn.entries, prepared.sizesFolder, deps.policy));
     const onProgress = (summary: string): void => recording.noteProgress(summary);
     const image = deps.image.then(
       (found) => found ?? deps.images.pull(prepared.image, { onProgress, signal: stopper.signal }),

@@ -104,7 +104,9 @@ export class Recording extends EventEmitter<{ changed: [{ urgent: boolean }] }> 
   }
 
   /** Completes the request with what is learned only after it was accepted. */
-  resolveRequest(parts: Partial<Pick<ResolvedRequest, "image" | "files" | "maxOutputBytes" | "limits">>): void {
+  resolveRequest(
+    parts: Partial<Pick<ResolvedRequest, "image" | "files" | "maxOutputBytes" | "limits" | "room">>,
+  ): void {
     this.update({ request: { ...this.current.request, ...parts } });
   }
 

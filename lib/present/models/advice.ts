@@ -1,4 +1,4 @@
-import { formatList, plural, type Execution, type Offer, type Profile } from "../../contract";
+import { formatList, limitsWithoutRoom, plural, type Execution, type Offer, type Profile } from "../../contract";
 import { ceilingOf, fieldOf, type Tunable } from "./describe-run";
 
 // Each piece of advice names only what this token can really use, so that a model is never sent into a refusal.
@@ -27,7 +27,7 @@ const afresh = ({ repl }: Execution): string => (repl?.stateKept ? " in a new RE
 
 function moreOf(limit: Tunable, execution: Execution, offer: Offer, otherwise: string): string {
   const { request } = execution;
-  const had = amountOf(request, limit);
+  const had = amountOf({ ...request, limits: limitsWithoutRoom(request) }, limit);
   const ceiling = ceilingOf(offer, limit);
   const where = limit === "timeout" ? "" : afresh(execution);
   if (offer.loosen.includes(limit) && had < (ceiling?.value ?? Infinity)) {

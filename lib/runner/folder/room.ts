@@ -1,4 +1,4 @@
-import { formatBytes, KIB, MIB, type Limits } from "../../contract";
+import { formatBytes, KIB, MIB, type Limits, type ResolvedRequest } from "../../contract";
 import { RunFailure } from "../../engine/run-failure";
 import type { Policy } from "../../policy/policy";
 import type { FolderEntries } from "../../store/folder-entry";
@@ -18,7 +18,7 @@ export function withRoom(
   entries: FolderEntries,
   sizedByRequest: boolean,
   { workspaces, ceilings }: Pick<Policy, "workspaces" | "ceilings">,
-): Limits {
+): Pick<ResolvedRequest, "limits" | "room"> {
   const held = [...entries.values()].reduce((sum, { sizeBytes }) => sum + inPages(sizeBytes), 0);
   // The kernel's own record of each file is charged to the sandbox too.
   const charged = held + entries.size * KIB;
@@ -34,5 +34,9 @@ export function withRoom(
     const message = `The workspace needs ${formatBytes(needed)}, and this server's ceiling on ${name} is ${formatBytes(ceiling)}. Delete some of its files.`;
     throw new RunFailure("scratch-full", message);
   };
-  return { ...limits, tmpfs: grown("tmpfs", held), memory: grown("memory", charged) };
+  const [tmpfs, memory] = [grown("tmpfs", held), grown("memory", charged)];
+  return {
+    limits: { ...limits, tmpfs, memory },
+    room: { tmpfs: (tmpfs ?? 0) - (limits.tmpfs ?? 0), memory: (memory ?? 0) - (limits.memory ?? 0) },
+  };
 }

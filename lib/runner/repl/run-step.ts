@@ -20,7 +20,8 @@ export async function verifyRepl({ recording }: RunContext, repl: ReplSandbox): 
   if (unmet) repl.lostBecause ??= unmet.cause.message;
   if (repl.lostBecause) return;
   const { host, sandboxId, containerId, containerName, imageId } = first;
-  recording.resolveRequest({ image: first.request.image, limits: live.limits });
+  const { image, room } = first.request;
+  recording.resolveRequest({ image, limits: live.limits, ...(room && { room }) });
   recording.place({ host, sandboxId, containerId, containerName, imageId, verdicts: live.verdicts });
   noteWaivers(recording);
 }
