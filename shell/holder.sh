@@ -238,6 +238,8 @@ end_watch() {
 count_leftovers() {
   for process in /proc/[0-9]*; do
     case "$earlier/proc/$timer " in *" $process "*) continue ;; esac
+    # The relay of an allow-list marks its processes so, and under BusyBox it starts some for each connection.
+    if { read -r score <"$process/oom_score_adj"; } 2>/dev/null && [ "$score" = 499 ]; then continue; fi
     if { read -r pages _ <"$process/statm"; } 2>/dev/null && [ "$pages" != 0 ]; then leftovers=$((leftovers + 1)); fi
   done
 }

@@ -1,26 +1,24 @@
 import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { api } from "@/components/data/api";
 import { useLiveRefresh } from "@/components/data/use-live-refresh";
-import type { ExecutionSummary, Repl } from "@/lib/contract";
+import type { ExecutionSummary, LiveMessage, Repl } from "@/lib/contract";
 
-const GATHER_MS = 200;
+const GATHER_MS = 300;
 
 export const replHref = (containerName: string): string => `/repls/${encodeURIComponent(containerName)}`;
 
+export const isOfRun = ({ type, data }: LiveMessage): boolean => type === "execution" && data.kind === "managed";
+
 export function useRepls(): UseQueryResult<Repl[]> {
   const queryKey = ["repls"];
-  useLiveRefresh(
-    queryKey,
-    ({ type, data }) => type === "sandbox-removed" || (type === "execution" && data.repl !== null),
-    GATHER_MS,
-  );
+  useLiveRefresh(queryKey, (message) => message.type === "sandbox-removed" || isOfRun(message), GATHER_MS);
   return useQuery({ queryKey, queryFn: ({ signal }) => api.listRepls({ signal }) });
 }
 
 /** The steps of one interpreter, in their order. They share its container, whose name is never used again. */
 export function useSteps(containerName: string): UseQueryResult<ExecutionSummary[]> {
   const queryKey = ["steps", containerName];
-  useLiveRefresh(queryKey, ({ type, data }) => type === "execution" && data.containerName === containerName);
+  useLiveRefresh(queryKey, isOfRun);
   const queryFn = async ({ signal }: { signal: AbortSignal }): Promise<ExecutionSummary[]> => {
     const steps: ExecutionSummary[] = [];
     for (let cursor: string | null | undefined; cursor !== null;) {

@@ -18,6 +18,7 @@ import { api } from "@/components/data/api";
 import { useCan, useSession } from "@/components/data/session";
 import { useLiveRefresh } from "@/components/data/use-live-refresh";
 import { formatTime } from "@/components/format/time";
+import { isOfRun } from "@/components/repl/queries";
 import { formatBytes, nameSchema, type Workspace } from "@/lib/contract";
 import { ReplsCard } from "./repls-card";
 import { WORKSPACE_PARAMS, workspaceHref } from "./search-params";
@@ -87,7 +88,7 @@ export function WorkspacesScreen(): ReactNode {
   const canRun = useCan("run");
   const [{ name, caller, folder }, setParams] = useQueryStates(WORKSPACE_PARAMS, { history: "push" });
   const [naming, setNaming] = useState(false);
-  useLiveRefresh(["workspaces"], ({ type, data }) => type === "execution" && data.request.workspace !== null);
+  useLiveRefresh(["workspaces"], isOfRun);
   const { data: workspaces, error } = useQuery({
     queryKey: ["workspaces"],
     queryFn: ({ signal }) => api.listWorkspaces({ signal }),
