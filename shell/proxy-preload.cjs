@@ -23,6 +23,11 @@ function connect({ host, port, servername, ...options }, secure, done) {
   });
 }
 
+// Where Node heeds the variables itself, it would warn in the output of every program that this is experimental.
+for (const print of process.listeners("warning")) {
+  process.off("warning", print).on("warning", (warning) => warning.code === "UNDICI-EHPA" || print(warning));
+}
+
 if (proxy && !process.allowedNodeEnvironmentFlags.has("--use-env-proxy")) {
   for (const name of ["http", "https"]) {
     const agent = require(name).globalAgent;

@@ -45,6 +45,8 @@ function take(kind, id, count, data) {
   }
 }
 
+// Node does not inherit that the interrupt of a step is to be ignored.
+process.on("SIGINT", () => {});
 process.stdin.on("end", process.exit).on("data", (chunk) => {
   for (partial = Buffer.concat([partial, chunk]); partial.length >= HEADER;) {
     const [kind, id, count] = [partial[0], partial.readUInt32BE(1), partial.readUInt32BE(5)];

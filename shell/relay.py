@@ -121,10 +121,10 @@ while True:
     for descriptor, connection in waiting.items():
         poll.register(descriptor, connection.events())
     out_of_files = False
-    for descriptor, _ in poll.poll():
+    for descriptor, events in poll.poll():
         connection = waiting.get(descriptor)
         if connection and connection.number in connections:
-            connection.serve(connection.reading and connection.room > 0)
+            connection.serve(events != select.POLLOUT and connection.events() & select.POLLIN)
         elif descriptor == 0:
             partial = take_frames(partial + (os.read(0, 4 * MAX_DATA) or sys.exit()))
         elif descriptor == listener.fileno():

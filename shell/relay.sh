@@ -5,6 +5,8 @@
 
 port=$1 home=$2 preload_path=$3 in_python=$4 in_node=$5 preload=$6
 cd / || exit
+# The interrupt of a REPL's step goes to every process.
+trap '' INT
 # When memory runs out, the kernel should pick the program, then the relay, and the holder last. By this number the
 # holder also tells the relay's processes from those that a program has left behind.
 { echo 499 >/proc/self/oom_score_adj; } 2>/dev/null

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { request, type IncomingMessage, type ServerResponse } from "node:http";
 import type { Socket } from "node:net";
+import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { connect as connectTls } from "node:tls";
 import { isAddress, parseDestination, type Destination } from "../contract";
@@ -39,6 +40,9 @@ function headersOf({ rawHeaders }: IncomingMessage, dropped: RegExp): string[] {
 /** A path or a header carries data as well as a body does. */
 const headBytes = (firstLine: string, headers: string[]): number => [firstLine, ...headers, "", ""].join("\r\n").length;
 
+/** An iterator gives all that is waiting at once. A body in chunks of one byte would otherwise cost a write for each. */
+const inLargePieces = (body: IncomingMessage): Readable => Readable.from(body, { objectMode: false });
+
 async function connectFor(call: Call, secure: boolean): Promise<Socket> {
   const { destination, route, signal } = call;
   // Many proxies open tunnels only to port 443.
@@ -73,11 +77,14 @@ export async function forward(
   });
   // A server may answer before it has the whole body, so a failure to send the rest must not end the exchange.
   const body = call.meter("bytesOut").on("error", (error) => sent.destroy(error));
-  asked.pipe(body).pipe(sent.on("error", () => {}));
+  inLargePieces(asked)
+    .on("error", (error) => sent.destroy(error))
+    .pipe(body)
+    .pipe(sent.on("error", () => {}));
 
   const [answer] = (await once(sent, "response", { signal: call.signal })) as [IncomingMessage];
   const { statusCode = 0, statusMessage, rawHeaders } = answer.on("error", () => {});
   await call.carry("bytesIn", headBytes(`HTTP/1.1 ${statusCode} ${statusMessage}`, rawHeaders));
   response.writeHead(statusCode, statusMessage, headersOf(answer, NOT_SENT_BACK)).flushHeaders();
-  await pipeline(answer, call.meter("bytesIn"), response).catch(() => response.destroy());
+  await pipeline(inLargePieces(answer), call.meter("bytesIn"), response).catch(() => response.destroy());
 }

@@ -4,7 +4,7 @@ export const FRAME = { open: 1, data: 2, end: 3, reset: 4, ack: 5, ping: 6 } as 
 const HEADER_BYTES = 9;
 export const MAX_DATA_BYTES = 64 * 1024;
 /** The data frames of one connection that may be unacknowledged, towards the program and from it. */
-export const WINDOW = { inward: 16, outward: 4 };
+export const WINDOW = { inward: 8, outward: 4 };
 
 export interface Frame {
   kind: number;

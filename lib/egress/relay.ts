@@ -62,6 +62,9 @@ export class Relay {
     process.stdin.on("error", () => this.close());
     void process.closed.then(() => this.close());
     process.read((stream, bytes) => {
+      // One chunk for each turn of the event loop, so that bytes which are costly to parse hold up nobody else.
+      process.setPaused(true);
+      setImmediate(() => process.setPaused(false));
       try {
         if (!this.isClosed) this.read(stream, bytes);
       } catch {
