@@ -1,16 +1,17 @@
-import { argumentsNotStored, NO_LIMITS, type ExecutionSummary } from "../contract";
+import { argumentsNotStored, NO_LIMITS, VALUE_NOT_STORED, type ExecutionSummary } from "../contract";
 import type { ContainerRecord } from "../engine/container";
 import { globMatches } from "../policy/patterns";
 import type { ContainerIdentity, Policy } from "../policy/policy";
 
 const MAX_LABELS = 64;
-const NOT_STORED = "(not stored)";
 
 /** Labels carry passwords and tokens, for a proxy or a backup tool to read, so most keep only their names. */
 function storedLabels({ keptLabels }: Policy, labels: Record<string, string>): Record<string, string> {
   const isKept = (name: string): boolean => keptLabels.some((pattern) => globMatches(pattern, name));
   const kept = Object.entries(labels).filter(([name]) => isKept(name));
-  const others = Object.keys(labels).flatMap((name): [string, string][] => (isKept(name) ? [] : [[name, NOT_STORED]]));
+  const others = Object.keys(labels).flatMap((name): [string, string][] =>
+    isKept(name) ? [] : [[name, VALUE_NOT_STORED]],
+  );
   return Object.fromEntries([...kept, ...others].slice(0, MAX_LABELS));
 }
 

@@ -3,7 +3,7 @@ import { TIERS, type ServiceStore } from "../store/service-store";
 
 const HOUR_MS = 3_600_000;
 /** For this long every second of a run is kept, and a run that is shorter is never thinned. */
-export const EVERY_SECOND_FOR_MS = 3 * HOUR_MS;
+export const EVERY_SECOND_FOR_MS = 2 * HOUR_MS;
 const EVERY_MS = 10 * 60_000;
 
 type Repeat = (step: () => Promise<number>) => Promise<void>;

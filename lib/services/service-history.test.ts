@@ -137,13 +137,13 @@ it("thins the old seconds of a long observed run, keeps its peak, and leaves the
     return async () => (await store.executions.samples(recording.execution.id, { limit: 1e6 })).items;
   };
   const [long, short, managed] = [await record("observed", 5), await record("observed", 2), await record("managed", 4)];
-  await rollUp(START + 6 * HOUR, START + 5 * HOUR);
+  await rollUp(START + 5 * HOUR, START + 5 * HOUR);
   expect(await long()).toHaveLength(5 * 3600);
 
-  await rollUp(START + 6 * HOUR);
+  await rollUp(START + 5 * HOUR);
   const old = (await long()).filter(({ at }) => Date.parse(at) < START + 3 * HOUR);
   expect(old).toContainEqual(sampleAt(4321, { memoryBytes: 9 * MIB, scratchBytes: 5 }));
   expect([old.length, (await long()).length - old.length, (await short()).length, (await managed()).length]).toEqual([
-    73, 7200, 7200, 14_400,
+    47, 7200, 7200, 14_400,
   ]);
 });

@@ -45,7 +45,7 @@ describe("suggested limits", () => {
 
   it.each<[string, ReturnType<typeof history>, Mark[], number | RegExp]>([
     ["no history", [], [], /not been measured/],
-    ["59 minutes of it", history(59), [], /measured for 59 min/],
+    ["59 minutes of it", history(59), [], /an hour of history, and has 59 min/],
     ["an engine that cannot measure memory", history(120, () => ({ memoryBytes: null })), [], /not been measured/],
     [
       "a leak, however little history",

@@ -29,7 +29,7 @@ function tooLittle(steps: Step[], figure: Figure): Suggestion | null {
   return none(
     samples === 0
       ? "It has not been measured."
-      : `It has been measured for ${formatDuration(samples * 1000)}, and an hour is needed.`,
+      : `It needs an hour of history, and has ${samples < 60 ? "under a minute" : formatDuration(Math.floor(samples / 60) * 60_000)}.`,
   );
 }
 

@@ -4,7 +4,6 @@ import type { ServiceTracker } from "./service-tracker";
 import { suggestLimits } from "./suggest-limits";
 
 const PERIOD_MS = 7 * 24 * 3_600_000;
-const MARK_STEP_MS = 60_000;
 
 type Suggested = Partial<Pick<Limits, "cpu" | "memory" | "pids">>;
 
@@ -37,8 +36,8 @@ export async function suggestionsFor(
   // Read again from its start, a young service's history comes in finer steps.
   const [first] = (await history.steps(service, now - PERIOD_MS, now, now)).steps;
   const from = first?.at ?? now - PERIOD_MS;
-  const { steps } = await history.steps(service, from, now, now);
-  const items = suggestLimits(steps, await history.store.marks(service, MARK_STEP_MS, from, now + 1), now, hostCores);
+  const { steps, stepMs } = await history.steps(service, from, now, now);
+  const items = suggestLimits(steps, await history.store.marks(service, stepMs, from, now + 1), now, hostCores);
   const running = tracker.containersOf(key).flatMap(({ run }) => run?.sandbox ?? []);
   const values: Suggested = Object.fromEntries(
     items.flatMap(({ limit, value }) => (value === null ? [] : [[limit, value]])),

@@ -6,10 +6,10 @@ import { telling } from "./thin-samples";
 
 const HOUR_MS = 3_600_000;
 /** A chart breaks its line at a gap of a fiftieth of the run, so the samples that stay are closer than that. */
-const STRETCHES_A_RUN = 120;
-const LONGEST_STRETCH_MS = 10 * 60_000;
+const STRETCHES_A_RUN = 72;
+const LONGEST_STRETCH_MS = 20 * 60_000;
 
-/** A sample a second is 6 MiB a day for each container. This thins the old ones of long runs, to one row an hour. */
+/** A sample a second is 5 to 10 MiB a day for each container. This thins the old ones of long runs, to one row an hour. */
 export class SampleRoller {
   constructor(private readonly db: Database) {}
 

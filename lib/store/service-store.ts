@@ -60,9 +60,9 @@ export class ServiceStore {
   async marks(service: string, stepMs: number, from: number, to: number): Promise<Mark[]> {
     const marks = await this.list<Mark>(Prisma.sql`
       SELECT json_set(json, '$.count', total) AS item FROM (
-        SELECT json, max(at), sum(json ->> 'count') AS total FROM ServiceMark
+        SELECT id, max(at), sum(iif(kind = 'oom-kill', json ->> 'count', 1)) AS total FROM ServiceMark
         WHERE serviceId = ${idOf(service)} AND at >= ${from} AND at < ${to}
-        GROUP BY kind, at / CAST(${stepMs} AS INTEGER))`);
+        GROUP BY at / CAST(${stepMs} AS INTEGER), kind) CROSS JOIN ServiceMark USING (id)`);
     return marks.sort((a, b) => a.at - b.at);
   }
 
