@@ -1,15 +1,17 @@
 import clsx from "clsx";
-import { use, type MouseEvent, type ReactNode } from "react";
-import { formatOffset } from "@/components/format/time";
+import { use, type ReactNode } from "react";
 import { PLOT } from "./axes";
+import { CursorArea } from "./cursor-area";
 import { CursorContext } from "./chart-group";
-import { describeLimit, METRICS } from "../../lib/present/metrics";
+import { CHARTS, describeLimit } from "../../lib/present/metrics";
 import { Plot, type PlotProps } from "./plot";
-import { peakOf, valueAt } from "../../lib/present/points";
+import { peakOf, valueAt, type Span } from "../../lib/present/points";
 
 interface MetricChartProps extends PlotProps {
   playheadMs?: number;
   onSeek?: (ms: number) => void;
+  /** Called with the stretch that the reader has dragged across. */
+  onZoom?: (span: Span) => void;
   /** Shown over a chart with no readings. */
   emptyText?: string;
   note?: ReactNode;
@@ -22,22 +24,18 @@ interface MetricChartProps extends PlotProps {
 export function MetricChart({
   playheadMs,
   onSeek,
+  onZoom,
   emptyText = "no data",
   note,
   atRest,
   height = 160,
   ...plot
 }: MetricChartProps): ReactNode {
-  const { metric, series, limits, startMs, endMs } = plot;
-  const { title, format, color } = METRICS[metric];
-  const [cursorMs, setCursorMs] = use(CursorContext);
+  const { metric, series, limits, startMs, endMs, clock } = plot;
+  const { title, format, color } = CHARTS[metric];
+  const [cursorMs] = use(CursorContext);
   const shownMs = cursorMs ?? playheadMs ?? endMs;
   const limit = limits.findLast((step) => step.ms <= shownMs);
-  const share = (ms: number): number => Math.min(1, Math.max(0, (ms - startMs) / (endMs - startMs)));
-  const msAt = ({ currentTarget, clientX }: MouseEvent): number => {
-    const { left, width } = currentTarget.getBoundingClientRect();
-    return Math.round(startMs + ((clientX - left) / width) * (endMs - startMs));
-  };
   return (
     <section aria-label={`${title} chart`} className="min-w-0 rounded-xl border bg-card pb-2 tabular-nums">
       <div className="flex flex-wrap items-baseline gap-x-3 px-4 pt-3">
@@ -71,30 +69,11 @@ export function MetricChart({
         <div aria-hidden className="size-full">
           <Plot {...plot} />
         </div>
-        <div
-          className={clsx("absolute grid place-items-center", onSeek && "cursor-pointer")}
-          style={PLOT}
-          onMouseMove={(event) => setCursorMs(msAt(event))}
-          onMouseLeave={() => setCursorMs(null)}
-          onClick={(event) => onSeek?.(msAt(event))}
-        >
+        <CursorArea style={PLOT} {...{ startMs, endMs, clock, playheadMs, onSeek, onZoom }}>
           {series.every(({ points }) => peakOf(points) === null) && (
             <span className="bg-card px-2 text-muted">{emptyText}</span>
           )}
-          {playheadMs !== undefined && playheadMs < endMs && (
-            <div
-              className="absolute inset-y-0 right-0 border-l border-ink bg-card/55"
-              style={{ left: `${100 * share(playheadMs)}%` }}
-            />
-          )}
-          {cursorMs !== null && (
-            <div className="absolute inset-y-0 w-px bg-muted" style={{ left: `${100 * share(cursorMs)}%` }}>
-              <span className="absolute top-full mt-1 -translate-x-1/2 rounded-sm bg-ink px-1 text-[11px]/4 whitespace-nowrap text-card">
-                {formatOffset(cursorMs, endMs)}
-              </span>
-            </div>
-          )}
-        </div>
+        </CursorArea>
       </div>
     </section>
   );

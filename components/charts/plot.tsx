@@ -1,7 +1,7 @@
 import { memo, type ReactNode } from "react";
 import { Area, AreaChart, CartesianGrid, ReferenceLine, XAxis, YAxis } from "recharts";
-import { formatTick, PLOT, timeTicks, valueTicks } from "./axes";
-import { describeLimit, METRICS, type Metric } from "../../lib/present/metrics";
+import { clockTicks, formatClockTick, formatTick, PLOT, timeTicks, valueTicks } from "./axes";
+import { CHARTS, describeLimit, type Charted } from "../../lib/present/metrics";
 import { peakOf, thinPoints, type LimitStep, type Point, type Span } from "../../lib/present/points";
 
 export interface Series {
@@ -14,11 +14,13 @@ export interface Series {
 }
 
 export interface PlotProps extends Span {
-  metric: Metric;
+  metric: Charted;
   series: readonly Series[];
   limits: readonly LimitStep[];
   /** Offsets at which something happened to this metric. */
   marks?: readonly number[];
+  /** Every `ms` is a time since the epoch, and not an offset into a run. */
+  clock?: boolean;
 }
 
 const TICK = { fill: "var(--color-muted)", fontSize: 11 };
@@ -37,7 +39,7 @@ function asStrip(points: Point[], top: number): Point[] {
 }
 
 /** Memoised: it is the costly part, and the playhead moves without it. */
-export const Plot = memo(function Plot({ metric, series, limits, marks, startMs, endMs }: PlotProps): ReactNode {
+export const Plot = memo(function Plot({ metric, series, limits, marks, clock, startMs, endMs }: PlotProps): ReactNode {
   const span = { startMs, endMs };
   const drawn = series.map((one) => ({ ...one, points: thinPoints(one.points, span) }));
   const steps = limits
@@ -70,8 +72,8 @@ export const Plot = memo(function Plot({ metric, series, limits, marks, startMs,
         dataKey="ms"
         domain={[startMs, endMs]}
         allowDataOverflow
-        ticks={timeTicks(span)}
-        tickFormatter={formatTick}
+        ticks={(clock ? clockTicks : timeTicks)(span)}
+        tickFormatter={(ms: number) => (clock ? formatClockTick(ms, span) : formatTick(ms))}
         height={PLOT.bottom}
         tick={TICK}
         tickLine={false}
@@ -83,13 +85,13 @@ export const Plot = memo(function Plot({ metric, series, limits, marks, startMs,
         allowDataOverflow
         ticks={ticks}
         interval={0}
-        tickFormatter={(value: number) => (value === 0 ? "0" : METRICS[metric].format(value).replace(" ", "\u00a0"))}
+        tickFormatter={(value: number) => (value === 0 ? "0" : CHARTS[metric].format(value).replace(" ", "\u00a0"))}
         width={PLOT.left}
         tick={TICK}
         tickLine={false}
         axisLine={false}
       />
-      {drawn.map(({ name, points, secondary, color = METRICS[metric].color }) => (
+      {drawn.map(({ name, points, secondary, color = CHARTS[metric].color }) => (
         <Area
           key={name}
           data={secondary && metric === "cpu" ? asStrip(points, top) : points}

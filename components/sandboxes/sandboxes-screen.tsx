@@ -1,27 +1,24 @@
 "use client";
 
 import { Box, Play, SearchX } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import { useQueryStates } from "nuqs";
+import type { ReactNode } from "react";
 import { Button, ButtonLink } from "@/components/controls/button";
 import { Card } from "@/components/controls/card";
 import { EmptyState } from "@/components/controls/empty-state";
 import { SearchInput } from "@/components/controls/field";
 import { Loading } from "@/components/controls/loading";
 import { PageHeader } from "@/components/controls/page-header";
-import { useEngines } from "@/components/data/queries";
+import { useLive } from "@/components/data/live";
 import { useCan } from "@/components/data/session";
-import { useLiveFeed, useSandboxes } from "@/components/data/use-live-feed";
 import { NoEngine } from "@/components/host/no-engine";
 import { plural, type EngineView, type Sandbox } from "@/lib/contract";
 import { EngineNotices } from "./engine-notices";
-import { SandboxList } from "./sandbox-list";
+import { matches, rowsOf } from "./rows";
+import { SandboxTable } from "./sandbox-table";
+import { SANDBOXES_PARAMS } from "./search-params";
 
-/** Flagged first, then newest. Use plays no part, so that rows keep still. */
-function inOrder(a: Sandbox, b: Sandbox): number {
-  return Number(b.flagged) - Number(a.flagged) || (a.startedAt + a.id < b.startedAt + b.id ? 1 : -1);
-}
-
-function Tally({ sandboxes, engines }: { sandboxes: Sandbox[]; engines: EngineView[] }): ReactNode {
+function Tally({ sandboxes, sick, engines }: { sandboxes: Sandbox[]; sick: number; engines: EngineView[] }): ReactNode {
   const flagged = sandboxes.filter((sandbox) => sandbox.flagged).length;
   const unverified = sandboxes.filter(({ verdicts }) => verdicts.some(({ status }) => status === "unverified")).length;
   const unseen = engines.filter(({ reachable }) => !reachable).length;
@@ -37,6 +34,9 @@ function Tally({ sandboxes, engines }: { sandboxes: Sandbox[]; engines: EngineVi
           {sandboxes.length} running{sandboxes.length > 0 && ", none flagged"}
         </span>
       )}
+      {sick > 0 && (
+        <span className="font-medium text-warn">{plural(sick, "service needs", "services need")} attention</span>
+      )}
       {unverified > 0 && <span className="text-warn">{unverified} with unverified limits</span>}
       {unseen > 0 && <span className="text-warn">{plural(unseen, "engine")} not watched</span>}
       {idle > 0 && <span>{plural(idle, "warm sandbox", "warm sandboxes")} waiting for code</span>}
@@ -45,34 +45,33 @@ function Tally({ sandboxes, engines }: { sandboxes: Sandbox[]; engines: EngineVi
 }
 
 export function SandboxesScreen(): ReactNode {
-  useLiveFeed();
-  const live = useSandboxes();
-  const { data: engines } = useEngines();
-  const [search, setSearch] = useState("");
+  const live = useLive((state) => state);
+  const [{ q: search, sort }, setParams] = useQueryStates(SANDBOXES_PARAMS);
+  const setSearch = (q: string): void => void setParams({ q });
   const canRun = useCan("run");
 
-  if (!live || !engines?.some((engine) => engine.reachable)) {
+  if (!live?.engines.some((engine) => engine.reachable)) {
     return (
       <>
         <PageHeader title="Sandboxes" />
-        {live && engines ? <NoEngine engines={engines} /> : <Loading />}
+        {live ? <NoEngine engines={live.engines} /> : <Loading />}
       </>
     );
   }
 
-  const sandboxes = [...live.values()].sort(inOrder);
+  const { engines, services } = live;
+  const sandboxes = [...live.sandboxes.values()];
   const flagged = sandboxes.filter((sandbox) => sandbox.flagged);
-  const wanted = search.trim().toLowerCase();
-  const shown = sandboxes.filter(
-    ({ name, image, engine, caller, containerId }) =>
-      `${name} ${image} ${engine} ${caller ?? ""}`.toLowerCase().includes(wanted) || containerId.startsWith(wanted),
-  );
+  // A sort looks for the busiest of all, which groups would hide.
+  const grouped = sort === null && [...services.values()].some(({ group }) => group !== null);
+  const rows = rowsOf(sandboxes, services, engines, grouped);
+  const shown = search === "" ? rows : rows.filter((row) => matches(row, search));
   const runButton = canRun && (
     <ButtonLink href="/run" variant="primary" icon={Play}>
       Run code
     </ButtonLink>
   );
-  const actions = sandboxes.length > 0 && (
+  const actions = rows.length > 0 && (
     <>
       <SearchInput
         placeholder="Name or image"
@@ -86,11 +85,15 @@ export function SandboxesScreen(): ReactNode {
   return (
     <>
       <PageHeader title="Sandboxes" actions={actions}>
-        <Tally sandboxes={sandboxes} engines={engines} />
+        <Tally
+          sandboxes={sandboxes}
+          sick={rows.filter(({ attention }) => attention.length > 0).length}
+          engines={engines}
+        />
       </PageHeader>
       <EngineNotices engines={engines} flagged={flagged} />
       <Card>
-        {sandboxes.length === 0 ? (
+        {rows.length === 0 ? (
           <EmptyState
             icon={Box}
             title={
@@ -109,10 +112,15 @@ export function SandboxesScreen(): ReactNode {
             title="No sandbox matches"
             action={<Button onClick={() => setSearch("")}>Show all</Button>}
           >
-            The filter looks at names, images, engines, callers and container ids.
+            The filter looks at projects, names, images, engines, callers, container ids and kinds of attention.
           </EmptyState>
         ) : (
-          <SandboxList sandboxes={shown} engines={engines} />
+          <SandboxTable
+            rows={shown}
+            grouped={grouped}
+            search={search}
+            sorting={{ sort, onSort: (next) => setParams({ sort: next }) }}
+          />
         )}
       </Card>
     </>

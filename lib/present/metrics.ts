@@ -3,6 +3,7 @@ import {
   formatCores,
   MIB,
   limitsWith,
+  type ActivityFigure,
   type LimitWith,
   type Sample,
   type Verdict,
@@ -12,14 +13,17 @@ import {
 export type Metric = LimitWith<"gauged">;
 export const METRIC_NAMES = limitsWith("gauged");
 
-interface MetricInfo {
+interface ChartInfo {
   title: string;
   color: string;
-  read: (sample: Sample) => number | null;
   format: (value: number) => string;
-  formatLimit: (value: number) => string;
   /** An axis never ends below this, so that idle does not look saturated. */
   smallestTop: number;
+}
+
+interface MetricInfo extends ChartInfo {
+  read: (sample: Sample) => number | null;
+  formatLimit: (value: number) => string;
 }
 
 export function formatPercent(value: number): string {
@@ -55,6 +59,52 @@ export const METRICS: Record<Metric, MetricInfo> = {
   },
 };
 
+/** What is charted beside the metrics, on hosts that measure it. */
+export type Activity = "disk" | "network" | "scratch" | "pressure";
+
+interface ActivityInfo extends ChartInfo {
+  note: string;
+  series: Partial<Record<ActivityFigure, string>>;
+}
+
+const rate = { color: "var(--color-cpu)", format: (bytes: number): string => `${formatBytes(bytes)}/s` };
+
+export const ACTIVITIES: Record<Activity, ActivityInfo> = {
+  disk: {
+    ...rate,
+    title: "Disk",
+    note: "To and from block devices",
+    smallestTop: MIB,
+    series: { diskReadBytesPerSecond: "read", diskWriteBytesPerSecond: "written" },
+  },
+  network: {
+    ...rate,
+    title: "Network",
+    note: "Loopback is left out",
+    smallestTop: MIB / 16,
+    series: { networkInBytesPerSecond: "in", networkOutBytesPerSecond: "out" },
+  },
+  scratch: {
+    title: "Scratch space",
+    note: "In tmpfs and shared memory, which count as memory",
+    color: "var(--color-memory)",
+    format: formatBytes,
+    smallestTop: 16 * MIB,
+    series: { scratchBytes: "used" },
+  },
+  pressure: {
+    title: "Pressure",
+    note: "Share of time in which a process waited",
+    color: "var(--color-cpu)",
+    format: formatPercent,
+    smallestTop: 20,
+    series: { cpuPressurePercent: "CPU", memoryPressurePercent: "memory", ioPressurePercent: "disk" },
+  },
+};
+
+export type Charted = Metric | Activity;
+export const CHARTS: Record<Charted, ChartInfo> = { ...METRICS, ...ACTIVITIES };
+
 /** A limit in its metric's unit, so percent for CPU. */
 export interface MetricLimit {
   value: number | null;
@@ -73,8 +123,9 @@ export function metricLimit(verdicts: readonly Verdict[], metric: Metric): Metri
 }
 
 /** "limit 0.5 cores", "256 MiB not enforced", "no limit". */
-export function describeLimit(metric: Metric, { value, status }: MetricLimit): string {
-  const amount = value === null ? "limit" : METRICS[metric].formatLimit(value);
+export function describeLimit(metric: Charted, { value, status }: MetricLimit): string {
+  const format = metric === "cpu" ? METRICS.cpu.formatLimit : CHARTS[metric].format;
+  const amount = value === null ? "limit" : format(value);
   // A count has no unit to say what it is.
   const subject = metric === "pids" && value !== null ? `limit ${amount}` : amount;
   if (status === "not-enforced") return `${subject} not enforced`;
