@@ -6,7 +6,7 @@ import tseslint from "typescript-eslint";
 const LAYERS = [
   ["contract"],
   ["limits", "client", "util", "present"],
-  ["kernel", "store", "policy"],
+  ["kernel", "store", "policy", "copy", "adapters"],
   ["engine", "images", "access", "reports", "retention"],
   ["monitor", "egress"],
   ["services"],

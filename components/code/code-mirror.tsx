@@ -14,6 +14,7 @@ export interface CodeProps {
   value: string;
   /** Null is plain text. */
   language: Language | null;
+  autoFocus?: boolean;
   /** Without it the code is read-only. */
   onChange?: (value: string) => void;
 }
@@ -62,7 +63,7 @@ const SETUP = {
   syntaxHighlighting: false,
 };
 
-export function CodeMirror({ value, language, onChange }: CodeProps): ReactNode {
+export function CodeMirror({ value, language, autoFocus, onChange }: CodeProps): ReactNode {
   const extensions = useMemo(
     () => [
       language ? GRAMMARS[language] : [],
@@ -86,6 +87,7 @@ export function CodeMirror({ value, language, onChange }: CodeProps): ReactNode 
       className="h-full"
       value={value}
       onChange={onEdit}
+      autoFocus={autoFocus}
       editable={!!onChange}
       readOnly={!onChange}
       indentWithTab={!!onChange}

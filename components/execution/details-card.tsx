@@ -5,6 +5,7 @@ import { Facts } from "@/components/controls/facts";
 import { formatInstant } from "@/components/format/time";
 import { historyHref } from "@/components/history/search-params";
 import { engineFacts } from "@/components/host/engine-facts";
+import { workspaceHref } from "@/components/workspaces/search-params";
 import { formatBytes, formatDuration, type ExecutionSummary } from "@/lib/contract";
 
 const FOUR_COLUMNS = "p-4 lg:grid-cols-4";
@@ -41,7 +42,11 @@ export function DetailsCard({ execution }: { execution: ExecutionSummary }): Rea
           "Exit code": exitCode === null ? null : `${exitCode}${signal ? ` (${signal})` : ""}`,
           "Time limit": request.timeoutMs === null ? null : formatDuration(request.timeoutMs),
           Runtime: request.runtime,
-          Workspace: request.workspace,
+          Workspace: request.workspace && caller && (
+            <Link href={workspaceHref({ name: request.workspace, caller })} prefetch={false} className="link">
+              {request.workspace}
+            </Link>
+          ),
           Execution: mono(id),
           Container: mono(containerId),
           "Image id": mono(imageId),

@@ -8,6 +8,7 @@ import { EmptyState } from "@/components/controls/empty-state";
 import { Loading } from "@/components/controls/loading";
 import { useReplay } from "@/components/data/use-replay";
 import { paneHeight } from "@/components/output/pane-height";
+import { StepBar } from "@/components/repl/step-bar";
 import { VerdictTable } from "@/components/verdicts/verdict-table";
 import { CodeCard } from "./code-card";
 import { DetailsCard } from "./details-card";
@@ -35,6 +36,7 @@ export function ExecutionScreen({ id }: { id: string }): ReactNode {
   return (
     <>
       <ExecutionHeader replay={replay} />
+      <StepBar execution={execution} />
       {execution.kind === "observed" && <NextRunNotice execution={execution} />}
       {execution.state !== "finished" && <UnwatchedNotice engine={execution.engine} />}
       <Findings execution={execution} />

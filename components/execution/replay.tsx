@@ -6,6 +6,7 @@ import { HostsCard } from "@/components/egress/hosts-card";
 import { formatOffset } from "@/components/format/time";
 import { OutputCard } from "@/components/output/output-card";
 import { paneHeight } from "@/components/output/pane-height";
+import { ResultsCard } from "@/components/repl/results-card";
 import { VerdictTable } from "@/components/verdicts/verdict-table";
 import { Artifacts } from "./artifacts";
 import { CodeCard } from "./code-card";
@@ -41,6 +42,7 @@ export function Replay({ replay }: { replay: ReplayData }): ReactNode {
         <OutputCard replay={replay} height={height} untilMs={atEnd ? Infinity : ms} onShowAll={() => seek(Infinity)} />
         <CodeCard execution={execution} height={height} />
       </div>
+      <ResultsCard events={events} untilMs={atEnd ? Infinity : ms} />
       <HostsCard execution={execution} events={events} playhead={playhead} />
       <EventList moments={moments} playhead={playhead} />
       <Artifacts execution={execution} />

@@ -8,6 +8,7 @@ import {
   LIMIT_NAMES,
   limitNameSchema,
   LIMITS,
+  limitsWithoutRoom,
   parseSize,
   type ExecutionRequest,
   type LimitName,
@@ -15,7 +16,7 @@ import {
   type ResolvedRequest,
 } from "@/lib/contract";
 import type { Attachment } from "./attachments";
-import { STARTERS } from "./examples";
+import { EXAMPLES, STARTERS } from "./examples";
 import { LIMIT_FIELDS, readLimits, readNumber } from "./limit-fields";
 import { problemIn, type Problems } from "./problems";
 
@@ -23,6 +24,7 @@ const text = z.string().default("");
 
 /** The Run form as it is typed. An empty field leaves the choice to the profile or the server. */
 export const draftSchema = z.object({
+  mode: z.enum(["program", "repl"]).default("program"),
   language: languageSchema.default("python"),
   code: z.string().default(STARTERS.python),
   profile: text,
@@ -45,6 +47,14 @@ export const draftSchema = z.object({
 export type Draft = z.infer<typeof draftSchema>;
 
 export const BLANK_DRAFT = draftSchema.parse({});
+
+/** Each token has one REPL that the form sends its steps to. */
+export const REPL_NAME = "dashboard";
+
+/** Whether nobody's work would be lost with this code. */
+export function isUntyped(code: string): boolean {
+  return ["", ...Object.values(STARTERS), ...Object.values(EXAMPLES).map((example) => example.code)].includes(code);
+}
 
 function lines(typed: string): string[] {
   return typed.split(/\r?\n/).filter((line) => line.trim() !== "");
@@ -82,6 +92,7 @@ export function toRequest(draft: Draft): { request: ExecutionRequest } | { probl
     env: readPairs(draft.env),
     labels: readPairs(draft.labels),
     files: draft.files.map(({ path, base64 }) => ({ path, content: base64, encoding: "base64" })),
+    repl: draft.mode === "repl" ? REPL_NAME : undefined,
     wait: false,
   };
   const problems: Problems = {};
@@ -109,27 +120,29 @@ function limitText(name: LimitName, value: unknown): string {
 export function draftFrom(request: ResolvedRequest, profiles: readonly Profile[]): Draft {
   const profile = profiles.find(({ name }) => name === request.profile);
   const language = request.code === null ? "shell" : (request.language ?? "shell");
-  const changed = LIMIT_NAMES.filter(
-    (name) => JSON.stringify(request.limits[name]) !== JSON.stringify(profile?.limits[name]),
-  );
+  const limits = limitsWithoutRoom(request);
+  const changed = LIMIT_NAMES.filter((name) => JSON.stringify(limits[name]) !== JSON.stringify(profile?.limits[name]));
   const withField = changed.filter((name) => name in LIMIT_FIELDS);
   const { timeoutMs } = request;
+  // A workspace has its own files ready.
+  const sentFiles = request.workspace === null ? request.files : [];
   return {
+    mode: "program",
     language,
     code: request.code ?? commandLine(request.command ?? []),
     profile: profile?.name ?? "",
     engine: request.engine,
     image: request.image === profile?.images[language] ? "" : request.image,
-    limits: Object.fromEntries(withField.map((name) => [name, limitText(name, request.limits[name])])),
+    limits: Object.fromEntries(withField.map((name) => [name, limitText(name, limits[name])])),
     carried: Object.fromEntries(
-      changed.filter((name) => !withField.includes(name)).map((name) => [name, request.limits[name]]),
+      changed.filter((name) => !withField.includes(name)).map((name) => [name, limits[name]]),
     ),
     timeoutSeconds: timeoutMs === null || timeoutMs === profile?.timeoutMs ? "" : String(timeoutMs / 1000),
     stdin: request.stdin,
     stdinEncoding: request.stdinEncoding,
     env: "",
     files: [],
-    lacking: { env: request.env, files: request.files.map(({ path }) => path) },
+    lacking: { env: request.env, files: sentFiles.map(({ path }) => path) },
     labels: Object.entries(request.labels)
       .map((pair) => pair.join("="))
       .join("\n"),

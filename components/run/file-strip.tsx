@@ -45,6 +45,9 @@ export function FileStrip({ files, busy, onAttach, onChange }: FileStripProps): 
           <X />
         </Button>
       ))}
+      <span className="ml-auto px-1 text-xs text-muted max-md:hidden">
+        Ctrl+Enter runs. Esc, then Tab, leaves the editor.
+      </span>
     </div>
   );
 }

@@ -6,6 +6,9 @@ export type Problems = Record<string, string>;
 
 /** Each field's label, by its place in the request. */
 export const FIELD_LABELS = {
+  language: "Language",
+  limits: "Limits",
+  repl: "REPL",
   code: "Code",
   profile: "Profile",
   engine: "Engine",
@@ -36,6 +39,7 @@ export function problemIn(message: string): Problems {
   const [, field = "", part = "", said = ""] = /^(limits\.\w+|\w+)(?:\.(.*?))?: (.*)$/s.exec(message) ?? [];
   if (!LABELS.has(field)) return {};
   const text = said
+    .replace(/^REPL \S+ was started with .*/s, "cannot change while the REPL lives; put it back, or end the REPL")
     .replace(/limits\.\w+/g, labelOf)
     .replace(/^Too big: expected number to be <=(\d+)/, "must be $1 or less")
     .replace(/^Too big: expected string to have <=(\d+) characters/, "is over $1 characters")

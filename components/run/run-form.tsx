@@ -1,31 +1,24 @@
-import clsx from "clsx";
-import { Play } from "lucide-react";
 import { useQueryState } from "nuqs";
 import { useCallback, useEffect, useState, type DragEvent, type KeyboardEvent, type ReactNode } from "react";
-import { Code } from "@/components/code/code";
 import { ActionError, bringIntoView } from "@/components/controls/action-error";
-import { Button } from "@/components/controls/button";
-import { Card } from "@/components/controls/card";
 import { ErrorNotice, Notice } from "@/components/controls/notice";
-import { Segmented } from "@/components/controls/segmented";
 import { api } from "@/components/data/api";
 import { useSession } from "@/components/data/session";
 import { useAction, wentUnanswered } from "@/components/data/use-action";
 import { useReplay } from "@/components/data/use-replay";
-import { LANGUAGES } from "@/components/format/execution-name";
 import { UnreachableNotice } from "@/components/host/unreachable-notice";
-import type { Allowance, EngineView, ExecutionRequest, Language } from "@/lib/contract";
+import { ReplCells } from "@/components/repl/repl-cells";
+import type { Allowance, EngineView, ExecutionRequest } from "@/lib/contract";
 import { withFiles } from "./attachments";
-import { toRequest, withLacking, type Draft } from "./draft";
+import { REPL_NAME, toRequest, withLacking, type Draft } from "./draft";
 import { DraftNotices } from "./draft-notices";
-import { EXAMPLES, STARTERS } from "./examples";
-import { ExamplesButton } from "./examples-button";
+import { EditorCard } from "./editor-card";
 import { shelveFiles } from "./file-shelf";
 import { FileStrip } from "./file-strip";
 import { labelOf, problemIn, problemsOfRefusal, type Problems } from "./problems";
 import { RunResult } from "./run-result";
 import { RunSettings } from "./run-settings";
-import { saveDesk, type Desk } from "./saved-draft";
+import { saveDesk, withDraft, type Desk } from "./saved-draft";
 import { RUN_PARAMS } from "./search-params";
 
 interface RunFormProps {
@@ -34,25 +27,7 @@ interface RunFormProps {
   engines: EngineView[];
 }
 
-const UNTYPED_CODE = ["", ...Object.values(STARTERS), ...Object.values(EXAMPLES).map((example) => example.code)];
-
-/** Code that nobody typed gives way to the new language's starter. */
-function inLanguage({ code }: Draft, language: Language): Partial<Draft> {
-  return { language, code: UNTYPED_CODE.includes(code) ? STARTERS[language] : code };
-}
-
-/** Replaces the draft, and keeps the old one for Undo if someone's work is lost with it. */
-export function withDraft(desk: Desk, draft: Draft): Desk {
-  const { code, stdin, env, labels, files } = desk.draft;
-  const lost = [
-    !UNTYPED_CODE.includes(code) && code !== draft.code,
-    stdin !== "" && stdin !== draft.stdin,
-    env !== "" && env !== draft.env,
-    labels !== "" && labels !== draft.labels,
-    files.some(({ base64 }) => !draft.files.some((file) => file.base64 === base64)),
-  ];
-  return { ...desk, draft, replaced: lost.includes(true) ? desk.draft : desk.replaced };
-}
+const MOST_CELLS = 50;
 
 /** A token may be kept to profiles that leave out the default. */
 function allowedProfile(wanted: string, { profiles }: Allowance): string {
@@ -83,7 +58,6 @@ export function RunForm({ initial, allowance, engines }: RunFormProps): ReactNod
     (changes: Partial<Draft>) => setDesk((before) => ({ ...before, draft: { ...before.draft, ...changes } })),
     [],
   );
-  const changeCode = useCallback((code: string) => change({ code }), [change]);
   const attach = useAction(
     (files: File[]) => withFiles(draft.files, files),
     (files) => change({ files }),
@@ -93,18 +67,33 @@ export function RunForm({ initial, allowance, engines }: RunFormProps): ReactNod
   const [, setInUrl] = useQueryState("execution", RUN_PARAMS.execution);
   useEffect(() => void setInUrl(id), [id, setInUrl]);
   const { replay, error } = useReplay(id);
+  const [sentCode, setSentCode] = useState<string>();
   const start = useAction(
     (request: ExecutionRequest, idempotencyKey) => api.run(request, { idempotencyKey }),
-    ({ id: executionId }) => {
+    ({ id: executionId }, { repl, code }) => {
       void shelveFiles(owner, executionId, draft.files);
-      setDesk((before) => ({ ...before, executionId }));
+      if (repl) setSentCode(code);
+      setDesk(({ cells, ...before }) => ({
+        ...before,
+        executionId,
+        cells: repl ? [...cells, executionId].slice(-MOST_CELLS) : cells,
+      }));
     },
   );
   const running = start.pending || (id !== null && !error && replay?.execution.state !== "finished");
 
+  const isRepl = draft.mode === "repl";
+  // The editor is emptied only once a step has begun, so that one which is refused can be sent again.
+  if (sentCode !== undefined && replay?.execution.startedAt) {
+    setSentCode(undefined);
+    if (draft.code === sentCode) change({ code: "", files: [] });
+  }
+  const neverRan = replay?.execution.state === "finished" && replay.execution.startedAt === null;
+
   const [typos, setTypos] = useState<{ problems: Problems; attempt: number }>({ problems: {}, attempt: 0 });
   const run = (toRun: Draft): void => {
-    if (running || attach.pending) return;
+    if (running || attach.pending || (isRepl && toRun.code.trim() === "")) return;
+    setSentCode(undefined);
     const result = toRequest(toRun);
     setTypos({ problems: "problems" in result ? result.problems : {}, attempt: typos.attempt + 1 });
     setDesk({ ...desk, draft: withLacking(desk.draft), executionId: null });
@@ -146,38 +135,29 @@ export function RunForm({ initial, allowance, engines }: RunFormProps): ReactNod
       <div className="flex min-w-0 flex-col gap-4">
         {engine && !engine.reachable && <UnreachableNotice engine={engine} />}
         <DraftNotices desk={desk} onChange={setDesk} />
-        <Card className={clsx(dropping && "outline-2 outline-accent outline-dashed")}>
-          <div className="flex flex-wrap items-center gap-2 border-b p-2">
-            <Segmented
-              label="Language"
-              options={LANGUAGES}
-              value={draft.language}
-              onChange={(language) => change(inLanguage(draft, language))}
-            />
-            <ExamplesButton onChoose={(example) => setDesk(withDraft(desk, { ...draft, ...example }))} />
-            <span className="ml-auto px-1 text-xs text-muted max-md:hidden">
-              Ctrl+Enter runs. Esc, then Tab, leaves the editor.
-            </span>
-            <Button
-              variant="primary"
-              icon={Play}
-              busy={running}
-              className="max-md:ml-auto max-sm:w-full sm:w-20"
-              onClick={() => run(draft)}
-            >
-              Run
-            </Button>
-          </div>
-          <div className="h-80 min-h-32 resize-y overflow-hidden">
-            <Code value={draft.code} language={draft.language} onChange={changeCode} />
-          </div>
+        {isRepl && (
+          <ReplCells
+            name={REPL_NAME}
+            ids={desk.cells}
+            onEnded={() => setDesk((before) => ({ ...before, cells: [], executionId: null }))}
+          />
+        )}
+        <EditorCard
+          draft={draft}
+          running={running}
+          dropping={dropping}
+          takeFocus={isRepl && start.done && draft.code === ""}
+          onChange={change}
+          onReplace={(next) => setDesk(withDraft(desk, next))}
+          onRun={() => run(draft)}
+        >
           <FileStrip
             files={draft.files}
             busy={attach.pending}
             onAttach={attach.run}
             onChange={(files) => change({ files })}
           />
-        </Card>
+        </EditorCard>
         <ActionError title="No file was attached" action={attach} />
         {atFault ? (
           <ProblemList key={typos.attempt} problems={problems} />
@@ -187,7 +167,7 @@ export function RunForm({ initial, allowance, engines }: RunFormProps): ReactNod
           </ActionError>
         )}
         <ErrorNotice title="The result cannot be shown" error={error} />
-        {atFault || start.error ? null : replay ? (
+        {atFault || start.error || (isRepl && !neverRan) ? null : replay ? (
           <RunResult
             key={id}
             replay={replay}

@@ -15,8 +15,8 @@ import { useSession } from "@/components/data/session";
 import type { Allowance } from "@/lib/contract";
 import { draftFrom, withLacking } from "./draft";
 import { shelvedFiles } from "./file-shelf";
-import { RunForm, withDraft } from "./run-form";
-import { loadDesk, type Desk } from "./saved-draft";
+import { RunForm } from "./run-form";
+import { loadDesk, withDraft, type Desk } from "./saved-draft";
 import { RUN_PARAMS } from "./search-params";
 
 /** The saved desk, with an earlier run in place of its draft if `from` names one that can be read. */
@@ -24,9 +24,15 @@ async function openDesk(owner: string, from: string | null, { profiles }: Allowa
   const desk = await loadDesk(owner);
   if (!from) return [desk, null];
   try {
-    const { request } = await api.getExecution(from);
+    const { request, repl } = await api.getExecution(from);
     const files = request.files.length > 0 ? await shelvedFiles(owner, from) : [];
-    return [{ ...withDraft(desk, withLacking({ ...draftFrom(request, profiles), files })), executionId: null }, null];
+    return [
+      {
+        ...withDraft(desk, withLacking({ ...draftFrom(request, profiles), files, mode: repl ? "repl" : "program" })),
+        executionId: null,
+      },
+      null,
+    ];
   } catch (error) {
     return [desk, error as Error];
   }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { BLANK_DRAFT, draftSchema, namesIn, withLacking, type Draft } from "./draft";
+import { BLANK_DRAFT, draftSchema, isUntyped, namesIn, withLacking, type Draft } from "./draft";
 import { clearShelf, shelvedFiles, shelveFiles } from "./file-shelf";
 
 const KEY = "limitproof.draft";
@@ -11,6 +11,21 @@ export interface Desk {
   replaced: Draft | null;
   /** The latest run. */
   executionId: string | null;
+  /** The steps that were sent to the REPL, oldest first. */
+  cells: string[];
+}
+
+/** Replaces the draft, and keeps the old one for Undo if someone's work is lost with it. */
+export function withDraft(desk: Desk, draft: Draft): Desk {
+  const { code, stdin, env, labels, files } = desk.draft;
+  const lost = [
+    !isUntyped(code) && code !== draft.code,
+    stdin !== "" && stdin !== draft.stdin,
+    env !== "" && env !== draft.env,
+    labels !== "" && labels !== draft.labels,
+    files.some(({ base64 }) => !draft.files.some((file) => file.base64 === base64)),
+  ];
+  return { ...desk, draft, replaced: lost.includes(true) ? desk.draft : desk.replaced };
 }
 
 const storedSchema = z.object({
@@ -19,6 +34,7 @@ const storedSchema = z.object({
   draft: draftSchema,
   replaced: draftSchema.nullable(),
   executionId: z.string().nullable(),
+  cells: z.array(z.string()),
 });
 
 /** Variables may hold secrets, so their values are kept here alone, and a reload forgets them. */
@@ -46,10 +62,10 @@ function stored(owner: string): z.infer<typeof storedSchema> | null {
 export async function loadDesk(owner: string): Promise<Desk> {
   if (inMemory?.owner === owner) return inMemory.desk;
   const found = stored(owner);
-  if (!found) return { draft: BLANK_DRAFT, replaced: null, executionId: null };
-  const { draft, replaced, executionId, shelfId } = found;
+  if (!found) return { draft: BLANK_DRAFT, replaced: null, executionId: null, cells: [] };
+  const { draft, replaced, executionId, cells, shelfId } = found;
   const files = draft.lacking.files.length > 0 ? await shelvedFiles(owner, shelfId) : [];
-  return { draft: withLacking({ ...draft, files }), replaced, executionId };
+  return { draft: withLacking({ ...draft, files }), replaced, executionId, cells };
 }
 
 export function saveDesk(owner: string, desk: Desk): void {

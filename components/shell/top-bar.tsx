@@ -17,11 +17,17 @@ import { toggleTheme } from "./theme";
 const SCREENS: { href: string; name: string; scope: Scope }[] = [
   { href: "/", name: "Sandboxes", scope: "read" },
   { href: "/run", name: "Run", scope: "run" },
+  { href: "/workspaces", name: "Workspaces", scope: "read" },
   { href: "/history", name: "History", scope: "read" },
   { href: "/compare", name: "Compare", scope: "read" },
   { href: "/host", name: "Host", scope: "read" },
   { href: "/settings", name: "Settings", scope: "admin" },
 ];
+
+/** On a phone the bar scrolls sideways. */
+function showInBar(tab: HTMLElement | null): void {
+  if (tab?.parentElement) tab.parentElement.scrollLeft = tab.offsetLeft - tab.parentElement.clientWidth / 2;
+}
 
 async function endSignIn(): Promise<void> {
   await api.signOut().catch((error: unknown) => {
@@ -33,24 +39,27 @@ async function endSignIn(): Promise<void> {
 }
 
 export function TopBar({ session }: { session: Session | undefined }): ReactNode {
-  const path = usePathname()?.replace(/^\/services\b.*/, "/");
+  const path = usePathname()
+    ?.replace(/^\/services\b.*/, "/")
+    .replace(/^\/repls\b.*/, "/history");
   const signOut = useAction(endSignIn);
   const screens = SCREENS.filter(({ scope }) => session && hasScope(session.caller, scope));
   return (
     <>
       <header className="border-b bg-card">
         <div className="mx-auto flex max-w-7xl flex-wrap items-center gap-x-6 px-4 sm:px-6">
-          <Link href="/" className="flex h-12 items-center gap-2 text-base font-semibold tracking-tight md:h-14">
+          <Link href="/" className="flex h-12 items-center gap-2 text-base font-semibold tracking-tight lg:h-14">
             <Image src="/icon.svg" alt="" width={22} height={22} unoptimized />
             limitproof
           </Link>
           <nav
             aria-label="Screens"
-            className="-mb-px flex h-11 overflow-x-auto max-md:order-last max-md:w-full max-md:justify-between md:h-14 md:gap-1"
+            className="-mb-px flex h-11 overflow-x-auto gap-1 max-lg:order-last max-lg:w-full max-sm:justify-between lg:h-14"
           >
             {screens.map(({ href, name }) => (
               <Link
                 key={href}
+                ref={href === path ? showInBar : undefined}
                 href={href}
                 aria-current={href === path ? "page" : undefined}
                 className={clsx(

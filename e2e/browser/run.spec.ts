@@ -112,6 +112,27 @@ test("the editor shows the draft that Undo brings back, however quickly", async 
   await expect(editor(page)).toHaveText("print('mine')");
 });
 
+test("steps of the REPL share their variables, and the editor is ready for each", async ({ page }) => {
+  await page.getByRole("radio", { name: "REPL" }).check();
+  const next = page.locator('[contenteditable="true"]');
+  for (const code of ["total = 600", "total + 66"]) {
+    await expect(page.getByRole("button", { name: "Run", exact: true })).toBeEnabled();
+    await next.fill(code);
+    await next.press("Control+Enter");
+    await expect(next).toHaveText("");
+    await expect(next).toBeFocused();
+  }
+  await expect(page.getByText("666", { exact: true })).toBeVisible();
+  await expect(next).toBeInViewport();
+
+  await page.getByLabel("CPU (cores)").fill("0.25");
+  await next.fill("total");
+  await pressRun(page);
+  await expect(page.getByText("Limits: cannot change while the REPL lives")).toBeVisible();
+  await page.reload();
+  await expect(page.getByText("666", { exact: true })).toBeVisible();
+});
+
 test("a picture that the program draws is shown", async ({ page }) => {
   await chooseExample(page, "Draw a picture");
   await pressRun(page);
