@@ -1,11 +1,19 @@
-import { useMemo, type ReactNode } from "react";
+import { useCallback, useMemo, type ReactNode } from "react";
+import { ActivityCharts } from "@/components/charts/activity-charts";
 import { ChartGroup } from "@/components/charts/chart-group";
 import { MetricChart } from "@/components/charts/metric-chart";
 import { METRIC_NAMES, METRICS, type Metric } from "@/lib/present/metrics";
 import type { Series } from "@/components/charts/plot";
 import { limitSteps, peakOf, toPoints } from "@/lib/present/points";
 import type { ReplayData } from "@/components/data/use-replay";
-import { formatBytes, formatDuration, MIB, type Sample, type ExecutionSummary } from "@/lib/contract";
+import {
+  formatBytes,
+  formatDuration,
+  MIB,
+  type ActivityFigure,
+  type Sample,
+  type ExecutionSummary,
+} from "@/lib/contract";
 import { PARTIAL_TOTALS } from "@/lib/present/verdict-words";
 import { marksOf, type Moment } from "./moments";
 import type { Playhead } from "./use-playhead";
@@ -78,11 +86,27 @@ function RunChart({ metric, replay, moments, playhead }: RunChartsProps & { metr
 }
 
 export function RunCharts(props: RunChartsProps): ReactNode {
+  const {
+    replay: { execution, samples },
+    playhead,
+  } = props;
+  const pointsOf = useCallback(
+    (figure: ActivityFigure) => toPoints(execution, samples, (sample) => sample[figure] ?? null),
+    [execution, samples],
+  );
   return (
     <ChartGroup className="grid gap-4 lg:grid-cols-3">
       {METRIC_NAMES.map((metric) => (
         <RunChart key={metric} metric={metric} {...props} />
       ))}
+      <ActivityCharts
+        pointsOf={pointsOf}
+        height={110}
+        startMs={playhead.startMs}
+        endMs={playhead.endMs}
+        playheadMs={playhead.ms}
+        onSeek={playhead.seek}
+      />
     </ChartGroup>
   );
 }

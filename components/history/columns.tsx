@@ -46,6 +46,16 @@ function Headline({ execution }: { execution: ExecutionSummary }): ReactNode {
   );
 }
 
+function Ending({ execution }: { execution: ExecutionSummary }): ReactNode {
+  const { state, outcome, exitCode } = execution;
+  const filter = outcome ? { outcome, exitCode: outcome === "exited" ? exitCode : null } : { state };
+  return (
+    <FilterButton filter={filter} className="flex">
+      <OutcomeBadge inList execution={execution} />
+    </FilterButton>
+  );
+}
+
 /** What ran, each part of it a filter. */
 export function about(execution: ExecutionSummary): ReactNode {
   const { kind, containerName, request } = execution;
@@ -99,15 +109,7 @@ export const COLUMNS: Column<ExecutionSummary>[] = [
     header: "Outcome",
     width: "11rem",
     hideBelow: "lg",
-    cell: (execution) => {
-      const { state, outcome, exitCode } = execution;
-      const filter = outcome ? { outcome, exitCode: outcome === "exited" ? exitCode : null } : { state };
-      return (
-        <FilterButton filter={filter} className="flex">
-          <OutcomeBadge inList execution={execution} />
-        </FilterButton>
-      );
-    },
+    cell: (execution) => <Ending execution={execution} />,
   },
   {
     id: "caller",

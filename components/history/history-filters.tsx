@@ -76,7 +76,7 @@ export function HistoryFilters({
     </Field>
   );
   return (
-    <search className="space-y-3 rounded-xl border bg-card p-4">
+    <div role="search" className="space-y-3 rounded-xl border bg-card p-4">
       <div className="grid grid-cols-2 gap-3 xl:grid-cols-[1.5fr_1fr_1fr_1.7fr_1.7fr]">
         {text("q", "Search", "Text in the code or output", "max-xl:col-span-2")}
         {choice("assurance", "Limits", LIMITS_OPTIONS)}
@@ -106,6 +106,6 @@ export function HistoryFilters({
         replace={replace}
         named={[["label", "Label"], ["id", "Execution"], ["searchIn", "Search in"], ...more]}
       />
-    </search>
+    </div>
   );
 }

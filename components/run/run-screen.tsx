@@ -78,7 +78,7 @@ export function RunScreen(): ReactNode {
   }
   return (
     <>
-      <PageHeader title="Run">Code runs in a fresh sandbox, and only once its limits are seen to hold.</PageHeader>
+      <PageHeader title="Run">Code runs in a sandbox, and only once its limits are seen to hold.</PageHeader>
       <ErrorNotice title="limitproof did not answer" error={error} />
       {allowance ? <Opened allowance={allowance} /> : !error && <Loading />}
     </>

@@ -24,11 +24,6 @@ const SCREENS: { href: string; name: string; scope: Scope }[] = [
   { href: "/settings", name: "Settings", scope: "admin" },
 ];
 
-/** On a phone the bar scrolls sideways. */
-function showInBar(tab: HTMLElement | null): void {
-  if (tab?.parentElement) tab.parentElement.scrollLeft = tab.offsetLeft - tab.parentElement.clientWidth / 2;
-}
-
 async function endSignIn(): Promise<void> {
   await api.signOut().catch((error: unknown) => {
     if (!(error instanceof ApiError && error.status === 401)) throw error;
@@ -54,16 +49,15 @@ export function TopBar({ session }: { session: Session | undefined }): ReactNode
           </Link>
           <nav
             aria-label="Screens"
-            className="-mb-px flex h-11 overflow-x-auto gap-1 max-lg:order-last max-lg:w-full max-sm:justify-between lg:h-14"
+            className="-mb-px grid grid-cols-4 gap-x-1 max-lg:order-last max-lg:w-full sm:flex sm:h-11 lg:h-14"
           >
             {screens.map(({ href, name }) => (
               <Link
                 key={href}
-                ref={href === path ? showInBar : undefined}
                 href={href}
                 aria-current={href === path ? "page" : undefined}
                 className={clsx(
-                  "tap flex shrink-0 items-center justify-center border-b-2 px-1 font-medium -outline-offset-2 max-sm:text-[13px] md:px-2.5",
+                  "tap flex shrink-0 items-center justify-center border-b-2 px-1 font-medium -outline-offset-2 max-sm:text-[13px] sm:px-2.5",
                   href === path ? "border-ink" : "border-transparent text-muted hover:text-ink",
                 )}
               >

@@ -18,7 +18,7 @@ test("where the host cannot be read, limits are unverified until an admin verifi
     await signIn(page, server, (await server.client.createToken({ name: "reviewer", scope: "read" })).secret);
     await page.goto(server.url);
     await expect(sandboxRow(page, "far-away")).toContainText("0.5 cores unverified");
-    await sandboxRow(page, "far-away").getByRole("link").click();
+    await sandboxRow(page, "far-away").getByRole("link").first().click();
     await expect(verdictRow(page, "CPU")).toContainText("Unverified");
     await expect(verify.or(page.getByRole("button", { name: /^(Throttle|Stop)/ }))).toHaveCount(0);
 

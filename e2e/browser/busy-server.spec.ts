@@ -1,6 +1,6 @@
 import { metric } from "../lab/inspect-server";
 import { startServer, type LabServer } from "../lab/server";
-import { expect, signIn, test } from "./fixtures";
+import { expect, sandboxRow, signIn, test } from "./fixtures";
 
 // The shared server has no warm pool. This one has the default, and one slot, so that a queue is easy to make.
 let server: LabServer;
@@ -14,7 +14,7 @@ test("a warm sandbox is counted, but is no row, and a hidden tab lets go of its 
   await server.client.run({ command: ["true"] });
   await page.goto(server.url);
   await expect(page.getByText(/1 warm/)).toBeVisible();
-  await expect(page.getByRole("list", { name: "Sandboxes" }).getByRole("listitem")).toHaveCount(0);
+  await expect(sandboxRow(page, "")).toHaveCount(0);
 
   // A headless browser never hides a tab, so the page is told what a browser would tell it.
   const setHidden = (hidden: boolean) =>
@@ -27,7 +27,7 @@ test("a warm sandbox is counted, but is no row, and a hidden tab lets go of its 
   await expect.poll(() => metric(server, "limitproof_viewers")).toBe(0);
   const { id } = await server.client.run({ command: ["sleep", "25"], wait: false });
   await setHidden(false);
-  await expect(page.getByRole("list", { name: "Sandboxes" }).getByRole("listitem")).toHaveCount(1);
+  await expect(sandboxRow(page, "run by admin")).toHaveCount(1);
   await server.client.killExecution(id);
 });
 

@@ -49,7 +49,11 @@ export const test = base.extend<object, { engines: Engines; server: LabServer }>
 });
 
 export function sandboxRow(page: Page, name: string): Locator {
-  return page.getByRole("list", { name: "Sandboxes" }).getByRole("listitem").filter({ hasText: name });
+  return page
+    .getByRole("table", { name: "Sandboxes" })
+    .getByRole("rowgroup")
+    .getByRole("row")
+    .filter({ hasText: name });
 }
 
 export function verdictRow(page: Page, title: string): Locator {

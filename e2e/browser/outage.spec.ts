@@ -83,7 +83,7 @@ test("a running container's page says that it is stale while its engine is away"
   try {
     await signIn(page, server);
     await page.goto(server.url);
-    await sandboxRow(page, "cut-off").getByRole("link").click();
+    await sandboxRow(page, "cut-off").getByRole("link").first().click();
     await expect(page.getByRole("heading", { level: 1 })).toHaveText("cut-off is running");
     await expect(stale).toBeHidden();
     relay.cut();
