@@ -6,6 +6,8 @@ import { MetricChart } from "./metric-chart";
 import type { Series } from "./plot";
 
 const COLORS = ["var(--color-cpu)", "var(--color-memory)", "var(--color-pids)"];
+/** A line below this share of the shortest axis lies on the foot of its chart. */
+const VISIBLE = 0.01;
 const NO_LIMITS: never[] = [];
 
 type ActivityChartsProps = Omit<ComponentProps<typeof MetricChart>, "metric" | "series" | "limits" | "note"> & {
@@ -13,7 +15,7 @@ type ActivityChartsProps = Omit<ComponentProps<typeof MetricChart>, "metric" | "
   pointsOf: (figure: ActivityFigure) => Point[];
 };
 
-/** Disk, network, scratch space and pressure. Each gets a chart only if it was measured, and was ever above zero. */
+/** Disk, network, scratch space and pressure. Each gets a chart only if it was measured, and rose enough to be seen. */
 export function ActivityCharts({ pointsOf, ...shared }: ActivityChartsProps): ReactNode {
   const charts = useMemo(
     () =>
@@ -24,7 +26,9 @@ export function ActivityCharts({ pointsOf, ...shared }: ActivityChartsProps): Re
           points: pointsOf(figure),
           color: named.length > 1 ? COLORS[index] : undefined,
         }));
-        return series.some(({ points }) => peakOf(points)) ? { activity, series } : [];
+        return series.some(({ points }) => (peakOf(points) ?? 0) >= VISIBLE * ACTIVITIES[activity].smallestTop)
+          ? { activity, series }
+          : [];
       }),
     [pointsOf],
   );

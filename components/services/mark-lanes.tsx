@@ -21,6 +21,12 @@ const LANE_NAMES = [...new Set(Object.values(LANES).map(({ lane }) => lane))];
 /** The cursor names a mark that is within this share of the period. */
 const NEAR = 0.015;
 
+const HINT = (
+  <>
+    Point at a mark to read it. <span className="max-sm:hidden">Drag across a chart to look closer.</span>
+  </>
+);
+
 const describe = ({ at, summary, count }: ServiceMark): string =>
   `${formatTime(at)} ${summary}${count > 1 ? `, and ${count - 1} more like it` : ""}`;
 
@@ -45,10 +51,7 @@ export function MarkLanes({
     Math.abs(Date.parse(at) - (cursorMs ?? Infinity)) / (endMs - startMs);
   const [pointed] = marks.filter((mark) => distance(mark) < NEAR).sort((a, b) => distance(a) - distance(b));
   const lanes = LANE_NAMES.filter((lane) => marks.some(({ kind }) => LANES[kind].lane === lane));
-  const hint =
-    marks.length > 0
-      ? "Point at a mark to read it. Drag across a chart to look closer."
-      : "No start, end, kill or change in this period.";
+  const hint = marks.length > 0 ? HINT : "No start, end, kill or change in this period.";
   return (
     <section
       aria-label="Events"

@@ -120,7 +120,7 @@ function ServicePage({ service: key, engine }: { service: ServiceKey; engine: En
           <div aria-busy={isPlaceholderData} className={clsx("min-w-0", isPlaceholderData && "opacity-50")}>
             <ServiceCharts samples={data} onZoom={onZoom} />
           </div>
-          <div className="min-w-0 space-y-3">
+          <div className={clsx("min-w-0 space-y-3", service?.attention[0]?.kind === "down" && "max-lg:order-first")}>
             <LogCard
               service={key}
               period={fixed.to && !isBackwards ? { ...fixed, to: fixed.to } : null}

@@ -138,6 +138,24 @@ keepOutput: [{match: {name: "chatty*"}, maxSize: 64k}]`;
     expect((await server.client.run({ code: "b'x' * 2**27", limits: { memory: "32m" } })).outcome).toBe("oom-killed");
   });
 
+  it("knows a container that is frozen at its limit, and one that could not start", async () => {
+    const id = await engine.run(
+      "--name",
+      "stuck",
+      "--memory",
+      "32m",
+      "--memory-swap",
+      "32m",
+      "--oom-kill-disable",
+      TEST_IMAGE,
+      ...hold(48),
+    );
+    await expect(engine.run("--name", "typo", TEST_IMAGE, "no-such-program")).rejects.toThrow();
+    await expect.poll(() => serviceOf("stuck")).toMatchObject({ group: null, attention: [{ kind: "frozen" }] });
+    await engine.docker("rm", "--force", id);
+    await expect.poll(() => serviceOf("stuck")).toBeUndefined();
+  });
+
   it("stores the end of a long log, even of a container that removes itself", async () => {
     const script = "yes 0123456789012345678901234567890123456789012345678 | head -n 30000; echo the last words; exit 1";
     await engine.run("--rm", "--name", "chatty", TEST_IMAGE, ...shell(`sleep 1; ${script}`));
@@ -233,19 +251,37 @@ keepOutput: [{match: {name: "chatty*"}, maxSize: 64k}]`;
     await expect
       .poll(metrics)
       .toContain('limitproof_service_attention{engine="main",group="shop",service="full",kind="near-limit"} 1');
-    expect(await metrics()).toContain('limitproof_services_needing_attention{engine="main",kind="down"} 1');
+    expect(await metrics()).toContain('limitproof_services_needing_attention{engine="main",kind="throttled"} 1');
     const trend = (await server.client.listServiceTrends()).find(({ name }) => name === "starved")!;
     expect(trend.cpuPercent.at(-2)).toBeCloseTo(3, -0.3);
+  });
+
+  it("has found the container that could not start in the engine's list", async () => {
+    await expect.poll(() => kindsOf("typo")).toEqual(["down"]);
+    expect((await serviceOf("typo"))!.attention[0]!.summary).toMatch(
+      /^The engine could not start it: “exec: "no-such-program"/,
+    );
+    await expect.poll(alerts).toContain("firing typo");
+    await engine.docker("rm", "typo");
+    await expect.poll(alerts).toContain("resolved typo");
   });
 
   it("has raised attention on the live stream for the sick services alone", () => {
     const sick = heard
       .flatMap(({ type, data }) => (type === "services" ? data.items : []))
       .filter(({ attention }) => attention.length > 0);
-    expect([...new Set(sick.map(({ name }) => name))].sort()).toEqual(["api", "full", "leaky", "mailer", "starved"]);
+    expect([...new Set(sick.map(({ name }) => name))].sort()).toEqual([
+      "api",
+      "full",
+      "leaky",
+      "mailer",
+      "starved",
+      "stuck",
+      "typo",
+    ]);
   });
 
-  it("remembers a crash and a stop through a restart of limitproof, and forgets all at `down`", async () => {
+  it("remembers a crash and a stop through restarts of limitproof and the engine, and forgets all at `down`", async () => {
     const before = await server.client.getServiceSamples({ group: "shop", name: "starved" });
     await server.stop();
     server = await startServer({ engines: { main: engine }, config, dataDir: server.dataDir });
@@ -259,18 +295,27 @@ keepOutput: [{match: {name: "chatty*"}, maxSize: 64k}]`;
     });
     expect(after.items.slice(0, -1)).toEqual(before.items.slice(0, -1));
 
+    await engine.stop();
+    await expect.poll(() => server.client.listServices()).toEqual([]);
+    await engine.start();
+    const sick = async () =>
+      (await server.client.listServices()).flatMap(({ name, attention }) =>
+        attention.map(({ kind }) => `${name} ${kind}`),
+      );
+    await expect.poll(sick).toEqual(["mailer down"]);
+
     await shop.compose("down", "--remove-orphans");
     await expect.poll(() => server.client.listServices()).toEqual([]);
     await expect.poll(alerts).toContain("resolved mailer");
-    const once = ["api", "leaky", "mailer"];
+    const once = ["api", "leaky", "mailer", "typo"];
     expect([...new Set(alerts())].sort()).toEqual([
       ...once.map((name) => `firing ${name}`),
       ...once.map((name) => `resolved ${name}`),
     ]);
-    expect(alerts().filter((each) => !each.endsWith("mailer"))).toHaveLength(4);
+    expect(alerts().filter((each) => !each.endsWith("mailer"))).toHaveLength(6);
     expect(hook.requests.map(({ body }) => body).join()).not.toContain(FATAL);
-    expect(hook.requests.findLast(({ message }) => message.status === "firing")!.message.content).toContain(
-      "/services?engine=main&group=shop&name=",
+    expect(hook.requests.map(({ body }) => body).join()).toContain(
+      "/services?engine=main&group=shop&name=mailer&from=",
     );
   });
 });

@@ -49,7 +49,8 @@ export function toRecord(record: DockerRecord, host: string): ContainerRecord {
     finishedAt: timeOf(State.FinishedAt),
     exitCode: State.ExitCode,
     oomKilled: State.OOMKilled,
-    startError: State.Error || null,
+    // Each layer of the runtime puts its own words before the cause.
+    startError: State.Error?.replace(/^.*unable to start container process: /s, "") || null,
     paused: State.Paused,
     health: healthOf(record),
     restart: restartOf(record),

@@ -60,6 +60,8 @@ export interface ContainerFacts {
   /** When it crashed, or was restarted by the engine. */
   loopEnds: readonly number[];
   restartCount: number;
+  /** When its health check was last seen to begin failing. */
+  unhealthyAt?: number;
 }
 
 type Found = { summary: string; since?: number; lastLines?: string[] } | undefined;
@@ -87,9 +89,9 @@ function lastingCrash(containers: readonly ContainerFacts[], now: number): End |
 }
 
 /** A rule that looks at each running container by itself, and speaks of the first that it finds. */
-function ofRunning(look: (running: Running, now: number, already: boolean) => Found): Rule {
+function ofRunning(look: (running: Running, now: number, already: boolean, container: ContainerFacts) => Found): Rule {
   return (containers, now, already) =>
-    containers.map(({ running }) => running && look(running, now, already)).find(Boolean) ?? undefined;
+    containers.map((each) => each.running && look(each.running, now, already, each)).find(Boolean) ?? undefined;
 }
 
 /** One figure over the last minute, or nothing if it was not measured for all of that. */
@@ -144,10 +146,11 @@ const RULES: Record<AttentionKind, Rule> = {
     return { summary, since: Math.min(...ends), lastLines: end?.lastLines };
   },
 
-  unhealthy: ofRunning(({ failingCheck }) => {
+  unhealthy: ofRunning(({ failingCheck }, _now, _already, { unhealthyAt }) => {
     if (failingCheck === null) return;
     return {
       summary: `Its health check fails${failingCheck.trim() ? `: ${quoted(failingCheck)}` : ", and prints nothing."}`,
+      since: unhealthyAt,
     };
   }),
 

@@ -2,6 +2,7 @@ import { serviceId, type ServiceKey } from "../contract";
 import type { ContainerRecord } from "../engine/container";
 import type { Engine } from "../engine/engine";
 import type { RunEnd, RunStart } from "../monitor/container-news";
+import { outputSince } from "../monitor/run-times";
 import type { Mark } from "../store/service-store";
 import { LOOP, type ContainerFacts, type End, type Kill } from "./attention";
 import { FollowedRun, type RunListener } from "./followed-run";
@@ -24,6 +25,7 @@ export class FollowedContainer {
   private createdAt = 0;
   private kills: Kill[] = [];
   private loopEnds: number[] = [];
+  private unhealthyAt: number | undefined;
   private executionId: string | null = null;
 
   constructor(
@@ -53,6 +55,7 @@ export class FollowedContainer {
       end,
       kills,
       loopEnds,
+      unhealthyAt: this.unhealthyAt,
       restartCount: record?.restart.count ?? 0,
     };
   }
@@ -92,7 +95,7 @@ export class FollowedContainer {
     const loops = !asked && (crashed || (restarts && record.restart.when === "always"));
     const ofRun = { containerName: containerName ?? "", startedAt: startedAt ?? "", loops };
     this.mark(asked ? "stop" : crashed ? "crash" : "exit", summary, { at, run: ofRun });
-    if (record && (crashed || loops)) await this.readLastLines(engine, record, this.end);
+    if (record && (crashed || loops)) await this.readLastLines(engine, record, this.end, ofRun.startedAt);
   }
 
   /** Someone has stopped it. */
@@ -119,7 +122,10 @@ export class FollowedContainer {
     const past = isNew ? await this.recall(record) : [];
     if (this.run) return;
     const end = (this.end = recordedEnd(record, at));
-    const stored = record.startError === null ? past.findLast((mark) => !mark.kill && mark.at >= at) : undefined;
+    const stored =
+      record.startError === null
+        ? past.findLast((mark) => (mark.run ?? mark.kind === "stop") && mark.at >= at)
+        : undefined;
     if (stored)
       Object.assign(end, {
         summary: stored.summary,
@@ -128,7 +134,7 @@ export class FollowedContainer {
     else if (end.crashed && wasKilledForMemory(record)) {
       this.kills.push({ at, count: 1, limitBytes: null, bytesPerSecond: null });
     }
-    if (end.crashed && record.startedAt !== null) await this.readLastLines(engine, record, end);
+    if (end.crashed && record.startedAt !== null) await this.readLastLines(engine, record, end, record.startedAt);
   }
 
   private know(record: ContainerRecord | null): void {
@@ -148,6 +154,7 @@ export class FollowedContainer {
     const isLately = (time: number): boolean => at - time < LOOP.withinMs;
     // Whoever stops a container has seen to what came before.
     if (kind === "stop") [this.kills, this.loopEnds] = [[], []];
+    if (kind === "unhealthy" || run) this.unhealthyAt = run ? undefined : at;
     if (kill) this.kills = [...this.kills.filter((each) => isLately(each.at)), { at, count, ...kill }];
     if (run?.loops) this.loopEnds = [...this.loopEnds.filter(isLately), at];
   }
@@ -172,8 +179,9 @@ export class FollowedContainer {
   }
 
   /** They are kept in memory alone, since a log is stored only where the policy says so. */
-  private async readLastLines(engine: Engine, record: ContainerRecord, end: End): Promise<void> {
-    const range = { last: LAST_LINES.read, until: new Date(end.at + 1) };
+  private async readLastLines(engine: Engine, record: ContainerRecord, end: End, startedAt: string): Promise<void> {
+    const since = outputSince({ ...record, startedAt, finishedAt: new Date(end.at).toISOString() });
+    const range = { last: LAST_LINES.read, since, until: new Date(end.at + 1) };
     const lines: string[] = [];
     try {
       for await (const { text } of engine.readLog(record, range, AbortSignal.timeout(LAST_LINES.withinMs))) {

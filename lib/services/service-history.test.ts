@@ -147,3 +147,11 @@ it("thins the old seconds of a long observed run, keeps its peak, and leaves the
     47, 7200, 7200, 14_400,
   ]);
 });
+
+it("goes on with a trend after a restart", async () => {
+  feed(0, 20, () => ({ cpuPercent: 7 }));
+  await history.close();
+  restart();
+  feed(30, 31);
+  await expect.poll(() => history.trend(WEB, START + 31_000).cpuPercent.slice(-5)).toEqual([null, 7, 7, null, 1]);
+});

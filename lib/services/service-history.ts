@@ -28,6 +28,7 @@ export class ServiceHistory {
   private readonly open = new Map<string, Open>();
   private readonly writing = new PQueue({ concurrency: 1 });
   private unwritten: { steps: StepRow[]; marks: [string, Mark][] } = { steps: [], marks: [] };
+  private readonly startedAt = Date.now();
   private stepsWrittenAt = Date.now();
 
   constructor(
@@ -38,6 +39,7 @@ export class ServiceHistory {
   addSample(service: string, containerId: string, sample: Sample, limits: StepLimits): void {
     const at = startOf(Date.parse(sample.at), FINEST.stepMs);
     const open: Open = this.open.get(service) ?? { current: new Map(), coarser: new Map(), trend: [] };
+    if (!this.open.has(service)) void this.recallTrend(service, open, at);
     this.open.set(service, open);
     this.closeSteps(service, open, at);
     const [earlier, step] = [open.current.get(containerId), stepOf(sample, at, limits)];
@@ -115,6 +117,14 @@ export class ServiceHistory {
   close(): Promise<void> {
     for (const [service, open] of this.open) this.closeSteps(service, open, Infinity);
     return this.write(true);
+  }
+
+  /** For its first minutes, a server takes the older part of a trend from what the one before it stored. */
+  private async recallTrend(service: string, open: Open, at: number): Promise<void> {
+    const from = at - TREND_STEPS * FINEST.stepMs;
+    if (from > this.startedAt) return;
+    const stored = await this.store.steps(service, FINEST.stepMs, from, at).catch(() => []);
+    open.trend.unshift(...stored.map(([start, row]) => decodeStep(start, row)));
   }
 
   /** Closes those that do not hold the time `now`. */

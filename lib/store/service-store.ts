@@ -74,11 +74,11 @@ export class ServiceStore {
     return ends.sort((a, b) => b.at - a.at);
   }
 
-  /** One container's latest ends, stops and kills, oldest first. */
+  /** One container's latest ends, stops, kills and failures of health, oldest first. */
   async pastOf(service: string, containerId: string): Promise<Mark[]> {
     const marks = await this.list<Mark>(Prisma.sql`SELECT json AS item FROM ServiceMark
       WHERE serviceId = ${idOf(service)} AND json ->> 'containerId' = ${containerId}
-        AND (kind IN ('stop', 'oom-kill') OR ${IS_END})
+        AND (kind IN ('stop', 'oom-kill', 'unhealthy') OR ${IS_END})
       ORDER BY at DESC LIMIT 200`);
     return marks.sort((a, b) => a.at - b.at);
   }

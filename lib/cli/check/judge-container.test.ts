@@ -33,7 +33,7 @@ it.each<[string, Seen["state"], Verdict[], LimitName[], Attention[], string]>([
   ["one that crashed", "stopped", memory("unverified"), [], needs("down"), "attention"],
 ])("judges %s", (_name, state, verdicts, required, attention, kinds) => {
   expect(
-    failuresOf({ name: "web", state, verdicts, attention }, required)
+    failuresOf({ state, verdicts, attention }, required)
       .map(({ kind }) => kind)
       .join(),
   ).toBe(kinds);
@@ -47,7 +47,7 @@ it("does not pass when nothing that matches runs", () => {
 });
 
 it("prints a container's words as text", () => {
-  const failures = failuresOf({ name: "web", state: "stopped", verdicts: [], attention: needs("down") }, []);
+  const failures = failuresOf({ state: "stopped", verdicts: [], attention: needs("down") }, []);
   const text = reportLines(reportOn([{ ...item, state: "stopped", failures }])).join("");
   expect(text).toContain("0;title");
   expect(text).not.toMatch(/\p{Cc}/u);

@@ -13,7 +13,6 @@ export interface Failure {
 }
 
 export interface Seen {
-  name: string;
   /** `finished` is a job that exited with 0. `stopped` is any other container that has no process. */
   state: "running" | "finished" | "stopped";
   verdicts: Verdict[];
@@ -21,14 +20,14 @@ export interface Seen {
   attention: Attention[];
 }
 
-const FIXES: Record<Attention["kind"], (name: string) => Fix> = {
-  down: (name) => fix("Read its log, mend the cause and start it again.", [`docker logs --tail 50 ${name}`]),
-  "oom-killed": () => fix("Raise its memory limit if it needs more, or mend the leak if it keeps growing."),
-  frozen: () => fix("Raise its memory limit, or start it again without --oom-kill-disable."),
-  restarting: (name) => fix("Read its log, and mend what ends it.", [`docker logs --tail 50 ${name}`]),
-  unhealthy: (name) => fix("Read its last checks.", [`docker inspect --format '{{json .State.Health}}' ${name}`]),
-  throttled: () => fix("Raise its CPU limit, or give it less work."),
-  "near-limit": () => fix("Raise that limit before it is met."),
+const FIXES: Record<Attention["kind"], Fix> = {
+  down: fix("Mend what ended it, and start it again."),
+  "oom-killed": fix("Raise its memory limit if it needs more, or mend the leak if it keeps growing."),
+  frozen: fix("Raise its memory limit, or start it again without --oom-kill-disable."),
+  restarting: fix("Mend what ends it."),
+  unhealthy: fix("Mend what the check reports, or the check itself."),
+  throttled: fix("Raise its CPU limit, or give it less work."),
+  "near-limit": fix("Raise that limit before it is met."),
 };
 
 /** Verdicts that have one cause make one failure. */
@@ -57,7 +56,7 @@ function withOneFix(verdicts: Verdict[]): Verdict[] {
 }
 
 /** Why a container does not pass. A job that has finished has only its record left, so that is all that it is held to. */
-export function failuresOf({ name, state, verdicts, attention }: Seen, required: readonly LimitName[]): Failure[] {
+export function failuresOf({ state, verdicts, attention }: Seen, required: readonly LimitName[]): Failure[] {
   const listOf = (group: Verdict[]): string => formatLimitList(group.map(({ limit }) => limit));
   const flagged = verdicts.filter(everFailed);
   const rest = verdicts.filter((verdict) => !everFailed(verdict));
@@ -71,7 +70,7 @@ export function failuresOf({ name, state, verdicts, attention }: Seen, required:
   const isExplained = state === "stopped" && attention.some(({ kind }) => kind === "down" || kind === "restarting");
   const notRunning = {
     cause: { code: "not-running", message: "It is not running." },
-    fix: fix("Start it, or remove it.", [`docker start ${name}`]),
+    fix: fix("Start it, or remove it."),
   };
   const unread =
     state === "running"
@@ -98,7 +97,7 @@ export function failuresOf({ name, state, verdicts, attention }: Seen, required:
       subjects: [kind],
       summary,
       cause: null,
-      fix: FIXES[kind](name),
+      fix: FIXES[kind],
       lastLines,
     })),
   ];

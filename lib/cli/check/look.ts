@@ -29,7 +29,8 @@ export interface CheckOptions {
   forMs: number;
 }
 
-export interface Checked extends Pick<Seen, "name" | "state"> {
+export interface Checked extends Pick<Seen, "state"> {
+  name: string;
   engine: string;
   service: ServiceName;
   /** The limits that the kernel was seen to hold. */
@@ -127,7 +128,7 @@ export async function look(app: App, options: CheckOptions): Promise<Checked[]> 
     const state = live ? "running" : isFinished ? "finished" : "stopped";
     const verdicts = live?.verdicts ?? recordedVerdicts(app, match);
     const enforced = live ? verdicts.flatMap(({ limit, status }) => (status === "enforced" ? limit : [])) : [];
-    const failures = failuresOf({ name: record.name, state, verdicts, attention }, options.required);
+    const failures = failuresOf({ state, verdicts, attention }, options.required);
     return { engine: connection.name, name: record.name, service, state, enforced, failures };
   });
   return checked.sort((a, b) => a.name.localeCompare(b.name));
