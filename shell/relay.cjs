@@ -1,6 +1,8 @@
 // Passes the connections of a sandbox's programs to limitproof's proxy, as the frames of lib/egress/frames.ts.
 const [OPEN, DATA, END, RESET, ACK, PING] = [1, 2, 3, 4, 5, 6];
 const [HEADER, WINDOW] = [9, 4];
+// Half of the server's window. Each acknowledgement wakes every process on the way there.
+const ACK_EVERY = 4;
 const connections = new Map();
 let accepted = 0;
 let partial = Buffer.alloc(0);
@@ -14,7 +16,7 @@ function send(kind, id, count = 0, data = Buffer.alloc(0)) {
 
 function accept(socket) {
   const id = ++accepted;
-  const connection = { socket, room: WINDOW };
+  const connection = { socket, room: WINDOW, written: 0 };
   connections.set(id, connection);
   send(OPEN, id);
   // Node reads at most 64 KiB at a time, which is what a frame holds.
@@ -31,7 +33,7 @@ function take(kind, id, count, data) {
   if (kind === PING) send(PING, 0);
   if (!connection) return;
   const { socket } = connection;
-  if (kind === DATA) socket.write(data, (error) => error || send(ACK, id, 1));
+  if (kind === DATA) socket.write(data, () => ++connection.written % ACK_EVERY === 0 && send(ACK, id, ACK_EVERY));
   if (kind === END) socket.end();
   if (kind === ACK) {
     connection.room += count;

@@ -5,12 +5,15 @@ import os, select, site, struct, sys, _socket
 OPEN, DATA, END, RESET, ACK, PING = range(1, 7)
 HEADER = struct.Struct(">BII")
 MAX_DATA, WINDOW = 65536, 4
+# Half of the server's window. Each acknowledgement wakes every process on the way there.
+ACK_EVERY = 4
 
 
 class Connection:
     def __init__(self, number, socket):
         self.number, self.socket, self.room, self.unwritten = number, socket, WINDOW, []
         self.reading = self.writing = True
+        self.written = 0
 
     def events(self):
         return (select.POLLIN if self.reading and self.room else 0) | (select.POLLOUT if self.unwritten else 0)
@@ -22,23 +25,20 @@ class Connection:
         send(DATA if data else END, self.number, len(data), data)
 
     def write(self):
-        written = 0
-        try:
-            while self.unwritten:
-                data = self.unwritten[0]
-                if data is None:
-                    self.socket.shutdown(_socket.SHUT_WR)
-                    self.writing = False
-                else:
-                    count = self.socket.send(data)
-                    if count < len(data):
-                        self.unwritten[0] = data[count:]
-                        return
-                    written += 1
-                del self.unwritten[0]
-        finally:
-            if written:
-                send(ACK, self.number, written)
+        while self.unwritten:
+            data = self.unwritten[0]
+            if data is None:
+                self.socket.shutdown(_socket.SHUT_WR)
+                self.writing = False
+            else:
+                count = self.socket.send(data)
+                if count < len(data):
+                    self.unwritten[0] = data[count:]
+                    return
+                self.written += 1
+                if self.written % ACK_EVERY == 0:
+                    send(ACK, self.number, ACK_EVERY)
+            del self.unwritten[0]
 
     def serve(self, readable):
         try:

@@ -35,7 +35,7 @@ function Result({ entry: { allowed, failure } }: { entry: EgressEntry }): ReactN
 
 function Figures({ entry: { allowed, requests, bytesOut, bytesIn } }: { entry: EgressEntry }): ReactNode {
   return (
-    <span className="flex gap-x-4 text-xs whitespace-nowrap text-muted tabular-nums max-md:col-span-2 max-md:col-start-2 md:text-right">
+    <span className="flex flex-wrap gap-x-3 text-xs whitespace-nowrap text-muted tabular-nums max-md:col-span-2 max-md:col-start-2 md:text-right">
       <span className="md:w-24">{plural(requests, "request")}</span>
       <span className="md:w-24">{allowed && `${formatBytes(bytesOut)} sent`}</span>
       <span className="md:w-32">{allowed && `${formatBytes(bytesIn)} received`}</span>

@@ -88,7 +88,7 @@ describe("an allow-list", () => {
     expect(verdictOf(execution, "network")).toMatchObject({
       status: "enforced",
       effective: { value: { mode: "none" } },
-      summary: expect.stringMatching(new RegExp(`only loopback.*kernel.*limitproof holds the list.*${called}`)),
+      summary: expect.stringMatching(/only loopback.*kernel.*limitproof holds the list/),
     });
     expect(egressForModels(execution).join("\n")).toMatch(
       new RegExp(`^Called: ${called} .*\nRefused: ${refused} .*\nA retry`),

@@ -83,7 +83,7 @@ export class Relay {
     throw cannotStart(relay.said);
   }
 
-  /** A program may have killed or stopped it, and so may the holder, with a program's leftovers. */
+  /** An earlier step of a REPL may have killed or stopped it. */
   async answers(): Promise<boolean> {
     if (this.isClosed || !this.carrier) return false;
     const answer = Promise.race([this.carrier.ping().then(() => true), this.process.closed.then(() => false)]);

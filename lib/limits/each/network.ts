@@ -1,4 +1,4 @@
-import { formatList, formatSome, hostsBeyond } from "../../contract";
+import { formatList, hostsBeyond } from "../../contract";
 import type { EvidenceSet } from "../evidence-set";
 import type { Limit } from "../limit";
 import { parseInterfaces, parseRoutedInterfaces } from "../parse/net";
@@ -44,8 +44,7 @@ export const network: Limit<"network"> = {
   // An observed container has no proxy, so under an expectation an allow-list demands only loopback.
   review(_evidence, ask) {
     if (ask?.by !== "request" || ask.value.mode !== "allow") return null;
-    const hosts = formatSome(ask.value.hosts);
-    return { kind: "note", text: `The kernel holds that. limitproof holds the list: its proxy passes only ${hosts}.` };
+    return { kind: "note", text: "The kernel holds that. limitproof holds the list: its proxy passes no other host." };
   },
 
   permits(evidence) {
