@@ -9,7 +9,7 @@ import { DATABASE_FILE } from "../lib/store/database";
 import { HOUR_LONG_ID, RARE, seedHistory } from "./seed-history";
 
 const ROUNDS = 15;
-const BUDGET_MS = { page: 50, output: 100, search: 300, open: 1000 };
+const BUDGET_MS = { page: 50, search: 100, totals: 300, open: 1000 };
 const DAY_MS = 86_400_000;
 
 const { values: options } = parseArgs({
@@ -34,9 +34,9 @@ const FILTERS: [name: string, query: string, budgetMs: number][] = [
   ["Two labels, one of all and one of a quarter", "label=team=platform&label=model=m1", BUDGET_MS.page],
   ["An exit code of 1 in 10", "exitCode=1", BUDGET_MS.page],
   ["A container that none has", "containerName=absent", BUDGET_MS.page],
-  ["Output of the oldest alone", `q=${RARE}&searchIn=output`, BUDGET_MS.output],
-  ["Output of all", "q=result&searchIn=output", BUDGET_MS.output],
-  ["Code or output of the oldest alone", `q=${RARE}&searchIn=all`, BUDGET_MS.output],
+  ["Output of the oldest alone", `q=${RARE}&searchIn=output`, BUDGET_MS.search],
+  ["Output of all", "q=result&searchIn=output", BUDGET_MS.search],
+  ["Code or output of the oldest alone", `q=${RARE}&searchIn=all`, BUDGET_MS.search],
 ];
 
 async function realExecution(engines: ServerOptions["engines"]): Promise<ExportedExecution> {
@@ -83,7 +83,7 @@ console.log(`Medians of ${ROUNDS} requests.\n\n| Filter | Matches | Page of 50 |
 for (const [name, query, budgetMs] of FILTERS) {
   const { total: matches } = await server.client.getTotals(Object.fromEntries(new URLSearchParams(query)));
   const page = await cell(server, `?${query}`, budgetMs);
-  console.log(`| ${name} | ${matches} | ${page} | ${await cell(server, `/totals?${query}`, BUDGET_MS.search)} |`);
+  console.log(`| ${name} | ${matches} | ${page} | ${await cell(server, `/totals?${query}`, BUDGET_MS.totals)} |`);
 }
 console.log("\n| Totals by a label | Time |\n|---|---|");
 const GROUPINGS = {

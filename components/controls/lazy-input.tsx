@@ -18,6 +18,18 @@ export function LazyInput({ value, onCommit, ...rest }: LazyInputProps): ReactNo
     const timer = setTimeout(() => commit(typed), PAUSE_MS);
     return () => clearTimeout(timer);
   }, [typed]);
+  const leave = (): void => {
+    if (typed !== null) onCommit(typed);
+    setTyped(null);
+  };
   const Control = rest.type === "search" ? SearchInput : Input;
-  return <Control placeholder="" {...rest} value={typed ?? value} onChange={(event) => setTyped(event.target.value)} />;
+  return (
+    <Control
+      placeholder=""
+      {...rest}
+      value={typed ?? value}
+      onBlur={leave}
+      onChange={(event) => setTyped(event.target.value)}
+    />
+  );
 }

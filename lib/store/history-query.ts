@@ -1,7 +1,7 @@
 import { LimitproofError, type HistoryFilter } from "../contract";
 import { Prisma } from "./generated/client";
 import { LIMIT_BITS } from "./rows";
-import { rowsHolding } from "./text-search";
+import { contains, rowsHolding } from "./text-search";
 
 const { sql, raw } = Prisma;
 
@@ -70,10 +70,18 @@ export function historyQuery(filter: HistoryFilter, owner: string | undefined): 
   return { where: Prisma.join(terms, " AND "), labelled: [filter.label ?? []].flat().map(labelled) };
 }
 
-/** The condition that `q` makes. `scanned` are the executions whose output holds it, among those with no index. */
-export function searchTerm({ q, searchIn = "code" }: HistoryFilter, scanned: readonly number[]): Prisma.Sql {
+/**
+ * The condition that `q` makes. `scanned` are the executions whose output holds it, among those with no index. By
+ * `index` it finds every match at once, and by `row` it reads each execution that a query comes to.
+ */
+export function searchTerm(filter: HistoryFilter, scanned: readonly number[], by: "index" | "row"): Prisma.Sql {
+  const { q, searchIn = "code" } = filter;
   if (!q) return sql`1`;
-  const inCode = sql`+sourceId IN (${rowsHolding("Source", q)})`;
-  const inOutput = sql`+seq IN (${rowsHolding("Output", q)} UNION ALL SELECT value FROM json_each(${JSON.stringify(scanned)}))`;
+  const holds = (table: "Source" | "Output", key: string): Prisma.Sql =>
+    by === "index"
+      ? sql`+${raw(key)} IN (${rowsHolding(table, q)})`
+      : sql`EXISTS (SELECT 1 FROM ${raw(table)} s WHERE s.rowid = ${raw(key)} AND ${contains(q)})`;
+  const inCode = holds("Source", "sourceId");
+  const inOutput = sql`(${holds("Output", "seq")} OR +seq IN (SELECT value FROM json_each(${JSON.stringify(scanned)})))`;
   return { code: inCode, output: inOutput, all: sql`(${inCode} OR ${inOutput})` }[searchIn];
 }
