@@ -117,8 +117,9 @@ function ServicePage({ service: key, engine }: { service: ServiceKey; engine: En
       {!data && !error && !isBackwards && <Loading />}
       {data && (
         <div className="grid items-start gap-3 lg:grid-cols-[minmax(0,3fr)_minmax(0,2.2fr)]">
-          <div aria-busy={isPlaceholderData} className={clsx("min-w-0", isPlaceholderData && "opacity-50")}>
+          <div aria-busy={isPlaceholderData} className={clsx("min-w-0 space-y-3", isPlaceholderData && "opacity-50")}>
             <ServiceCharts samples={data} onZoom={onZoom} />
+            <ExecutionsCard executions={data.executions} />
           </div>
           <div className={clsx("min-w-0 space-y-3", service?.attention[0]?.kind === "down" && "max-lg:order-first")}>
             <LogCard
@@ -128,7 +129,6 @@ function ServicePage({ service: key, engine }: { service: ServiceKey; engine: En
               onSearch={(text) => void setParams({ q: text })}
             />
             <SuggestionsCard service={key} />
-            <ExecutionsCard executions={data.executions} />
           </div>
         </div>
       )}

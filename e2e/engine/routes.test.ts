@@ -23,12 +23,16 @@ let tokens: Record<Scope | "stranger", NamedToken>;
 let ended: Execution;
 let running: Execution;
 let observedId: string;
+let serviceName: string;
 let proofRun: ProofRun;
 
 /** The parts of its path by name, and `query` and `body` where it has those. */
 type Call = Record<string, unknown>;
 const ofEnded = () => ({ id: ended.id });
 const ofObserved = () => ({ id: observedId });
+const ofService = () => ({ query: `?name=${serviceName}` });
+/** These are about other people's containers, which do not exist for a run token. */
+const HIDDEN_FROM_RUN = ["getServiceSamples", "suggestLimits"];
 
 /** The least scope that may do each thing. It is written out here, so that a wrong one in a route is caught. */
 const WALK: Record<string, [least: Scope | "none", call?: (scope: Scope) => Call]> = {
@@ -44,6 +48,11 @@ const WALK: Record<string, [least: Scope | "none", call?: (scope: Scope) => Call
   watch: ["read"],
   listSandboxes: ["read"],
   getSandbox: ["read", () => ({ id: running.sandboxId })],
+  listServices: ["read"],
+  listServiceTrends: ["read"],
+  getServiceSamples: ["read", ofService],
+  suggestLimits: ["read", ofService],
+  getServiceLog: ["admin", ofService],
   verifySandbox: ["admin", ofObserved],
   throttleSandbox: ["admin", () => ({ id: observedId, body: { limits: { cpu: 0.25 } } })],
   stopSandbox: ["admin", ofObserved],
@@ -109,7 +118,7 @@ beforeAll(async () => {
   ]);
   const observed = async () => (await server.client.listSandboxes()).find((each) => each.containerId === containerId);
   await until("the container to be seen", async () => Boolean(await observed()));
-  observedId = (await observed())!.id;
+  ({ id: observedId, name: serviceName } = (await observed())!);
   const { id } = await client.run({ command: "echo started; sleep 200", timeoutMs: 200_000, wait: false });
   await firstOutput(client, id);
   running = await client.getExecution(id);
@@ -159,7 +168,11 @@ describe("every route", () => {
       const rank = SCOPES.indexOf(least as Scope);
       const tries = [
         { scope: "run" as const, secret: undefined, wanted: rank < 0 ? "ok" : 401 },
-        ...SCOPES.map((scope, at) => ({ scope, secret: tokens[scope].secret, wanted: at >= rank ? "ok" : 403 })),
+        ...SCOPES.map((scope, at) => ({
+          scope,
+          secret: tokens[scope].secret,
+          wanted: at < rank ? 403 : scope === "run" && HIDDEN_FROM_RUN.includes(name) ? 404 : "ok",
+        })),
       ];
       for (const { scope, secret, wanted } of tries) {
         const response = await send(name, call(scope), secret);

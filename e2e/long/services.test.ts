@@ -1,7 +1,14 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { parse } from "yaml";
 import type { CheckReport } from "../../lib/cli/check/report";
 import { Client } from "../../lib/client";
-import { KIB, MIB, type LiveMessage } from "../../lib/contract";
+import { KIB, MIB, serviceId, type LiveMessage } from "../../lib/contract";
+import { METRIC_NAMES, metricLimit } from "../../lib/present/metrics";
+import { HELD } from "../../lib/services/fixtures/history";
+import { ServiceHistory } from "../../lib/services/service-history";
+import { quiet, sampleAt } from "../../lib/store/fixtures/scratch-store";
+import { ServiceStore } from "../../lib/store/service-store";
+import { openStore } from "../../lib/store/store";
 import { folderWith, startCommand } from "../lab/commands";
 import { composeProject, PROGRAMS } from "../lab/compose";
 import { lacks, privateEngine, TEST_IMAGE, type PrivateEngine } from "../lab/engines";
@@ -11,6 +18,7 @@ import { webhookReceiver } from "../lab/webhook-receiver";
 
 const { idle, leak, hold, spin, crash, shell, python } = PROGRAMS;
 const memory = (size: string) => ({ mem_limit: size, memswap_limit: size });
+const HOUR_MS = 3_600_000;
 const FATAL = "fatal: cannot reach db";
 
 const SHOP = {
@@ -279,6 +287,37 @@ keepOutput: [{match: {name: "chatty*"}, maxSize: 64k}]`;
       "stuck",
       "typo",
     ]);
+  });
+
+  it("suggests limits from a stored hour, which the engine and Compose both take", async () => {
+    const key = { engine: "main", group: "shop", name: "api" };
+    await server.stop();
+    const store = await openStore(server.dataDir, quiet);
+    const history = new ServiceHistory(new ServiceStore(store.db), quiet);
+    for (let at = Date.now() - 2 * HOUR_MS, end = at + HOUR_MS; at < end; at += 1000) {
+      history.addSample(
+        serviceId(key),
+        "earlier",
+        sampleAt(0, { at: new Date(at).toISOString(), cpuPercent: 20, memoryBytes: 100 * MIB, pids: 20 }),
+        HELD,
+      );
+    }
+    await history.close();
+    await store.close();
+    server = await startServer({ engines: { main: engine }, config, dataDir: server.dataDir });
+
+    const { command, compose } = await server.client.suggestLimits(key);
+    const enforced = async () => {
+      const { verdicts } = await server.client.getSandbox((await serviceOf("api"))!.sandboxIds[0]!);
+      return METRIC_NAMES.map((metric) => metricLimit(verdicts, metric)).map(
+        ({ status, value }) => status === "enforced" && value,
+      );
+    };
+    const suggested = [25, 128 * MIB, 48];
+    expect(await startCommand(["sh", "-c", command!]).ended).toMatchObject({ code: 0 });
+    await expect.poll(enforced).toEqual(suggested);
+    await shop.up({ api: { command: idle, ...parse(compose!).services.api } });
+    await expect.poll(enforced).toEqual(suggested);
   });
 
   it("remembers a crash and a stop through restarts of limitproof and the engine, and forgets all at `down`", async () => {
