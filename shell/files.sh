@@ -29,7 +29,7 @@ unpack() {
 
 # FOLDER COMMAND...: the paths come on stdin, each ended by a NUL. GNU tar would read escapes in them.
 on_paths() {
-  cd "$1" && shift && TAR_OPTIONS=--no-unquote exec xargs -0 "$@"
+  cd "$1" && shift && TZ=UTC TAR_OPTIONS=--no-unquote exec xargs -0 "$@"
 }
 
 run_in() {

@@ -14,16 +14,23 @@
   const session = new (module.require("node:inspector").Session)();
   const post = (method, params) =>
     new Promise((done, fail) => session.post(method, params, (error, result) => (error ? fail(error) : done(result))));
-  const own = (globalThis[Symbol.for("limitproof")] = { value: null, start: null, load: (name, options) => import(name, options) });
+  const own = (globalThis[Symbol.for("limitproof")] = {
+    value: null,
+    start: null,
+    load: (name, options) => import(name, options),
+  });
   const OWN = 'globalThis[Symbol.for("limitproof")]';
   let interrupt = () => {};
 
   const send = (message, descriptor = OUT) => {
     const data = Buffer.from(stringify(message));
-    for (let at = 0; at < data.length; ) {
+    for (let at = 0; at < data.length;) {
       const flag = at + FRAME_BYTES < data.length ? "+" : ".";
       try {
-        fs.writeSync(descriptor, Buffer.concat([Buffer.from(MARK + flag), data.subarray(at, at + FRAME_BYTES), Buffer.from("\n")]));
+        fs.writeSync(
+          descriptor,
+          Buffer.concat([Buffer.from(MARK + flag), data.subarray(at, at + FRAME_BYTES), Buffer.from("\n")]),
+        );
         at += FRAME_BYTES;
       } catch (error) {
         // Another program may have made the stream non-blocking.
@@ -32,7 +39,8 @@
     }
   };
 
-  const show = (value, main) => send({ type: "result", bundle: { "text/plain": util.inspect(value).slice(0, MAX_TEXT) }, main });
+  const show = (value, main) =>
+    send({ type: "result", bundle: { "text/plain": util.inspect(value).slice(0, MAX_TEXT) }, main });
 
   const syntaxError = (code) => {
     try {
@@ -43,10 +51,11 @@
   };
 
   // A script of the inspector cannot import. V8's own errors tell an import from the same words in a string.
-  const IMPORT = /^([ \t]*)import\s*(?:([\w$]+)\s*,?\s*)??(?:\*\s*as\s+([\w$]+)|\{([^}]*)\})?\s*(?:from\s*)?("[^"\n]*"|'[^'\n]*')/;
+  const IMPORT =
+    /^([ \t]*)import\s*(?:([\w$]+)\s*,?\s*)??(?:\*\s*as\s+([\w$]+)|\{([^}]*)\})?\s*(?:from\s*)?("[^"\n]*"|'[^'\n]*')/;
   const withoutImports = (source) => {
     let code = source;
-    for (let error; /import statement/.test((error = syntaxError(code))?.message); ) {
+    for (let error; /import statement/.test((error = syntaxError(code))?.message);) {
       const lines = code.split("\n");
       const rest = lines.splice(Number(/:(\d+)\n/.exec(error.stack)[1]) - 2).join("\n");
       const plain = rest.replace(IMPORT, (_, indent, first, all, named = "", from) => {
@@ -108,7 +117,11 @@
     } catch (error) {
       interrupted = error?.code === "ERR_SCRIPT_EXECUTION_INTERRUPTED";
       exitCode = interrupted ? 130 : 1;
-      report(interrupted ? Object.assign(new Error("The step was interrupted"), { stack: "Error: The step was interrupted" }) : error);
+      report(
+        interrupted
+          ? Object.assign(new Error("The step was interrupted"), { stack: "Error: The step was interrupted" })
+          : error,
+      );
     }
     [process.exitCode, own.value] = [undefined, null];
     await post("Runtime.releaseObjectGroup", { objectGroup: "step" });

@@ -7,7 +7,7 @@ import sys
 
 # A file of the working folder must not stand in for a module that the driver needs.
 sys.path[:] = [path for path in sys.path if path]
-import ast, base64, builtins, importlib, json, linecache, os, select, signal, traceback, types
+import ast, base64, builtins, importlib.machinery, json, linecache, os, select, signal, traceback, types
 
 MARK = b"\x1e" + sys.argv.pop().encode()
 REQUESTS, OUT, ERR = 7, 8, 9
@@ -91,9 +91,12 @@ class ShowFigures:
     """Makes pyplot.show() give the open figures as results. Importing matplotlib ahead of need would take a second."""
 
     @staticmethod
-    def find_spec(name, *_):
-        if name == "matplotlib.pyplot":
-            importlib.import_module("matplotlib.backend_bases").FigureManagerBase.pyplot_show = show_figures
+    def find_spec(name, path=None, *_):
+        spec = importlib.machinery.PathFinder.find_spec(name, path) if name == "matplotlib.pyplot" else None
+        if spec:
+            load = spec.loader.exec_module
+            spec.loader.exec_module = lambda module: (load(module), setattr(module, "show", show_figures))
+        return spec
 
 
 def evaluate(tree, name, mode):

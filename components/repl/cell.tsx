@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { ArrowRight } from "lucide-react";
 import { memo, useMemo, type ReactNode } from "react";
 import { Code } from "@/components/code/code";
@@ -56,7 +57,7 @@ function Outputs({ replay: { execution, events } }: { replay: ReplayData }): Rea
           </p>
         )}
         {notesOf(execution).map((note) => (
-          <p key={note} className="wrap-anywhere text-warn">
+          <p key={note} className={clsx("wrap-anywhere", execution.repl?.lostBecause ? "text-warn" : "text-muted")}>
             {note}
           </p>
         ))}

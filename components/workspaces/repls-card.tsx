@@ -18,7 +18,7 @@ export function ReplsCard(): ReactNode {
         <thead>
           <tr>
             <th>Name</th>
-            <th>Token</th>
+            <th className="max-sm:hidden">Token</th>
             <th className="max-md:hidden">Language</th>
             <th className="max-md:hidden">Workspace</th>
             <th className="text-right">Steps</th>
@@ -34,7 +34,7 @@ export function ReplsCard(): ReactNode {
                   {repl.name}
                 </Link>
               </th>
-              <td className="wrap-anywhere">{repl.caller}</td>
+              <td className="wrap-anywhere max-sm:hidden">{repl.caller}</td>
               <td className="max-md:hidden">{LANGUAGES[repl.language]}</td>
               <td className="max-md:hidden">{repl.workspace}</td>
               <td className="text-right">{repl.steps}</td>

@@ -147,10 +147,10 @@ describe("the other commands", () => {
       (await json("history", "--label", first, "--label", "model=a")).items.map((item: Execution) => item.id);
     expect(await Promise.all([found("eval=one"), found("eval=nope")])).toEqual([[id], []]);
 
-    const twice = await cli(["history", "--outcome", "exited", "--outcome", "killed"]);
-    expect([twice.code === 0, twice.stderr]).toEqual([false, expect.stringContaining("--outcome")]);
-    const response = await server.fetch("/api/v1/executions?outcome=exited&outcome=killed");
-    expect([response.status, await response.text()]).toEqual([400, expect.stringContaining("outcome: is given")]);
+    const twice = await cli(["history", "--state", "queued", "--state", "running"]);
+    expect([twice.code === 0, twice.stderr]).toEqual([false, expect.stringContaining("--state")]);
+    const response = await server.fetch("/api/v1/executions?state=queued&state=running");
+    expect([response.status, await response.text()]).toEqual([400, expect.stringContaining("state: is given")]);
   });
 
   it("print a link that signs in", async () => {

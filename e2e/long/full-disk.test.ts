@@ -87,6 +87,16 @@ describe.skipIf(lacks("lab"))("a disk that fills", () => {
     expect([outcome, usage.wallMs]).toEqual(["interrupted", expect.any(Number)]);
   });
 
+  it("says that a step ran, and that its files were too large to keep", async () => {
+    await start();
+    const { id, goOn } = await paused("head -c 20000000 /dev/urandom >large; echo ran");
+    disk.fill();
+    await goOn();
+    await expect
+      .poll(() => server.client.getExecution(id))
+      .toMatchObject({ outcome: "exited", stdout: "waiting\nran\n", workspaceNotSaved: { code: "storage-full" } });
+  });
+
   it("keeps a result that outgrows the reserve until there is room, and exits 1 if it has to lose one", async () => {
     await start();
     const outgrow = async (name: string) => {

@@ -7,7 +7,7 @@ import { derivedImage } from "../lab/derived-image";
 import { lacks, sharedEngine, TEST_IMAGE, type LabEngine } from "../lab/engines";
 import { withHostPrograms } from "../lab/host-programs";
 import { queryDatabase } from "../lab/inspect-server";
-import { verdictOf } from "../lab/looking";
+import { containersOf, verdictOf } from "../lab/looking";
 import { namedToken } from "../lab/named-token";
 import { startServer, type LabServer } from "../lab/server";
 import { shellImage } from "../lab/shell-images";
@@ -119,6 +119,29 @@ describe("a step", () => {
     await step(`mv a t; mv b a; mv t b; echo 5 >timed; touch -d @1000 timed
       python3 -c 'import mmap; f = open("mapped", "r+b"); m = mmap.mmap(f.fileno(), 0); m[0] = m[0] + 2'`);
     expect((await step("cat a/f b/f timed mapped")).stdout).toBe("2\n1\n5\n6\n");
+  });
+
+  it("that finds its many files already in a warm sandbox sees later changes, and nobody else gets that sandbox", async () => {
+    const { client } = server;
+    const step = stepsOf({}, client, "staged");
+    await step("mkdir d e; cd d; seq 300 | xargs touch; echo old >../f; ln -s /dev/shm ../link");
+    const holds = async () => {
+      const tops = (await containersOf(server, engine)).map((id) =>
+        engine.docker("exec", id, "ls", "/tmp").catch(() => ""),
+      );
+      return (await Promise.all(tops)).filter((top) => top.includes("link"));
+    };
+    await expect
+      .poll(async () => [(await client.listSandboxes()).length, ...(await holds())])
+      .toEqual([0, "d\ne\nf\nlink"]);
+    const other = await namedToken(server, "neighbour", "run");
+    for (const each of [stepsOf({}, other.client, "staged"), stepsOf()]) expect((await each("ls -A")).stdout).toBe("");
+
+    await client.putFile("staged", "f", "new\n");
+    await client.deleteFile("staged", "d/7");
+    const files = ["link/x", "e"].map((path) => ({ path, content: "sent\n" }));
+    const next = await step("cat f link/x e; ls d | wc -l; ls /dev/shm", { files });
+    expect(next).toMatchObject({ stdout: "new\nsent\nsent\n299\n", artifacts: [], assurance: "held" });
   });
 
   it("is told which tool its image lacks", async () => {

@@ -65,7 +65,10 @@ export class ManagedExecution {
 
   private async live(): Promise<void> {
     const { recording, stopper, deps } = this;
-    const { workspace: name } = recording.execution.request;
+    const {
+      caller,
+      request: { workspace: name },
+    } = recording.execution;
     using _input = this.prepared.input;
     using ticket = deps.ticket;
     using _engineWatch = stopper.stopWhen(deps.connection.signal, { outcome: "error", cause: ENGINE_LOST });
@@ -73,7 +76,11 @@ export class ManagedExecution {
       await ticket?.takeTurn(stopper);
       using workspace = name === null ? null : await deps.holdWorkspace(recording, name, stopper.signal);
       using _slot = await deps.place.takeSlot(stopper.signal);
-      await using lease = new SandboxLease(deps.pool, deps.usePool);
+      await using lease = new SandboxLease(
+        deps.pool,
+        deps.usePool,
+        name === null || ticket ? undefined : `${caller}/${name}`,
+      );
       await this.conclude(await this.run(lease, workspace).catch((error: unknown) => this.endingOf(error)));
       // The next step need not wait for this one's sandbox to be removed.
       workspace?.[Symbol.dispose]();

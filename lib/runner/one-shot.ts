@@ -1,11 +1,12 @@
-import { MIB } from "../contract";
+import { limitsWithoutRoom, MIB } from "../contract";
 import type { Ending } from "../monitor/ending";
-import { withFiles } from "../store/folder-entry";
+import { withFiles, type FolderEntries } from "../store/folder-entry";
 import { collectAfter } from "../util/collect-garbage";
 import { Spooled } from "../util/spool";
 import { keepFolder } from "./folder/keep-folder";
+import { withRoom } from "./folder/room";
 import { contentsFrom, sentEntries } from "./folder/sent-files";
-import { WorkingFolder } from "./folder/working-folder";
+import { isWorthStaging, stage, stagedIn } from "./folder/staging";
 import { checkCommand } from "./interpreter";
 import { keepFiles } from "./keep-files";
 import type { PreparedSandbox } from "./prepared-sandbox";
@@ -86,7 +87,6 @@ async function alone(context: RunContext, sandbox: PreparedSandbox): Promise<Del
 
 async function withWorkspace(context: RunContext, sandbox: PreparedSandbox, turn: WorkspaceTurn): Promise<Delivery> {
   const { recording, policy, spoolFolder } = context;
-  const { holder, launcher } = sandbox;
   const startOf = async (path: string): Promise<Buffer | undefined> => {
     const entry = turn.entries.get(path);
     for await (const [, chunks] of turn.contentsOf(entry?.type === "file" ? [entry] : [])) {
@@ -96,23 +96,46 @@ async function withWorkspace(context: RunContext, sandbox: PreparedSandbox, turn
   };
   const { file, argv } = await programOf(context, sandbox, turn.entries.keys(), startOf);
   const code = await sentEntries(file ? [{ path: file.path, content: Spooled.of(file.content) }] : []);
-  const folder = new WorkingFolder({
-    shell: () => Promise.resolve(holder.channel),
-    launcher,
-    live: false,
+  await stage(
+    sandbox,
+    withFiles(turn.entries, code.entries),
+    contentsFrom(code.contents, turn.contentsOf),
     spoolFolder,
-  });
-  const written = [...withFiles(turn.entries, code.entries).values()];
-  await folder.write({ written, removed: [] }, contentsFrom(code.contents, turn.contentsOf));
+  );
   return {
     argv,
     async keep(ending) {
-      holder.killAll();
+      sandbox.holder.killAll();
+      const { folder } = stagedIn(sandbox, spoolFolder);
       const [cutShort, codePath] = [ending.outcome !== "exited", file?.path ?? null];
-      await keepFolder({ recording, folder, turn, cutShort, codePath, caps: policy.artifacts, spoolFolder });
+      const saved = await keepFolder({
+        recording,
+        folder,
+        turn,
+        cutShort,
+        codePath,
+        caps: policy.artifacts,
+        spoolFolder,
+      });
+      stageNext(context, turn, saved ?? turn.stored);
       return ending;
     },
   };
+}
+
+function stageNext(
+  { recording, prepared, policy, lease, spoolFolder }: RunContext,
+  { storedContentsOf }: WorkspaceTurn,
+  entries: FolderEntries,
+): void {
+  if (!isWorthStaging(entries)) return;
+  const asked = limitsWithoutRoom(recording.execution.request);
+  const fill = (next: PreparedSandbox): Promise<void> => stage(next, entries, storedContentsOf, spoolFolder);
+  try {
+    lease.stageNext(withRoom(asked, entries, prepared.sizesFolder, policy).limits, fill);
+  } catch {
+    // The workspace has outgrown a ceiling, which its next step is told.
+  }
 }
 
 async function takeTransfer({ prepared, place }: RunContext): Promise<Disposable | null> {

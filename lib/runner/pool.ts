@@ -5,6 +5,8 @@ import type { PreparedSandbox } from "./prepared-sandbox";
 interface Entry {
   key: string;
   tag: string;
+  /** The workspace whose files it holds. Nothing else may have it. */
+  workspace: string | undefined;
   made: Promise<PreparedSandbox>;
   ready: boolean;
   expiry: NodeJS.Timeout;
@@ -33,21 +35,36 @@ export class Pool {
   ) {}
 
   /** `tag` is the name by which the spec's image was asked for. */
-  take(spec: SandboxSpec, tag: string): Taken {
+  take(spec: SandboxSpec, tag: string, workspace?: string): Taken {
     const key = keyOf(spec);
     const outdated = ({ tag: other, key: otherKey }: Entry): boolean =>
       other === tag && !otherKey.includes(spec.image.id);
     for (const entry of this.entries.filter(outdated)) this.discard(entry);
 
     const fitting = this.entries.filter((entry) => entry.key === key);
-    const entry = fitting.find(({ ready }) => ready) ?? fitting[0];
+    const staged = fitting.find((entry) => workspace !== undefined && entry.workspace === workspace);
+    const empty = fitting.filter((entry) => entry.workspace === undefined);
+    const entry = staged ?? empty.find(({ ready }) => ready) ?? empty[0];
     // Having to wait for one that is still being made shows that the spec could use one more.
-    const replacements = entry && !entry.ready ? 2 : 1;
+    const replacements = staged ? 0 : entry && !entry.ready ? 2 : 1;
     const refill = (): void => {
-      for (let count = 0; count < replacements; count++) this.add(spec, tag);
+      for (let count = 0; count < replacements; count++) this.add(spec, tag, undefined, () => this.make(spec));
     };
     if (entry) this.forget(entry);
     return { warm: entry?.made, refill };
+  }
+
+  /** Makes a sandbox for one workspace's next step, in place of any earlier one. */
+  stage(spec: SandboxSpec, tag: string, workspace: string, fill: (sandbox: PreparedSandbox) => Promise<void>): void {
+    for (const entry of this.entries.filter((each) => each.workspace === workspace)) this.discard(entry);
+    this.add(spec, tag, workspace, async () => {
+      const sandbox = await this.make(spec);
+      await fill(sandbox).catch(async (error: unknown) => {
+        await sandbox.remove();
+        throw error;
+      });
+      return sandbox;
+    });
   }
 
   make(spec: SandboxSpec): Promise<PreparedSandbox> {
@@ -61,16 +78,21 @@ export class Pool {
     await Promise.all(this.removals);
   }
 
-  private add(spec: SandboxSpec, tag: string): void {
+  private add(
+    spec: SandboxSpec,
+    tag: string,
+    workspace: string | undefined,
+    make: () => Promise<PreparedSandbox>,
+  ): void {
     const key = keyOf(spec);
     if (this.closed) return;
     if (this.entries.length >= this.rules.size) {
-      const oldestOther = this.entries.find((entry) => entry.key !== key);
+      const oldestOther = this.entries.find((entry) => entry.key !== key || entry.workspace !== workspace);
       if (!oldestOther) return;
       this.discard(oldestOther);
     }
     const expiry = setTimeout(() => this.discard(entry), this.rules.idleMs);
-    const entry: Entry = { key, tag, made: this.make(spec), ready: false, expiry };
+    const entry: Entry = { key, tag, workspace, made: make(), ready: false, expiry };
     this.entries.push(entry);
     entry.made
       .then(({ holder, launcher }) => {

@@ -6,6 +6,7 @@ import type { EngineConnection } from "../monitor/engine-connection";
 import { Verifier } from "../monitor/verifier";
 import { within } from "../util/timeout";
 import { chooseEvidenceSource, type EvidenceSource } from "./evidence-source";
+import type { Staged } from "./folder/staging";
 import { Holder } from "./holder";
 import { ChannelClosed, HolderChannel } from "./holder-channel";
 import { Launcher } from "./launcher";
@@ -23,6 +24,8 @@ export interface PreparedSandbox {
   exec: StartedSandbox["exec"];
   /** Holds all the evidence but the kernel's, which is read at release. */
   verifier: Verifier;
+  /** The workspace that has been put in it. */
+  staged?: Staged;
   /** Resolves once the container is gone, or cannot be removed. */
   remove: () => Promise<void>;
   /** The same, but first lets the holder leave by itself, which saves the engine a kill. */

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Limits } from "../contract";
 import type { SandboxSpec } from "../engine/sandbox";
 import type { Pool } from "./pool";
 import type { PreparedSandbox } from "./prepared-sandbox";
@@ -14,15 +15,22 @@ export class SandboxLease implements AsyncDisposable {
   private refill: (() => void) | undefined;
   private used = false;
   private kept: PreparedSandbox | undefined;
+  private taken: { spec: SandboxSpec; tag: string } | undefined;
+  private staging: (() => void) | undefined;
 
-  /** Without `usePool`, it takes no warm sandbox and has none made. */
+  /**
+   * Without `usePool`, it takes no warm sandbox and has none made. `workspace` is the token and the name of the
+   * workspace whose files a warm sandbox may already hold.
+   */
   constructor(
     private readonly pool: Pool,
     private readonly usePool: boolean,
+    private readonly workspace?: string,
   ) {}
 
   takeWarm(spec: SandboxSpec, tag: string): Promise<PreparedSandbox> | undefined {
-    const { warm, refill } = this.usePool ? this.pool.take(spec, tag) : {};
+    const { warm, refill } = this.usePool ? this.pool.take(spec, tag, this.workspace) : {};
+    this.taken = { spec, tag };
     this.refill = refill;
     if (warm) this.sandboxes.push(warm);
     return warm;
@@ -40,6 +48,13 @@ export class SandboxLease implements AsyncDisposable {
     setTimeout(() => this.refillOnce(), REFILL_AFTER_MS);
   }
 
+  /** Has a sandbox filled for the workspace's next step, once this one has been answered. */
+  stageNext(limits: Limits, fill: (sandbox: PreparedSandbox) => Promise<void>): void {
+    const { taken, workspace } = this;
+    if (!this.usePool || !taken || workspace === undefined) return;
+    this.staging = () => this.pool.stage({ ...taken.spec, limits }, taken.tag, workspace, fill);
+  }
+
   /** Leaves this sandbox to the caller, who must remove it. */
   keep(sandbox: PreparedSandbox): void {
     this.kept = sandbox;
@@ -48,6 +63,7 @@ export class SandboxLease implements AsyncDisposable {
   async [Symbol.asyncDispose](): Promise<void> {
     await sleep(TIDY_AFTER_MS);
     if (this.used) this.refillOnce();
+    this.staging?.();
     await Promise.allSettled(
       this.sandboxes.map((made) => made.then((sandbox) => (sandbox === this.kept ? undefined : sandbox.retire()))),
     );

@@ -21,6 +21,8 @@ export interface WorkspaceTurn {
   /** What the step starts with: what is stored, and its own files even if they did not fit. */
   entries: FolderEntries;
   contentsOf: ContentsOf;
+  /** Reads only what is stored, so it outlasts the step. */
+  storedContentsOf: ContentsOf;
   /** Why a folder with these entries could not be kept, or null. */
   refusal: (entries: readonly Pick<FolderEntry, "type" | "sizeBytes">[]) => Promise<Cause | null>;
   /**

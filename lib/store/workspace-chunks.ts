@@ -10,7 +10,7 @@ import { keyText, type WorkspaceKey } from "./workspace-writes";
 
 const CHUNK_BYTES = MIB;
 /** A transaction stops the whole server while it is written, and a batch is in memory. */
-const BATCH = { bytes: 4 * MIB, rows: 500 };
+export const BATCH = { bytes: 4 * MIB, rows: 500 };
 
 function* batchesOf<T>(items: Iterable<T>, bytesOf: (item: T) => number): Generator<T[]> {
   let [batch, bytes] = [[] as T[], 0];
@@ -27,12 +27,8 @@ function* batchesOf<T>(items: Iterable<T>, bytesOf: (item: T) => number): Genera
 export class WorkspaceChunks {
   constructor(private readonly db: Database) {}
 
-  /** `through` runs each transaction. */
-  async write(
-    key: WorkspaceKey,
-    contents: Iterable<[string, Spooled]>,
-    through: (write: () => Promise<void>) => Promise<void>,
-  ): Promise<void> {
+  /** The statements that store these bytes, each made only when it is asked for. */
+  *inserts(key: WorkspaceKey, contents: Iterable<[string, Spooled]>): Generator<Prisma.Sql> {
     function* pieces(): Generator<{ hash: string; seq: number; bytes: Buffer }> {
       for (const [hash, content] of contents) {
         let seq = 0;
@@ -41,7 +37,17 @@ export class WorkspaceChunks {
     }
     for (const batch of batchesOf(pieces(), ({ bytes }) => bytes.length)) {
       const rows = batch.map(({ hash, seq, bytes }) => Prisma.sql`(${keyText(key)}, ${hash}, ${seq}, ${bytes})`);
-      const insert = Prisma.sql`INSERT OR REPLACE INTO WorkspaceChunk (workspace, sha256, seq, bytes) VALUES ${Prisma.join(rows)}`;
+      yield Prisma.sql`INSERT OR REPLACE INTO WorkspaceChunk (workspace, sha256, seq, bytes) VALUES ${Prisma.join(rows)}`;
+    }
+  }
+
+  /** Stores them in many small transactions, each of which `through` runs. */
+  async write(
+    key: WorkspaceKey,
+    contents: Iterable<[string, Spooled]>,
+    through: (write: () => Promise<void>) => Promise<void>,
+  ): Promise<void> {
+    for (const insert of this.inserts(key, contents)) {
       await through(() => writeAll(this.db, [insert]));
       await breathe();
     }

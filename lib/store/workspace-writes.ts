@@ -12,8 +12,8 @@ export const keyText = ({ caller, name }: WorkspaceKey): string => `${caller}/${
 
 /** What a step does to its workspace. It is written in the transaction that stores the step's result. */
 export interface WorkspaceChange extends WorkspaceKey {
-  /** Null when the step leaves the files as they were. The bytes of those that are written are stored already. */
-  files: (FolderChanges & { fileCount: number; sizeBytes: number }) | null;
+  /** Null when the step leaves the files as they were. `chunks` stores whichever new bytes are not stored yet. */
+  files: (FolderChanges & { fileCount: number; sizeBytes: number; chunks: Prisma.Sql[] }) | null;
 }
 
 export function workspaceWrites({ caller, name, files }: WorkspaceChange): Prisma.Sql[] {
@@ -39,6 +39,7 @@ export function workspaceWrites({ caller, name, files }: WorkspaceChange): Prism
   if (rows.length + files.removed.length === 0) return summary;
   return [
     ...summary,
+    ...files.chunks,
     sql`DELETE FROM WorkspaceFile
       WHERE workspaceId = ${id} AND path IN (SELECT value FROM json_each(${JSON.stringify(files.removed)}))`,
     sql`INSERT OR REPLACE INTO WorkspaceFile (workspaceId, path, type, mode, mtime, sizeBytes, content)

@@ -52,7 +52,10 @@ export class Spool implements Disposable {
   private file: number | null = null;
   private closed = false;
 
-  constructor(private readonly folder: string) {}
+  constructor(
+    private readonly folder: string,
+    private readonly inMemoryBytes = IN_MEMORY_BYTES,
+  ) {}
 
   get onDisk(): boolean {
     return this.file !== null;
@@ -63,7 +66,7 @@ export class Spool implements Disposable {
     if (this.closed) throw new Error("The spool is closed.");
     const start = this.sizeBytes;
     this.memory.push(bytes);
-    if ((this.sizeBytes += bytes.length) > IN_MEMORY_BYTES) {
+    if ((this.sizeBytes += bytes.length) > this.inMemoryBytes) {
       const file = (this.file ??= this.open());
       for (const part of this.memory.splice(0)) appendFileSync(file, part);
     }

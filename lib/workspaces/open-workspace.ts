@@ -3,6 +3,7 @@ import type { ExecutionSummary, Workspace } from "../contract";
 import type { Policy } from "../policy/policy";
 import type { ContentsOf } from "../runner/folder/archive";
 import { changesBetween, sizeOf, type FolderEntries, type FolderEntry } from "../store/folder-entry";
+import { BATCH } from "../store/workspace-chunks";
 import type { WorkspaceStore } from "../store/workspace-store";
 import type { WorkspaceChange, WorkspaceKey } from "../store/workspace-writes";
 import type { Spooled } from "../util/spool";
@@ -38,8 +39,8 @@ export class OpenWorkspace {
   }
 
   /**
-   * Makes these its entries, unless they are over a quota. The new bytes are stored first, and the list changes in one
-   * transaction: now, or in whichever `commit` puts it in.
+   * Makes these its entries, unless they are over a quota. The list changes in one transaction: now, or in
+   * whichever `commit` puts it in. New bytes that are too many for that transaction are stored before it.
    */
   async change(
     next: FolderEntries,
@@ -52,15 +53,19 @@ export class OpenWorkspace {
       new Set([...entries].filter(({ type }) => type === "file").map(({ content }) => content));
     const [stored, written] = [filesOf(this.entries.values()), filesOf(changes.written)];
     const fresh = [...contents].filter(([hash]) => written.has(hash) && !stored.has(hash));
-    const early = fresh.length > 0 ? await this.overQuota(next.values()) : null;
-    if (early) return early;
-    await store.chunks.write(this.key, fresh, through);
+    const isLarge = fresh.reduce((sum, [, { sizeBytes }]) => sum + sizeBytes, 0) > BATCH.bytes;
+    if (isLarge) {
+      const refusal = await this.overQuota(next.values());
+      if (refusal) return refusal;
+      await store.chunks.write(this.key, fresh, through);
+    }
 
     return saves.add(async () => {
       // Another workspace may have taken the token's room meanwhile. To remove files is always allowed.
       const refusal = changes.written.length > 0 ? await this.overQuota(next.values()) : null;
       if (refusal) return refusal;
-      await commit({ ...this.key, files: { ...changes, ...sizeOf(next.values()) } });
+      const chunks = isLarge ? [] : [...store.chunks.inserts(this.key, fresh)];
+      await commit({ ...this.key, files: { ...changes, ...sizeOf(next.values()), chunks } });
       onChange((this.entries = next));
       return null;
     });

@@ -4,13 +4,7 @@ import type { SentFile, WorkspaceTurn } from "../runner/workspace-turn";
 import { withFiles } from "../store/folder-entry";
 import type { Recorder } from "../store/recorder";
 import type { Recording } from "../store/recording";
-import { isStorageFailure } from "../store/storage-error";
 import type { OpenWorkspace, OverQuota } from "./open-workspace";
-
-const DISK_FULL: Cause = {
-  code: "storage-full",
-  message: "The server's disk is full, so the workspace keeps its earlier files.",
-};
 
 const asCause = (over: OverQuota | null): Cause | null =>
   over && { code: "workspace-full", message: `${over.problem}, so it keeps its earlier files. ${over.remedy}` };
@@ -31,13 +25,9 @@ export async function stepTurn(
     stored: workspace.entries,
     entries,
     contentsOf: contentsFrom(contents, workspace.contentsOf),
+    storedContentsOf: workspace.contentsOf,
     refusal: async (found) => asCause(await workspace.overQuota(found)),
-    save: (next, bytes) =>
-      workspace
-        .change(next, bytes, (change) => void workspaceChanges.set(step, change))
-        .then(asCause, (error: unknown) => {
-          if (!isStorageFailure(error)) throw error;
-          return DISK_FULL;
-        }),
+    save: async (next, bytes) =>
+      asCause(await workspace.change(next, bytes, (change) => void workspaceChanges.set(step, change))),
   };
 }

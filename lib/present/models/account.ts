@@ -1,5 +1,5 @@
 import { plural, workspaceNote, type Execution, type Offer } from "../../contract";
-import { egressForModels } from "../egress";
+import { egressForModels } from "../../present/egress";
 import { limitsInShort } from "../limits-in-short";
 import { adviceFor } from "./advice";
 

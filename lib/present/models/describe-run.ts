@@ -10,7 +10,7 @@ import {
   type Offer,
   type Profile,
 } from "../../contract";
-import { networkForModels } from "../egress";
+import { networkForModels } from "../../present/egress";
 
 /** The limits that the tool lets a model set. */
 const TUNABLE = limitsWith("forModels");

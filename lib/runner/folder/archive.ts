@@ -8,6 +8,8 @@ const TAR_TYPES = { file: "file", link: "symlink", folder: "directory" } as cons
 /** tar-stream takes a mode of 0 for none, and masks this bit off. */
 const NOT_ZERO = 0o100000;
 const WRITE_BYTES = 256 * 1024;
+/** An archive of up to this size stays in memory, so that a usual step needs no room on a disk that has filled. */
+export const ARCHIVE_IN_MEMORY = 4 * 1024 * 1024;
 
 /** Gives each of these files with its bytes, in any order. */
 export type ContentsOf = (files: FolderEntry[]) => AsyncIterable<FileContent> | Iterable<FileContent>;

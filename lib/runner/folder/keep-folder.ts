@@ -2,12 +2,14 @@ import type { Cause } from "../../contract";
 import type { Policy } from "../../policy/policy";
 import { byPath, type FolderEntries, type FolderEntry } from "../../store/folder-entry";
 import type { Recording } from "../../store/recording";
+import { isStorageFailure } from "../../store/storage-error";
 import { Spool, type Spooled } from "../../util/spool";
 import { chooseArtifacts } from "../artifacts";
 import type { Collected } from "../collect";
 import { ChannelClosed } from "../holder-channel";
 import { fileInfo } from "../sandbox-file";
 import type { WorkspaceTurn } from "../workspace-turn";
+import { ARCHIVE_IN_MEMORY } from "./archive";
 import type { Listing } from "./listing";
 import type { Fetched, Found, WorkingFolder } from "./working-folder";
 
@@ -32,6 +34,7 @@ const unchanged = (problem: string): Cause => ({
 });
 const CUT_SHORT = unchanged("This step was cut short");
 const UNREAD = unchanged("Not all of this step's files could be read");
+const DISK_FULL = { ...unchanged("The server's disk is full"), code: "storage-full" };
 
 /** The files and links that may be new or changed results of the step. */
 function candidatesIn(entries: readonly Found[]): Found[] {
@@ -103,8 +106,11 @@ function nextEntries(
 /** Records a step's new and changed files as artifacts, and its folder as the workspace's next state, which it returns. */
 export async function keepFolder(options: KeepFolderOptions): Promise<FolderEntries | null> {
   const { recording, folder, turn, cutShort, codePath, caps } = options;
+  let unread = UNREAD;
+  // The program has run, so its result stands even if its files are lost.
   const lost = (error: unknown): null => {
-    if (error instanceof ChannelClosed) return null;
+    if (isStorageFailure(error)) unread = DISK_FULL;
+    if (error instanceof ChannelClosed || unread === DISK_FULL) return null;
     throw error;
   };
   const listing = (await folder.list().catch(lost)) ?? { entries: [], special: [], unnamed: [], complete: false };
@@ -126,7 +132,7 @@ export async function keepFolder(options: KeepFolderOptions): Promise<FolderEntr
         candidates.filter(({ change, sizeBytes }) => change !== "accessed" && sizeBytes <= caps.maxBytes),
         spare,
       );
-  using spool = new Spool(options.spoolFolder);
+  using spool = new Spool(options.spoolFolder, ARCHIVE_IN_MEMORY);
   const fetched = (await folder.fetch(wanted, spool).catch(lost)) ?? new Map<string, Fetched>();
   if (listing.complete) await folder.remember(found, fetched).catch(lost);
 
@@ -140,7 +146,9 @@ export async function keepFolder(options: KeepFolderOptions): Promise<FolderEntr
     const contents = [...fetched.values()].flatMap(({ content, bytes }): [string, Spooled][] =>
       bytes ? [[content, bytes]] : [],
     );
-    notSaved = next ? await turn.save(next, new Map(contents)) : UNREAD;
+    notSaved = next
+      ? await turn.save(next, new Map(contents)).catch((error: unknown) => lost(error) ?? unread)
+      : unread;
   }
   if (!notSaved) return next;
   recording.noteFiles({ workspaceNotSaved: notSaved });

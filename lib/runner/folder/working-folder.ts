@@ -3,11 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fix, formatList, MIB } from "../../contract";
 import { RunFailure } from "../../engine/run-failure";
 import { WORKING_FOLDER } from "../../engine/sandbox";
-import { byPath, type FolderChanges, type FolderEntries } from "../../store/folder-entry";
+import { byPath, changesBetween, type FolderEntries, type FolderEntry } from "../../store/folder-entry";
 import { Spool, Spooled } from "../../util/spool";
 import { ChannelClosed, type HolderChannel } from "../holder-channel";
 import type { Launcher } from "../launcher";
-import { readArchive, writeArchive, type ContentsOf } from "./archive";
+import { ARCHIVE_IN_MEMORY, readArchive, writeArchive, type ContentsOf } from "./archive";
 import { parseListing, STAT_FORMAT, type Listed, type Listing } from "./listing";
 import { inWholeSeconds, timeSetter, timesInput } from "./times";
 import { transfer } from "./transfer";
@@ -49,12 +49,22 @@ export class WorkingFolder {
 
   constructor(private readonly options: WorkingFolderOptions) {}
 
-  async write({ written, removed }: FolderChanges, contentsOf: ContentsOf): Promise<void> {
-    if (removed.length > 0) await this.must(["on_paths", WORKING_FOLDER, "rm", "-rf"], pathsInput(removed));
+  /** Makes the changes that lead from one state of a workspace to another. */
+  async update(before: FolderEntries, after: FolderEntries, contentsOf: ContentsOf): Promise<void> {
+    const { written, removed } = changesBetween(before, after);
+    // tar does not put a file in a folder's place.
+    const replaced = written.filter(({ path, type }) => (before.get(path)?.type ?? type) !== type);
+    const gone = [...removed, ...replaced.map(({ path }) => path)];
+    if (gone.length > 0) await this.must(["on_paths", WORKING_FOLDER, "rm", "-rf"], pathsInput(gone));
+    for (const path of gone) this.known.delete(path);
+    await this.write(written, contentsOf);
+  }
+
+  async write(written: FolderEntry[], contentsOf: ContentsOf): Promise<void> {
     if (written.length === 0) return;
     const exact = await this.hasExactTar();
     const setter = exact ? null : timeSetter(this.options.launcher);
-    using spool = new Spool(this.options.spoolFolder);
+    using spool = new Spool(this.options.spoolFolder, ARCHIVE_IN_MEMORY);
     await writeArchive(exact || setter ? written : inWholeSeconds(written), contentsOf, spool);
     await this.must(["unpack", WORKING_FOLDER], spool.whole());
     // Whole seconds are exact enough for one file alone.
@@ -64,7 +74,7 @@ export class WorkingFolder {
 
     const settled = sleep(CLOCK_TICK_MS);
     const wanted = byPath(written);
-    const { entries } = await this.stat();
+    const { entries } = await this.stat([...wanted.keys()]);
     for (const { path, version, accessed } of entries) {
       const entry = wanted.get(path);
       if (entry) this.known.set(path, { version, accessed, content: entry.content });
@@ -114,12 +124,13 @@ export class WorkingFolder {
     const read = entries.filter(({ path }) => fetched.get(path)?.bytes).map(({ path }) => path);
     // The kernel notes only the first read after a change, and fetching was that one.
     if (read.length > 0) await this.run(["on_paths", WORKING_FOLDER, "touch", "-ac"], pathsInput(read));
-    const after = new Map((read.length > 0 ? (await this.stat()).entries : []).map((entry) => [entry.path, entry]));
+    const after = new Map((read.length > 0 ? (await this.stat(read)).entries : []).map((entry) => [entry.path, entry]));
     await this.setModes(entries, new Map());
     this.known = new Map(
       entries.map((entry) => {
         const [got, now] = [fetched.get(entry.path), after.get(entry.path)];
-        const isStill = got && now?.mtime === entry.mtime && now.sizeBytes === entry.sizeBytes;
+        const isStill =
+          got && entry.accessed !== null && now?.mtime === entry.mtime && now.sizeBytes === entry.sizeBytes;
         const { version, accessed } = isStill ? now : entry;
         return [
           entry.path,
@@ -147,11 +158,17 @@ export class WorkingFolder {
     }
   }
 
-  private async stat(): Promise<Listing> {
+  /** These paths, or else the whole folder. */
+  private async stat(paths?: readonly string[]): Promise<Listing> {
     const separator = randomBytes(8).toString("hex");
-    const action = [this.options.live ? "list_with_mappings" : "list", WORKING_FOLDER, separator + STAT_FORMAT];
+    const format = separator + STAT_FORMAT;
+    const action = paths
+      ? ["on_paths", WORKING_FOLDER, "stat", "-c", format]
+      : [this.options.live ? "list_with_mappings" : "list", WORKING_FOLDER, format];
     const chunks: Buffer[] = [];
-    const complete = await this.run(action, undefined, MAX_LISTING_BYTES, (bytes) => chunks.push(bytes));
+    const complete = await this.run(action, paths && pathsInput(paths), MAX_LISTING_BYTES, (bytes) =>
+      chunks.push(bytes),
+    );
     return parseListing(Buffer.concat(chunks), separator, complete);
   }
 

@@ -1,5 +1,4 @@
 import type { Ending } from "../../monitor/ending";
-import { changesBetween } from "../../store/folder-entry";
 import { keepFolder } from "../folder/keep-folder";
 import { contentsFrom, sentEntries } from "../folder/sent-files";
 import { noteWaivers, unmetLimits } from "../refusal";
@@ -30,17 +29,11 @@ export async function verifyRepl({ recording }: RunContext, repl: ReplSandbox): 
 export async function deliverStep({ prepared: { input }, turn }: RunContext, repl: ReplSandbox): Promise<void> {
   const { folder } = repl;
   if (turn) {
-    const changes = changesBetween(repl.synced, turn.entries);
-    // tar does not put a file in a folder's place.
-    const replaced = changes.written.filter(({ path, type }) => (repl.synced.get(path)?.type ?? type) !== type);
-    await folder.write(
-      { ...changes, removed: [...changes.removed, ...replaced.map(({ path }) => path)] },
-      turn.contentsOf,
-    );
+    await folder.update(repl.synced, turn.entries, turn.contentsOf);
     repl.synced = turn.stored;
   } else {
     const { entries, contents } = await sentEntries(input.files);
-    await folder.write({ written: entries, removed: [] }, contentsFrom(contents));
+    await folder.write(entries, contentsFrom(contents));
   }
   if (input.stdin.sizeBytes > 0) await folder.saveAs(STDIN_PATH, input.stdin);
 }
