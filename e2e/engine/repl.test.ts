@@ -129,6 +129,17 @@ describe("a Python REPL", () => {
     });
   });
 
+  it("stays within its caps and its deadline when a step speaks in the driver's place", async () => {
+    const { step } = replOf();
+    await step("import sys, time\nsay = display.__globals__['send']");
+    const flood = "for _ in range(300): say({'type': 'result', 'main': False, 'bundle': {'text/plain': 'x'}})";
+    const deep = "v = []\nfor _ in range(200): v = [v]\nsay({'type': 'result', 'main': True, 'bundle': {'deep': v}})";
+    expect((await step(`${deep}\n${flood}`)).results).toEqual(Array(100).fill({ "text/plain": "x" }));
+    const early = "for to in 8, 9: say({'type': 'done', 'step': 3, 'exitCode': 0, 'interrupted': False}, to)";
+    await step(`${early}\nimport signal; signal.signal(2, signal.SIG_IGN); time.sleep(25)`);
+    expect(await step("1", { timeoutMs: 200 })).toMatchObject({ outcome: "timed-out", repl: { stateKept: false } });
+  });
+
   it("gives each step its own usage and files", async () => {
     const { step } = replOf();
     const heavy = await step("b = b'x' * 2**26; del b; sum(range(10**7)); open('a', 'w').write('1')", {

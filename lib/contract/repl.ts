@@ -36,7 +36,7 @@ export const replStepSchema = z
 export type ReplStep = z.infer<typeof replStepSchema>;
 
 export const mimeBundleSchema = z
-  .record(z.string(), z.json())
+  .record(z.string(), z.unknown())
   .describe("One value in several forms, by MIME type, as in Jupyter. An image is base64.")
   .meta({ id: "MimeBundle" });
 export type MimeBundle = z.infer<typeof mimeBundleSchema>;

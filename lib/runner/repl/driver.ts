@@ -1,7 +1,15 @@
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { z } from "zod";
-import { formatBytes, mimeBundleSchema, MIB, stepErrorShape, type EventBody, type Language } from "../../contract";
+import {
+  formatBytes,
+  mimeBundleSchema,
+  MIB,
+  REQUEST_CAPS,
+  stepErrorShape,
+  type EventBody,
+  type Language,
+} from "../../contract";
 import type { OutputListener } from "../../engine/process";
 import { deferred, type Deferred } from "../../util/deferred";
 import { packagePath } from "../../util/package-path";
@@ -60,9 +68,16 @@ const DIALECTS: Record<Language, Dialect> = {
   },
 };
 
+/** JSON.parse takes a value that is too deep for JSON.stringify, and such a result could never be stored. */
+function isShallow(value: unknown, levels = REQUEST_CAPS.nesting as number): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  return levels > 0 && Object.values(value).every((inner) => isShallow(inner, levels - 1));
+}
+
 function parseMessage(text: string): Message | undefined {
   try {
-    return messageSchema.parse(JSON.parse(text));
+    const message: unknown = JSON.parse(text);
+    return isShallow(message) ? messageSchema.parse(message) : undefined;
   } catch {
     return undefined;
   }
