@@ -28,7 +28,8 @@ export async function transfer(channel: HolderChannel, { action, input, onOutput
   const [begun, ended] = [deferred(), deferred<string>()];
   const fail = (error: unknown): void => {
     channel.close();
-    [begun, ended].forEach(({ promise, reject }) => (reject(error), promise.catch(() => {})));
+    begun.reject(error);
+    ended.reject(error);
   };
   using stall = setTimeout(() => fail(new ChannelClosed("Its files stopped moving.")), STALLED_MS);
   using _closing = channel.onClose(fail);
