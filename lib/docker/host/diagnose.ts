@@ -4,7 +4,7 @@ import { fault, type Fault } from "./fault";
 import { kernelFault, showOption, swapFault, unmountedForDaemon } from "./kernel-faults";
 import { words, type CgroupController, type HostFiles, type HostReading } from "./reading";
 import { delegatedControllers, delegationFault, driverFault } from "./rootless-faults";
-import { delegateFix, restartFix, STOPS_CONTAINERS } from "./systemd-fixes";
+import { delegateFix, restartFix } from "./systemd-fixes";
 
 /** Docker's words when it meets a limit that it cannot set. They blame the kernel whatever the cause. */
 const DOCKER_SAYS = {
