@@ -54,6 +54,7 @@ const DOCKER_WORDS = [
   "Literal[value=/HostConfig|^inspect\\u002F|^(docker|podman)$/]",
   "TemplateElement[value.raw=/HostConfig|^inspect\\u002F/]",
   "MemberExpression[property.name='product']",
+  "ImportDeclaration[source.value=/kernel\\u002F(host-source|process)$/]",
   "ImportDeclaration[source.value=/limits\\u002Fdocker|^\\.+\\u002Fdocker\\u002F(record|settings)/]",
 ].map((selector) => ({ selector, message: "Only lib/docker and lib/limits/docker know Docker's shapes and names." }));
 

@@ -245,10 +245,11 @@ count_leftovers() {
 }
 
 report_end() {
-  echo "$ending $((last_look - started)) $leftovers"
-  echo '=swept'
   # AppArmor can forbid signals. The kernel still kills everything when PID 1 exits.
-  if [ "$ending" = expired ] && ! kill -9 -1 2>/dev/null && [ -d "/proc/$program" ]; then exit 1; fi
+  if ! kill -0 "$program" 2>/dev/null && [ -d "/proc/$program" ]; then fate=survived; else fate=gone; fi
+  echo "$ending $((last_look - started)) $leftovers $fate"
+  echo '=swept'
+  [ "$ending $fate" != 'expired survived' ] || exit 1
   program=
   answer
   serve

@@ -29,9 +29,9 @@ async function underDockerStats({ engine, scaled }: Stage): Promise<number> {
   return machine;
 }
 
-function underLimitproof({ engine, scaled }: Stage, count: number): Promise<number> {
+function underLimitproof({ engine, scaled }: Stage, count: number, viewed = true): Promise<number> {
   return withServer({ engines: { engine } }, async (server) => {
-    addViewer(server);
+    if (viewed) addViewer(server);
     await sleep(scaled(SETTLE_MS));
     const [machine = NaN] = await cpuPercents(scaled(WINDOW_MS), machineCpuMs);
     const watched = (await server.client.listSandboxes()).filter(
@@ -43,10 +43,11 @@ function underLimitproof({ engine, scaled }: Stage, count: number): Promise<numb
 }
 
 async function cost(stage: Stage, count: number, rounds: number): Promise<void> {
-  const above = { stats: [] as number[], ours: [] as number[] };
+  const above = { stats: [] as number[], ours: [] as number[], unseen: [] as number[] };
   for (let round = 0; round < rounds; round++) {
     const [idle = NaN] = await cpuPercents(stage.scaled(WINDOW_MS / 2), machineCpuMs);
     above.ours.push((await underLimitproof(stage, count)) - idle);
+    if (count < HEADLINE_COUNT / 5) above.unseen.push((await underLimitproof(stage, count, false)) - idle);
     above.stats.push((await underDockerStats(stage)) - idle);
   }
   const [stats, ours] = [median(above.stats), median(above.ours)];
@@ -57,6 +58,8 @@ async function cost(stage: Stage, count: number, rounds: number): Promise<void> 
     ratio(ours, stats),
     `${((10 * ours) / count).toFixed(2)} ms a container a second`,
   );
+  for (const unseen of above.unseen)
+    print(`${count} containers: limitproof, with no viewer`, percent(unseen), ratio(unseen, stats));
 }
 
 async function viewers({ engine, scaled }: Stage): Promise<void> {

@@ -44,6 +44,7 @@ export const test = base.extend<object, { engines: Engines; server: LabServer }>
     await signIn(page, server);
     await provide(page);
     await removeStartedContainers();
+    for (const { name, caller } of await server.client.listRepls()) await server.client.deleteRepl(name, { caller });
     expect(faults).toEqual([]);
   },
 });

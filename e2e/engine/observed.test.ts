@@ -103,6 +103,16 @@ describe("gauges", () => {
     expect([sandbox.flagged, verdictOf(sandbox, "cpu").status, sandbox.sample?.pids]).toEqual([false, "enforced", 17]);
   });
 
+  it("is sampled from the kernel alone until someone looks, and from stats then", async () => {
+    const unseen = await startServer({ engines: { engine } });
+    onTestFinished(() => unseen.stop().then(() => {}));
+    const { id } = await unseen.client.run({ command: "sleep 2.5" });
+    const { items } = await unseen.client.listSamples(id);
+    expect(new Set(items.map(({ sources }) => sources.memory))).toEqual(new Set(["kernel"]));
+    const containerId = await engine.run(TEST_IMAGE, "sleep", "60");
+    await sandboxOf(unseen, containerId, ({ sample }) => sample?.sources.cpu === "stats");
+  });
+
   it("show file cache apart from memory", async () => {
     // A host may evict file cache at any time, so the load keeps writing the file.
     const load = "i=0; while [ $((i += 1)) -le 20 ]; do head -c 100000000 /dev/zero >/big; sleep 2; done";

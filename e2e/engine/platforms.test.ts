@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { SNAP_REFUSAL } from "../../lib/docker/quirks";
 import { lacks, sharedEngine, TEST_IMAGE, type LabEngine } from "../lab/engines";
-import { eventually, finished, sandboxOf, startRunning, verdictOf } from "../lab/looking";
+import { containersOf, eventually, finished, sandboxOf, startRunning, verdictOf } from "../lab/looking";
 import { startServer, type ServerOptions } from "../lab/server";
 import { tamperedEngine } from "../lab/tampered-engine";
 
@@ -30,6 +30,30 @@ describe.skipIf(lacks("lab"))("standing in for", () => {
       const execution = await client.run({ image: TEST_IMAGE, command: "cat; sleep 0.3; echo late; exit 3", stdin });
       expect(execution).toMatchObject({ outcome: "exited", exitCode: 3, stdout: `${stdin}late\n` });
     }
+  });
+
+  it("AppArmor 4 under crun, which forbids signals: a timeout keeps its files, and nothing outlives its run", async () => {
+    const denied = [0, 9].map((value) => ({
+      names: ["kill"],
+      action: "SCMP_ACT_ERRNO",
+      errnoRet: 13,
+      args: [{ index: 1, value, op: "SCMP_CMP_EQ" }],
+    }));
+    const profile = `seccomp=${JSON.stringify({ defaultAction: "SCMP_ACT_ALLOW", syscalls: denied })}`;
+    const rewrite = (path: string, body: Buffer) => {
+      if (!path.includes("/containers/create")) return null;
+      const request = JSON.parse(body.toString());
+      request.HostConfig.SecurityOpt = [...(request.HostConfig.SecurityOpt ?? []), profile];
+      return JSON.stringify(request);
+    };
+    const server = await serve({ confined: await proxy({ rewrite }) });
+    const run = (command: string) => server.client.run({ image: TEST_IMAGE, command, timeoutMs: 1000 });
+    const kept = { artifacts: [{ path: "note" }], artifactsOmitted: null };
+    const stopped = await run("kill -0 $$ 2>/dev/null || echo denied; echo x >note; sleep 8; echo late; touch late");
+    expect(stopped).toMatchObject({ outcome: "timed-out", stdout: "denied\n", ...kept });
+    expect(await containersOf(server, engine)).toEqual([]);
+    expect(await run("sleep 20 >/dev/null 2>&1 & echo x >note")).toMatchObject({ outcome: "exited", ...kept });
+    await expect.poll(() => containersOf(server, engine)).toEqual([]);
   });
 
   it("Docker Desktop's two pipes to one daemon: it is one engine, which answers to both names", async () => {

@@ -288,6 +288,18 @@ describe("a REPL", () => {
     }
   });
 
+  it("is deleted even while its program keeps its files from being read", async () => {
+    const { repl, step } = replOf();
+    await step("import os, signal");
+    const { id, containerId } = await startRunning(server, {
+      repl,
+      code: "os.kill(-1, signal.SIGSTOP); print('stopped')",
+    });
+    await expect.poll(async () => (await server.client.getExecution(id)).exitCode).toBe(0);
+    await server.client.deleteRepl(repl);
+    expect(await containersOf(server, engine)).not.toContain(containerId);
+  });
+
   it("is counted, expires when idle, and ends with the server", async () => {
     const brief = await startServer({ engines: { engine }, config: "repls: { maxPerToken: 1, idle: 2s }" });
     onTestFinished(() => brief.stop().then(() => {}));

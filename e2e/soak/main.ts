@@ -1,4 +1,7 @@
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { formatBytes, formatDuration, messageOf, plural, type Execution } from "../../lib/contract";
@@ -26,7 +29,11 @@ if (!(total >= ROUNDS && clients >= 1))
   throw new Error(`Pass --executions of ${ROUNDS} or more, and --clients of 1 or more.`);
 
 const engine = flags.engine ? labEngine(flags.engine, true) : await sharedEngine("ok");
-const server = await startServer({ engines: { soak: engine }, warm: true });
+const echo = createServer((request, response) => response.end(request.url)).unref();
+await once(echo.listen(0, "127.0.0.1"), "listening");
+const listener = `127.0.0.1:${(echo.address() as AddressInfo).port}`;
+const config = `profiles: { listed: { limits: { network: { mode: allow, hosts: ["${listener}"] } } } }`;
+const server = await startServer({ engines: { soak: engine }, warm: true, config });
 const { client } = server;
 const problems: string[] = [];
 const answers = new Map<string, string>();
@@ -42,7 +49,7 @@ async function run({ request, kill }: Case): Promise<Execution> {
 }
 
 async function check(index: number): Promise<void> {
-  const planned = MIX[index % MIX.length]!(randomUUID());
+  const planned = MIX[index % MIX.length]!(randomUUID(), listener);
   const answer = await run(planned);
   answers.set(answer.id, digest(answer));
   for (const [field, value] of Object.entries({ stderr: "", assurance: "held", ...planned.expected })) {
@@ -81,6 +88,7 @@ const late = (figure: "memory" | "descriptors") => Math.min(...readings.slice(-3
 if (late("memory") > early("memory") * FLAT.memoryRatio) problems.push("memory grew");
 if (late("descriptors") > early("descriptors") + FLAT.descriptors) problems.push("descriptors grew");
 
+for (const { name } of await client.listRepls()) await client.deleteRepl(name);
 const idle = (await client.listEngines())[0]!.idleSandboxes;
 const present = (await ownContainers(engine, server)).length;
 if (present > idle) problems.push(`${plural(present - idle, "container")} left beside the warm pool`);

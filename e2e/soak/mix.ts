@@ -11,7 +11,7 @@ const shell = (code: string, rest: ExecutionRequest = {}): ExecutionRequest => (
 const exited = (stdout: string, exitCode = 0) => ({ outcome: "exited", exitCode, stdout }) as const;
 
 /** Each gets a mark of its own by one way in, and must print it and nothing else. Every load bounds itself. */
-export const MIX: ((mark: string) => Case)[] = [
+export const MIX: ((mark: string, listener: string) => Case)[] = [
   (mark) => ({ request: { code: `print("${mark}")` }, expected: exited(`${mark}\n`) }),
   (mark) => ({ request: shell("cat", { stdin: mark.repeat(2000) }), expected: exited(mark.repeat(2000)) }),
   (mark) => ({
@@ -43,5 +43,28 @@ export const MIX: ((mark: string) => Case)[] = [
     request: shell(`echo ${mark}; sleep 20`),
     expected: { outcome: "killed", stdout: `${mark}\n` },
     kill: true,
+  }),
+  (mark) => ({
+    request: { repl: `repl-${mark[0]! < "8" ? "a" : "b"}`, code: `seen = "${mark}"; print(seen)` },
+    expected: exited(`${mark}\n`),
+  }),
+  (mark) => ({
+    request: {
+      repl: "lost",
+      workspace: "lost",
+      code: `import os; print("${mark}"); open("f", "w").write("${mark}"); os._exit(4)`,
+    },
+    expected: exited(`${mark}\n`, 4),
+  }),
+  (mark) => ({
+    request: shell("cat mark; cp mark copy", { workspace: `w-${mark[0]}`, files: [{ path: "mark", content: mark }] }),
+    expected: exited(mark),
+  }),
+  (mark, listener) => ({
+    request: {
+      profile: "listed",
+      code: `import urllib.request as r; print(r.urlopen("http://${listener}/${mark}").read().decode())`,
+    },
+    expected: exited(`/${mark}\n`),
   }),
 ];

@@ -65,7 +65,11 @@ export class LiveFeed {
     );
     const tellEngines = (): void => this.tell(this.viewers, { type: "engines", data: { items: fleet.views() } });
     // A diagnosis that finds no change still moves its time.
-    setInterval(tellEngines, HEARTBEAT_MS).unref();
+    setInterval(() => {
+      if (this.viewers.size === 0) return;
+      tellEngines();
+      sandboxes.noteLook();
+    }, HEARTBEAT_MS).unref();
     fleet.on("changed", () => {
       this.enginesTimer ??= setTimeout(() => {
         this.enginesTimer = null;
@@ -86,6 +90,7 @@ export class LiveFeed {
       data: { engines: this.fleet.views(), sandboxes: this.sandboxes.snapshot(), services },
     });
     this.viewers.add(viewer);
+    this.sandboxes.noteLook();
     void stream.closed.then(() => this.viewers.delete(viewer));
   }
 

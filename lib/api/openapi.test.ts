@@ -29,5 +29,5 @@ it("describes a request as it is sent, with its header", () => {
 
 it("has a method of the client for each operation", () => {
   const missing = ROUTES.map(({ name }) => name).filter((name) => !(name in Client.prototype));
-  expect(missing).toEqual(["getOpenApi"]);
+  expect(missing).toEqual(["getPythonClient", "getOpenApi"]);
 });

@@ -3,7 +3,9 @@ import type { ContainerEvent, ContainerRecord, LogLine, LogRange, Maker, StatsRe
 import type { Engine, PullOptions, Refusal } from "../engine/engine";
 import type { OutputListener, Process } from "../engine/process";
 import type { Image, SandboxSpec, StartedSandbox } from "../engine/sandbox";
-import type { RawEvidence } from "../kernel/source";
+import { HostSource } from "../kernel/host-source";
+import { hasEnded, seesAnEngineProcess } from "../kernel/process";
+import type { HostKernel, RawEvidence } from "../kernel/source";
 import { limitsRefusedBy } from "../limits/docker/binding";
 import { settingsFor } from "../limits/docker/settings";
 import { BackgroundTasks } from "../util/background-tasks";
@@ -178,6 +180,16 @@ export class DockerEngine implements Engine {
   }
 
   /** For Docker Hub's Python, this is its copy with bytecode, once that has been made. */
+  openKernel({ id, pid: main, ownNetwork }: ContainerRecord, pid = main): HostKernel | null {
+    const kernel = HostSource.open(pid, id);
+    if (kernel?.seesProgram) kernel.countsTraffic = ownNetwork;
+    return kernel;
+  }
+
+  hasEndedUnheard({ pid }: ContainerRecord): boolean {
+    return this.host?.readFrom === "host" && hasEnded(pid) && seesAnEngineProcess();
+  }
+
   async findImage(name: string): Promise<Image | null> {
     const { api } = this;
     const tag = compiledName(name);

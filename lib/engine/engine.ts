@@ -1,5 +1,5 @@
 import type { Cause, EngineFacts, EngineView, Fix, Host, LimitName, Limits } from "../contract";
-import type { RawEvidence } from "../kernel/source";
+import type { HostKernel, RawEvidence } from "../kernel/source";
 import type { ContainerEvent, ContainerRecord, LogLine, LogRange, Maker, StatsReading } from "./container";
 import type { OutputListener, Process } from "./process";
 import type { Image, SandboxSpec, StartedSandbox } from "./sandbox";
@@ -55,6 +55,10 @@ export interface Engine {
   sandboxIdOf(containerId: string): string;
   /** Null once the container is gone. */
   describe(containerId: string): Promise<ContainerRecord | null>;
+  /** Reads the container's main process, or another by its number on the host. Null where the host's files are out of reach. */
+  openKernel(record: ContainerRecord, pid?: number): HostKernel | null;
+  /** Whether the host shows that the container's process has ended, which the engine hears of late. */
+  hasEndedUnheard(record: ContainerRecord): boolean;
   stats(containerId: string, signal: AbortSignal): AsyncIterable<StatsReading>;
   /** Passes on a container's log from `since`, until the container ends or the signal aborts. */
   followOutput(record: ContainerRecord, since: Date, onOutput: OutputListener, signal: AbortSignal): Promise<void>;

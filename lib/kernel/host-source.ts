@@ -10,14 +10,14 @@ import { OtherProcesses } from "./other-processes";
 import { readProcessState, seesContainerFiles, type ProcessState } from "./process";
 import { sharedMemory } from "./shared-memory";
 import { readShared } from "./shared-reads";
-import { kernelFile, type RawEvidence, type KernelSource } from "./source";
+import { kernelFile, type HostKernel, type RawEvidence } from "./source";
 
 /** The limits whose value in a parent also binds its children, and how each spells "none". */
 const INHERITED = /^(cpu\.|pids\.|memory\..*(max|limit_in_bytes)$)/;
 const NO_CEILING = /^(max|-1|\d{17,})\b/;
 
 /** Reads a container's kernel files from the host, which needs no root. */
-export class HostSource implements KernelSource {
+export class HostSource implements HostKernel {
   readonly from = "host";
   private readonly files = new OpenFiles();
   private readonly excerpts = new Map<string, { raw: string | null; found: RawEvidence }>();
@@ -34,7 +34,6 @@ export class HostSource implements KernelSource {
     private readonly startTime: string,
     private membership: string,
     private places: CgroupPlaces,
-    /** False when the process is the runtime's, as under gVisor, and only its cgroup is the container's. */
     readonly seesProgram: boolean,
   ) {}
 
@@ -56,18 +55,12 @@ export class HostSource implements KernelSource {
     }
   }
 
-  /** Whether the container's cgroups can be read from here. */
   get seesCgroups(): boolean {
     return this.places.of("cpu.stat") !== undefined;
   }
 
-  /** Whether a figure from this file would describe some cgroup other than the container's. */
   shares(file: string): boolean {
     return this.places.of(file)?.own === null;
-  }
-
-  sameCgroupsAs(other: HostSource): boolean {
-    return this.membership === other.membership;
   }
 
   evidence(): Promise<RawEvidence[] | null> {

@@ -13,6 +13,16 @@ export interface KernelSource {
   evidence: () => Promise<RawEvidence[] | null>;
   counters: () => Promise<Counters | null>;
   close: () => void;
+  /** Whether a figure from this file would describe some cgroup other than the container's. */
+  shares?: (file: string) => boolean;
+}
+
+/** One process of a container, as its host's own files show it. */
+export interface HostKernel extends KernelSource {
+  /** Whether the container's cgroups can be read. */
+  readonly seesCgroups: boolean;
+  /** False when the process is the runtime's, as under gVisor, and only its cgroup is the container's. */
+  readonly seesProgram: boolean;
 }
 
 /** A file's content as evidence. Null content is a file that does not exist. */

@@ -89,16 +89,18 @@ export class Metrics {
 
   /** An engine that does not answer has no series here: what runs on it is unknown, not zero. */
   private addSandboxes(): void {
-    const perEngine = (make: (running: Sandbox[]) => Series[]) => (): Series[] =>
-      this.deps
+    const perEngine = (make: (running: Sandbox[]) => Series[]) => (): Series[] => {
+      const all = this.deps.sandboxes();
+      return this.deps
         .engines()
         .filter(({ reachable }) => reachable)
         .flatMap(({ name: engine }) =>
-          make(this.deps.sandboxes().filter((sandbox) => sandbox.engine === engine)).map(([labels, value]): Series => [
+          make(all.filter((sandbox) => sandbox.engine === engine)).map(([labels, value]): Series => [
             { engine, ...labels },
             value,
           ]),
         );
+    };
     const byKind = (running: Sandbox[]): Series[] =>
       kindSchema.options.map((kind) => [{ kind }, running.filter((each) => each.kind === kind).length]);
     const flagged = (running: Sandbox[]): Series[] =>

@@ -49,6 +49,8 @@ async function start() {
   const having = (running: boolean) => [...records.values()].filter((record) => record.running === running);
   const engine: Partial<Engine> = {
     hasCgroups: false,
+    openKernel: () => null,
+    hasEndedUnheard: () => false,
     watch: async () => events,
     listRunning: async () => having(true).map(({ id }) => id),
     listStopped: async () => having(false).map(({ id, exitCode }) => ({ containerId: id, clean: exitCode === 0 })),

@@ -6,6 +6,7 @@ import type { Logger } from "../util/logger";
 import { QueuesByKey } from "../util/take-turn";
 import type { ContainerNews } from "./container-news";
 import type { EngineConnection } from "./engine-connection";
+import type { Demand } from "./gauges";
 import type { LiveSandbox } from "./live-sandbox";
 import { finishUnwatched, ObservedExecution, type ObservedDeps } from "./observed-execution";
 import { startOf, type StartEvent } from "./run-times";
@@ -78,7 +79,7 @@ export class Collector {
   }
 
   private tick(): void {
-    const crowded = this.sandboxes.size > STATS_UP_TO;
+    const demand = this.demand();
     const turn = ++this.ticks;
     if (turn % LIST_EVERY_TICKS === 0) {
       this.catchUp().catch((err: unknown) => this.deps.log.debug({ err }, "cannot list the containers"));
@@ -86,10 +87,14 @@ export class Collector {
     for (const sandbox of this.sandboxes.values()) {
       const { id, kind } = sandbox.identity;
       sandbox.noteAwake();
-      sandbox.gauges.tick(crowded);
+      sandbox.gauges.tick(demand);
       // Observed containers are checked every other second, half of them at a time. The id keeps each to its half.
       if (kind === "managed" || (turn + id.charCodeAt(0)) % 2 === 0) sandbox.check();
     }
+  }
+
+  private demand(): Demand {
+    return { crowded: this.sandboxes.size > STATS_UP_TO, looked: this.deps.sandboxes.isLookedAt };
   }
 
   private async observeListed(ids: string[]): Promise<void> {
@@ -201,7 +206,7 @@ export class Collector {
     deps.news.emit("started", { sandbox, recording, record, seenFromStart: event !== null, resumed: Boolean(resumed) });
     const { gauges } = observed.sandbox;
     await gauges.measureKernel();
-    if (record?.running && this.sandboxes.size <= STATS_UP_TO && event) gauges.tick(false);
+    if (record?.running && event && !this.demand().crowded) gauges.tick(this.demand());
   }
 
   /** Closes a run whose end was never announced. */

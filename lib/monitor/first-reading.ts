@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ContainerRecord } from "../engine/container";
-import { HostSource } from "../kernel/host-source";
-import { hasEnded, seesAnEngineProcess } from "../kernel/process";
+import type { HostKernel } from "../kernel/source";
 import type { Unavailable } from "../limits/unavailable";
 import type { EngineConnection } from "./engine-connection";
 import { CONFIRM_MS } from "./live-sandbox";
@@ -11,7 +10,7 @@ import type { Verifier } from "./verifier";
 const SETTLE = { tries: 10, everyMs: 20 };
 
 export interface FirstReading {
-  kernel: HostSource | null;
+  kernel: HostKernel | null;
   /** Set when the process has ended and the engine does not say so yet: the reason to give if it never does. */
   reasonIfStillRunning: Unavailable | null;
 }
@@ -28,8 +27,7 @@ export async function firstReading(
   }
   const isSameRun = (now: ContainerRecord | null): boolean =>
     Boolean(now?.running && now.startedAt === record.startedAt);
-  const kernel = HostSource.open(record.pid, record.id);
-  if (kernel?.seesProgram) kernel.countsTraffic = record.ownNetwork;
+  const kernel = connection.engine.openKernel(record);
   let found = await kernel?.evidence();
   for (let tries = 1; kernel && !found && tries < SETTLE.tries; tries++) {
     await sleep(SETTLE.everyMs);
@@ -52,13 +50,7 @@ export async function firstReading(
 
   const reason = !kernel?.seesCgroups ? "other-host" : kernel.seesProgram ? "unreadable" : "other-runtime";
   const running = Boolean(found) || isSameRun(await connection.engine.describe(record.id));
-  // An engine hears of an exit late.
-  const unheard =
-    running &&
-    !found &&
-    connection.host(record.host).readFrom === "host" &&
-    hasEnded(record.pid) &&
-    seesAnEngineProcess();
+  const unheard = running && !found && connection.engine.hasEndedUnheard(record);
   verifier.setUnavailable(running && !unheard ? reason : "ended-early");
   return { kernel, reasonIfStillRunning: unheard ? reason : null };
 }

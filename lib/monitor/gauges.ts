@@ -1,7 +1,6 @@
 import type { Sample } from "../contract";
 import type { Engine } from "../engine/engine";
 import type { Counters } from "../kernel/counters";
-import { HostSource } from "../kernel/host-source";
 import type { KernelSource, RawEvidence } from "../kernel/source";
 import { Sampler, type Readings } from "./sampler";
 
@@ -17,6 +16,13 @@ export interface Measured {
   evidence: RawEvidence[] | null;
 }
 
+export interface Demand {
+  /** The engine has too many containers to stream stats for each. */
+  crowded: boolean;
+  /** Someone has looked at gauges lately. */
+  looked: boolean;
+}
+
 /** Decides when a sandbox is sampled, and from what: its stats stream, its kernel counters, or both. */
 export class Gauges {
   private readonly sampler = new Sampler();
@@ -24,6 +30,7 @@ export class Gauges {
   private lastFrameAt = -Infinity;
   private lastSampleAt = -Infinity;
   private reading = false;
+  private kernelLacksFigures = false;
   private closed = false;
 
   constructor(
@@ -33,12 +40,12 @@ export class Gauges {
     private readonly onMeasured: (measured: Measured) => void,
   ) {}
 
-  /** Call every second. `crowded` says that the engine has too many containers to stream stats for each. */
-  tick(crowded: boolean): void {
+  /** Call every second. Where the kernel can be read, stats are streamed only for someone who looks, as they cost far more. */
+  tick({ crowded, looked }: Demand): void {
     const { hasCgroups, hasSlowStats } = this.engine;
     const local = this.kernel?.from === "host";
     // With no cgroups, stats describe the cgroup that the daemon happens to be in.
-    if (!hasCgroups || (local && (crowded || hasSlowStats))) this.stopStats();
+    if (!hasCgroups || (local && (crowded || hasSlowStats || (!looked && !this.kernelLacksFigures)))) this.stopStats();
     else if (!this.stream) void this.followStats();
 
     const now = performance.now();
@@ -64,6 +71,8 @@ export class Gauges {
   }
 
   record(readings: Readings, evidence: RawEvidence[] | null = null): void {
+    const { kernel } = readings;
+    if (kernel) this.kernelLacksFigures = kernel.cpuMs === null || kernel.memoryBytes === null;
     this.lastSampleAt = performance.now();
     this.onMeasured({ sample: this.sampler.take(readings, new Date()), readings, evidence });
   }
@@ -74,6 +83,7 @@ export class Gauges {
   }
 
   private stopStats(): void {
+    if (this.stream) this.sampler.forget("stats");
     this.stream?.abort();
     this.stream = null;
     this.lastFrameAt = -Infinity;
@@ -96,8 +106,8 @@ export class Gauges {
 
   /** Drops the figures that the kernel shows to be some shared cgroup's. */
   private ownFigures(stats: Counters): Counters {
-    if (!(this.kernel instanceof HostSource)) return stats;
     const { kernel } = this;
+    if (!kernel?.shares) return stats;
     return {
       ...stats,
       ...(kernel.shares("cpuacct.usage") && { cpuMs: null }),

@@ -21,6 +21,7 @@ export function unfinishedUtf8(bytes: Buffer): number {
 /** Turns a program's bytes into output events: capped, gathered, and cut only between characters. */
 export class OutputLog {
   truncated = false;
+  private closed = false;
   private total = 0;
   private segments: { stream: Stream; at: number; parts: Buffer[] }[] = [];
   private readonly held: Record<Stream, Buffer> = { stdout: Buffer.alloc(0), stderr: Buffer.alloc(0) };
@@ -33,7 +34,7 @@ export class OutputLog {
   ) {}
 
   write(stream: Stream, bytes: Buffer): void {
-    if (this.truncated) return;
+    if (this.truncated || this.closed) return;
     const kept = bytes.subarray(0, this.maxBytes - this.total);
     this.total += kept.length;
     const last = this.segments.at(-1);
@@ -45,6 +46,12 @@ export class OutputLog {
     if (kept.length === bytes.length) return;
     this.truncated = true;
     this.onLimit();
+  }
+
+  /** Ends it for good. A program that could not be killed goes on writing until its container is removed. */
+  close(): void {
+    this.closed = true;
+    this.end();
   }
 
   end(): void {

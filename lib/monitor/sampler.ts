@@ -33,6 +33,11 @@ export class Sampler {
     this.previous = { kernel: readings.kernel ?? this.previous.kernel, stats: readings.stats ?? this.previous.stats };
   }
 
+  /** For a source that pauses, whose next rate would otherwise be the mean of the whole pause. */
+  forget(source: Source): void {
+    this.previous = { ...this.previous, [source]: null };
+  }
+
   take(readings: Readings, at: Date): Sample {
     const having = (counter: Counter): Source[] =>
       (["stats", "kernel"] as const).filter((source) => readings[source]?.[counter] != null);

@@ -4,6 +4,8 @@ import type { EngineConnection } from "./engine-connection";
 import type { LiveSandbox } from "./live-sandbox";
 
 const GATHER_MS = 25;
+/** Longer than a live stream's heartbeat, each of which counts as a look. */
+const LOOK_LASTS_MS = 12_000;
 
 /** A sandbox for the live stream, where evidence would be most of the bytes. */
 export function withoutEvidence(sandbox: Sandbox): Sandbox {
@@ -19,6 +21,16 @@ export class SandboxRegistry extends EventEmitter<{ message: [LiveMessage] }> {
   private readonly changed = new Set<string>();
   private samples: { id: string; sample: Sample }[] = [];
   private timer: NodeJS.Timeout | null = null;
+  private lookedAt = -Infinity;
+
+  get isLookedAt(): boolean {
+    return performance.now() - this.lookedAt < LOOK_LASTS_MS;
+  }
+
+  /** Call whenever gauges are given to someone. */
+  noteLook(): void {
+    this.lookedAt = performance.now();
+  }
 
   list(): LiveSandbox[] {
     return [...this.sandboxes.values()];

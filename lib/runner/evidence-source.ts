@@ -1,6 +1,6 @@
 import type { ContainerRecord } from "../engine/container";
+import type { Engine } from "../engine/engine";
 import type { CgroupVersion, Counters } from "../kernel/counters";
-import { HostSource } from "../kernel/host-source";
 import { InsideFiles } from "../kernel/inside";
 import { EVIDENCE_LOST_MS, type KernelSource, type RawEvidence } from "../kernel/source";
 import { runtimeKind } from "../limits/runtime";
@@ -160,11 +160,16 @@ export class SplitEvidence extends InsideEvidence {
 }
 
 export function chooseEvidenceSource(
-  options: InsideOptions & { record: ContainerRecord; launcherPid: { onHost: number }; hasCgroups: boolean },
+  options: InsideOptions & {
+    record: ContainerRecord;
+    launcherPid: { onHost: number };
+    engine: Pick<Engine, "hasCgroups" | "openKernel">;
+  },
 ): EvidenceSource {
-  const { record, launcherPid, hasCgroups } = options;
-  const holder = HostSource.open(record.pid, record.id);
-  if (!holder?.seesCgroups) return new InsideEvidence(options, hasCgroups && runtimeKind(record.runtime) === "plain");
-  const program = holder.seesProgram ? HostSource.open(launcherPid.onHost, record.id) : null;
+  const { record, launcherPid, engine } = options;
+  const holder = engine.openKernel(record);
+  if (!holder?.seesCgroups)
+    return new InsideEvidence(options, engine.hasCgroups && runtimeKind(record.runtime) === "plain");
+  const program = holder.seesProgram ? engine.openKernel(record, launcherPid.onHost) : null;
   return program ? new HostEvidence(holder, program) : new SplitEvidence(holder, options);
 }

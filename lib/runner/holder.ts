@@ -32,6 +32,8 @@ export interface Sweep {
   afterMs: number;
   /** The processes that outlived a program which ended by itself. */
   leftovers: number;
+  /** The host forbids the holder its signals, so the program runs on until its container is removed. */
+  survived: boolean;
 }
 
 const words = (list: readonly string[]): string => list.map(oneLineWord).join(" ");
@@ -42,8 +44,13 @@ const escaped = (bytes: Buffer): string =>
     .replace(/[^ -~]|['\\%]|^-/g, (char) => `\\${char.charCodeAt(0).toString(8).padStart(3, "0")}`);
 
 function parseSweep(lines: readonly string[]): Sweep {
-  const [ending, clock, leftovers] = (lines.at(-1) ?? "").split(" ");
-  return { expired: ending === "expired", afterMs: Number(clock) * CLOCK_MS, leftovers: Number(leftovers) || 0 };
+  const [ending, clock, leftovers, fate] = (lines.at(-1) ?? "").split(" ");
+  return {
+    expired: ending === "expired",
+    afterMs: Number(clock) * CLOCK_MS,
+    leftovers: Number(leftovers) || 0,
+    survived: fate === "survived",
+  };
 }
 
 /** The server's side of shell/holder.sh, which is PID 1 of a sandbox. */

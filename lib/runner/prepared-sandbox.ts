@@ -67,7 +67,7 @@ async function greet(
     holder,
     launcherPid: { onHost: await launcher.process.hostPid(), inside: launcher.pid },
     cgroupVersion: connection.host(record.host).cgroupVersion,
-    hasCgroups: connection.engine.hasCgroups,
+    engine: connection.engine,
     holderIsIsolated: started.shellIsIsolated,
   });
   const verifier = new Verifier(connection, record.host, { by: "request", limits });

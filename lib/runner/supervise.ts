@@ -22,7 +22,7 @@ interface ProgramEnd {
   /** Why limitproof stopped it, and when. */
   reason: Stop | null;
   stoppedAt: number;
-  /** The program and all that it started are gone, and the holder has said so. */
+  /** The holder has killed all that it can, and has said so. */
   settled: boolean;
   /** When its output ended, by the monotonic clock and by the wall clock. */
   atMs: number;
@@ -68,9 +68,9 @@ export async function supervise(
   watch.expectLastReading();
   if (last) live.gauges.record({ kernel: last });
   live.close();
-  output.end();
+  output.close();
 
-  const exitCode = (await within(BACKSTOP_MS.inside, exited)) ?? null;
+  const exitCode = sweep?.survived ? null : ((await within(BACKSTOP_MS.inside, exited)) ?? null);
   const stop = end.reason ?? (sweep?.expired ? { outcome: "timed-out" as const } : null);
   const unseen = Math.abs(end.at - watch.resumedAt) < JUST_RESUMED_MS;
   const seen = watch.exitFacts(
@@ -120,6 +120,8 @@ async function programEnd(
   if (reason) holder.stop();
   // Once the holder has killed the program, output that is still on its way is no reason to lose the files.
   const stopped = !reason || (await within(BACKSTOP_MS[source.from], swept).catch(() => null));
-  const settled = stopped && (await within(SWEEP_MS, Promise.all([exited, swept])).catch(() => null));
+  const isGone = swept.then(async ({ survived }) => survived || exited.then(() => true));
+  isGone.catch(() => {});
+  const settled = stopped && (await within(SWEEP_MS, isGone).catch(() => null));
   return { reason, stoppedAt, settled: Boolean(settled), ...(launcher.hasEnded ? await endOfOutput : now()) };
 }

@@ -113,6 +113,8 @@ export class WorkspaceFiles {
         return describe(files[0] as FolderEntry);
       });
     } catch (error) {
+      if (signal.aborted)
+        throw new LimitproofError("invalid-request", "The upload was broken off, so nothing was stored");
       throw storageError(error);
     }
   }

@@ -54,7 +54,10 @@ export const historyRoutes: Route[] = [
     summary: "One execution, with its code and output",
     response: executionSchema,
     async handle({ store, permit, param, caller }) {
-      await permit.toAnswer(await store.executions.stdinBytes(param("id")));
+      const bytes = await store.executions.stdinBytes(param("id"));
+      // The wait for a turn must not tell that another token's execution exists.
+      if (bytes > 0) visible(await store.executions.summary(param("id")), caller);
+      await permit.toAnswer(bytes);
       return visible(await store.executions.get(param("id")), caller);
     },
   }),
@@ -66,8 +69,9 @@ export const historyRoutes: Route[] = [
     summary: "An execution's samples, oldest first",
     query: samplesQuerySchema,
     response: pageOf(sampleSchema),
-    async handle({ store: { executions }, param, query, caller }) {
-      const { id } = visible(await executions.summary(param("id")), caller);
+    async handle({ store: { executions }, sandboxes, param, query, caller }) {
+      const { id, state } = visible(await executions.summary(param("id")), caller);
+      if (state === "running") sandboxes.noteLook();
       if (query.points === undefined) return executions.samples(id, query);
       return { items: (await executions.thinnedSamples(id, query.points)).items, nextCursor: null };
     },

@@ -15,6 +15,7 @@ import { defineRoute, type Route, type RouteCall } from "../route";
 type Call = RouteCall<unknown, unknown>;
 
 function named({ sandboxes, param, caller }: Call): LiveSandbox {
+  sandboxes.noteLook();
   const sandbox = sandboxes.get(param("id"));
   if (sandbox && canSee(caller, sandbox.identity.caller)) return sandbox;
   throw new LimitproofError("not-found", "No such sandbox is running; if it has ended, its execution is in history");
@@ -40,12 +41,11 @@ export const sandboxRoutes: Route[] = [
     scope: "read",
     summary: "Every running container, with its latest sample and verdicts",
     response: listOf(sandboxSchema),
-    handle: ({ sandboxes, caller }) => ({
-      items: sandboxes
-        .list()
-        .map((sandbox) => sandbox.view())
-        .filter((sandbox) => canSee(caller, sandbox.caller)),
-    }),
+    handle({ sandboxes, caller }) {
+      sandboxes.noteLook();
+      const items = sandboxes.list().map((sandbox) => sandbox.view());
+      return { items: items.filter((sandbox) => canSee(caller, sandbox.caller)) };
+    },
   }),
   defineRoute({
     name: "getSandbox",

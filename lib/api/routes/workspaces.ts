@@ -53,7 +53,7 @@ export const workspaceRoutes: Route[] = [
     },
   }),
   defineRoute({
-    name: "listWorkspaceFiles",
+    name: "listFiles",
     method: "GET",
     path: "/workspaces/:name/files",
     scope: "read",
@@ -66,7 +66,7 @@ export const workspaceRoutes: Route[] = [
     handle: async (call) => ({ items: await new WorkspaceFiles(call).list(keyOf(call, "read"), call.query) }),
   }),
   defineRoute({
-    name: "getWorkspaceFile",
+    name: "getFile",
     method: "GET",
     path: FILE,
     scope: "read",
@@ -80,7 +80,7 @@ export const workspaceRoutes: Route[] = [
     },
   }),
   defineRoute({
-    name: "putWorkspaceFile",
+    name: "putFile",
     method: "PUT",
     path: FILE,
     scope: "run",
@@ -116,7 +116,7 @@ export const workspaceRoutes: Route[] = [
     },
   }),
   defineRoute({
-    name: "deleteWorkspaceFile",
+    name: "deleteFile",
     method: "DELETE",
     path: FILE,
     scope: "run",

@@ -8,8 +8,8 @@ import { oneLineWord } from "../one-line-word";
 
 /** Sent with each request, since the holder forgets its functions when it replaces itself. */
 const SOURCE = oneLineWord(shellScript("files"));
-/** For this long, a shell neither took nor gave a byte. */
-const STALLED_MS = 60_000;
+/** The time that a transfer gets. Only bytes buy more, since a REPL's program can stop the shell, or write in its place. */
+const ALLOWED = { ms: 60_000, bytesAMs: 1000 };
 const MAX_STATUS_CHARS = 8;
 
 export interface Transfer {
@@ -31,7 +31,11 @@ export async function transfer(channel: HolderChannel, { action, input, onOutput
     begun.reject(error);
     ended.reject(error);
   };
-  using stall = setTimeout(() => fail(new ChannelClosed("Its files stopped moving.")), STALLED_MS);
+  let deadline = performance.now() + ALLOWED.ms + bytes.sizeBytes / ALLOWED.bytesAMs;
+  using _clock = setInterval(
+    () => performance.now() > deadline && fail(new ChannelClosed("Its files stopped moving.")),
+    1000,
+  );
   using _closing = channel.onClose(fail);
 
   let [boundaries, status] = [0, ""];
@@ -42,7 +46,10 @@ export async function transfer(channel: HolderChannel, { action, input, onOutput
       return;
     }
     const { before, after } = splitter.split(chunk);
-    if (boundaries === 1 && before.length > 0) onOutput?.(before);
+    if (boundaries === 1 && before.length > 0) {
+      deadline += before.length / ALLOWED.bytesAMs;
+      onOutput?.(before);
+    }
     if (!after) return;
     boundaries++;
     begun.resolve();
@@ -51,7 +58,6 @@ export async function transfer(channel: HolderChannel, { action, input, onOutput
   channel.errors = "";
   channel.write(`eval ${SOURCE}; transfer ${boundary} ${bytes.sizeBytes} ${action.map(oneLineWord).join(" ")}\n`);
   channel.switchToBytes((chunk) => {
-    stall.refresh();
     try {
       read(chunk);
     } catch (error) {
@@ -62,7 +68,6 @@ export async function transfer(channel: HolderChannel, { action, input, onOutput
   for (const chunk of bytes.chunks()) {
     await Promise.race([channel.send(chunk), ended.promise]);
     if (boundaries === 2) break;
-    stall.refresh();
   }
   const succeeded = (await ended.promise).startsWith("0\n");
   channel.switchToBytes(null);

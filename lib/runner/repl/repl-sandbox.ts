@@ -16,7 +16,7 @@ import type { PreparedSandbox } from "../prepared-sandbox";
 import { environmentFor } from "../program";
 import type { RunContext } from "../run-context";
 import type { Stopper } from "../stopper";
-import { watchSandbox } from "../watched-sandbox";
+import { BACKSTOP_MS, watchSandbox } from "../watched-sandbox";
 import { Driver } from "./driver";
 
 /** Long enough for an emulated host under load. */
@@ -129,6 +129,12 @@ export class ReplSandbox {
   lose(because: string): Promise<void> {
     this.lostBecause ??= because;
     if (!this.user) this.remove();
+    else {
+      // The step still needs the container, for its totals and files, but nothing in it may hold that up.
+      this.sandbox.holder.stop();
+      const backstop = (): unknown => this.sweep === undefined && this.sandbox.remove();
+      this.cleanups.push(setTimeout(backstop, BACKSTOP_MS.inside));
+    }
     return this.removed;
   }
 

@@ -47,7 +47,7 @@ export async function runStep(context: RunContext, repl: ReplSandbox): Promise<E
     step: repl.steps + 1,
     code: code?.read().toString() ?? "",
     // The first step's are in the interpreter's own environment, where they have been joined with limitproof's.
-    env: repl.steps === 0 ? {} : prepared.env,
+    env: recording.execution.id === repl.first.id ? {} : prepared.env,
     stdin: stdin.sizeBytes > 0 ? STDIN_PATH : "/dev/null",
   });
   // An interpreter that has answered an interrupt goes on with the files as they are, so the workspace does too.

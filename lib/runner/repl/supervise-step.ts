@@ -86,7 +86,7 @@ export async function superviseStep(context: RunContext, repl: ReplSandbox, step
   live.noteAwake();
   watch.expectLastReading();
   if (last) live.gauges.record({ kernel: last });
-  output.end();
+  output.close();
 
   // A deadline that is noticed late, as after a laptop's sleep, finds a step that had ended in time.
   const stop = reason?.outcome === "timed-out" && answer?.interrupted === false ? null : reason;
