@@ -22,9 +22,9 @@ async function run({ client }: LabServer, request: ExecutionRequest): Promise<vo
 }
 
 /** Takes the contenders in turn, and prints each against the first. */
-async function compare(contenders: Record<string, () => Promise<unknown>>, restMs: number): Promise<void> {
+async function compare(contenders: Record<string, () => Promise<unknown>>, restMs: number, warmUp = 2): Promise<void> {
   const times = Object.entries(contenders).map(([name, work]) => ({ name, work, ms: [] as number[] }));
-  for (let round = -2; round < ROUNDS; round++) {
+  for (let round = -warmUp; round < ROUNDS; round++) {
     for (const { work, ms } of times) {
       await sleep(restMs);
       const took = await timed(work);
@@ -40,6 +40,7 @@ async function replStep(engine: LabEngine, server: LabServer): Promise<void> {
   await compare(
     { "docker exec python3 -c": exec, "a REPL's step": () => run(server, { repl: "bare", code: "print(1)" }) },
     200,
+    30,
   );
   await engine.docker("rm", "--force", id);
 }

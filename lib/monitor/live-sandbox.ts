@@ -181,6 +181,13 @@ export class LiveSandbox extends EventEmitter<SandboxEvents> {
     });
   }
 
+  /** The same, and says whether the kernel answered. Otherwise its last reading stands for some seconds. */
+  async verifyAfresh(): Promise<boolean> {
+    const askedAt = performance.now();
+    await this.verify();
+    return this.readAt > askedAt;
+  }
+
   /** Reads the engine's record again, and takes the verdicts again. */
   refresh(): Promise<void> {
     return this.verify(() => this.readRecord(null));

@@ -30,8 +30,8 @@ export interface ManagedExecutionDeps extends Pick<
   "connection" | "sandboxes" | "gateway" | "policy" | "spoolFolder" | "place"
 > {
   images: ImageFinder;
-  /** The image, if the engine had it when the request came. */
-  image: Promise<FoundImage | null>;
+  /** The image, if the engine had it when the request came. Null if the engine has not been asked. */
+  image: Promise<FoundImage | null> | null;
   pool: Pool;
   usePool: boolean;
   recorder: Recorder;
@@ -108,7 +108,7 @@ export class ManagedExecution {
     const { limits } = recording.execution.request;
     if (turn) recording.resolveRequest(withRoom(limits, turn.entries, prepared.sizesFolder, deps.policy));
     const onProgress = (summary: string): void => recording.noteProgress(summary);
-    const image = deps.image.then(
+    const image = (deps.image ?? deps.images.find(prepared.image)).then(
       (found) => found ?? deps.images.pull(prepared.image, { onProgress, signal: stopper.signal }),
     );
     const verified = await verifiedSandbox(

@@ -198,9 +198,10 @@ export class Runner {
 
     const place = this.queueOf(link).admit(caller.name);
     const { pool, images } = this.suppliesOf(link, connection);
-    // Storing blocks this process, so the engine is given its question first and answers meanwhile.
-    const image = images.find(prepared.image);
-    image.catch(() => {});
+    // Storing blocks this process, so the engine is given its question first and answers meanwhile. Most steps of a REPL
+    // need no image.
+    const image = ticket ? null : images.find(prepared.image);
+    image?.catch(() => {});
     let input: RequestInput | undefined;
     let recording: Recording;
     try {

@@ -20,7 +20,7 @@ export function stagedIn(sandbox: Sandbox, spoolFolder: string): Staged {
   const { holder, launcher } = sandbox;
   const shell = (): Promise<typeof holder.channel> => Promise.resolve(holder.channel);
   return (sandbox.staged ??= {
-    folder: new WorkingFolder({ shell, launcher, live: false, spoolFolder }),
+    folder: new WorkingFolder({ shell, launcher, live: false, isStored: true, spoolFolder }),
     entries: new Map(),
   });
 }

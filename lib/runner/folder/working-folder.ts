@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as breathe, setTimeout as sleep } from "node:timers/promises";
 import { fix, formatList, MIB } from "../../contract";
 import { RunFailure } from "../../engine/run-failure";
 import { WORKING_FOLDER } from "../../engine/sandbox";
@@ -24,6 +24,8 @@ export interface WorkingFolderOptions {
   launcher: Pick<Launcher, "find">;
   /** Whether a program goes on running between readings. */
   live: boolean;
+  /** Whether it is a workspace, which must miss no change. */
+  isStored: boolean;
   spoolFolder: string;
 }
 
@@ -45,6 +47,7 @@ const pathsInput = (paths: readonly string[]): Spooled =>
 /** A sandbox's working folder. It remembers each file's times, so that only what a step has touched is read back. */
 export class WorkingFolder {
   private known = new Map<string, Pick<Listed, "version" | "accessed"> & { content: string | null }>();
+  private started: Promise<Listing> | undefined;
   private exactTar: boolean | undefined;
 
   constructor(private readonly options: WorkingFolderOptions) {}
@@ -88,8 +91,16 @@ export class WorkingFolder {
     await this.must(["save_as", path], bytes);
   }
 
+  /** Has the shell begin the next `list`, and resolves once the request is on its way. */
+  async startListing(): Promise<void> {
+    (this.started = this.stat()).catch(() => {});
+    await breathe();
+  }
+
   async list(): Promise<Listing & { entries: Found[] }> {
-    const listing = await this.stat();
+    const started = this.started ?? this.stat();
+    this.started = undefined;
+    const listing = await started;
     if (!listing.complete) await this.hasExactTar();
     const entries = listing.entries.map((listed): Found => {
       const last = this.known.get(listed.path);
@@ -164,7 +175,7 @@ export class WorkingFolder {
     const format = separator + STAT_FORMAT;
     const action = paths
       ? ["on_paths", WORKING_FOLDER, "stat", "-c", format]
-      : [this.options.live ? "list_with_mappings" : "list", WORKING_FOLDER, format];
+      : [this.options.live && this.options.isStored ? "list_with_mappings" : "list", WORKING_FOLDER, format];
     const chunks: Buffer[] = [];
     const complete = await this.run(action, paths && pathsInput(paths), MAX_LISTING_BYTES, (bytes) =>
       chunks.push(bytes),

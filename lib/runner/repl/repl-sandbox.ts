@@ -66,13 +66,14 @@ export class ReplSandbox {
 
   constructor(
     readonly sandbox: PreparedSandbox,
-    { recording, spoolFolder }: RunContext,
+    { recording, turn, spoolFolder }: RunContext,
   ) {
     this.first = recording.execution;
     this.folder = new WorkingFolder({
       shell: () => this.openFilesShell(),
       launcher: sandbox.launcher,
       live: true,
+      isStored: turn !== null,
       spoolFolder,
     });
   }

@@ -10,11 +10,8 @@ const STDIN_PATH = "/dev/shm/.limitproof-stdin";
 
 /** Takes a living REPL's verdicts again, and records them for this step. It is lost if a required one does not hold. */
 export async function verifyRepl({ recording }: RunContext, repl: ReplSandbox): Promise<void> {
-  const { live, first, sandbox } = repl;
-  // The monitor lets a reading stand for some seconds when the next one fails. A step needs one of its own.
-  await live.verify(async () => {
-    if (!(await sandbox.source.evidence())) repl.lostBecause ??= "Its limits could no longer be read.";
-  });
+  const { live, first } = repl;
+  if (!(await live.verifyAfresh())) repl.lostBecause ??= "Its limits could no longer be read.";
   const unmet = unmetLimits(live.verdicts, first.request, ["not-enforced", "unverified"]);
   if (unmet) repl.lostBecause ??= unmet.cause.message;
   if (repl.lostBecause) return;
@@ -43,13 +40,14 @@ export async function runStep(context: RunContext, repl: ReplSandbox): Promise<E
   const { recording, prepared, turn, policy, spoolFolder } = context;
   const { code, stdin } = prepared.input;
   using _traffic = await repl.egress?.begin(recording);
-  const ending = await superviseStep(context, repl, {
+  const step = {
     step: repl.steps + 1,
     code: code?.read().toString() ?? "",
     // The first step's are in the interpreter's own environment, where they have been joined with limitproof's.
     env: recording.execution.id === repl.first.id ? {} : prepared.env,
     stdin: stdin.sizeBytes > 0 ? STDIN_PATH : "/dev/null",
-  });
+  };
+  const ending = await superviseStep(context, repl, step);
   // An interpreter that has answered an interrupt goes on with the files as they are, so the workspace does too.
   const cutShort = repl.lostBecause !== null && ending.outcome !== "exited";
   const options = {

@@ -76,6 +76,8 @@ export async function superviseStep(context: RunContext, repl: ReplSandbox, step
   }
   const [starved, containerLost] = [!answer && repl.sweep === undefined, repl.sweep === null];
   const last = containerLost || (starved && source.from !== "host") ? null : await source.counters();
+  // The listing is the sandbox's work, and so can go on while its limits are read. Its cost is not in the totals.
+  if (answer) await repl.folder.startListing();
   if (starved) await sandbox.remove();
   // A limit that was lost in the last second would otherwise go unseen.
   else if (!containerLost) await live.verify();
