@@ -8,7 +8,8 @@ import type { LabServer } from "./server";
 /** One series of /metrics, written as it is there: `limitproof_engine_reachable{engine="ok"}`. */
 export async function metric(server: LabServer, series: string): Promise<number | undefined> {
   const lines = (await (await server.fetch("/metrics")).text()).split("\n");
-  const line = lines.find((each) => each.startsWith(`${series} `));
+  // A lab engine has one host, named after the machine.
+  const line = lines.map((each) => each.replace(/,host="[^"]*"}/, "}")).find((each) => each.startsWith(`${series} `));
   return line === undefined ? undefined : Number(line.slice(series.length));
 }
 

@@ -35,7 +35,7 @@ const SECONDS = [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300];
 
 /**
  * Prometheus metrics. Every label comes from the configuration or from a closed list, never from a container or a
- * request, so each engine has a fixed number of series. The exception is `service_attention`, which is capped.
+ * request, so each host has a fixed number of series. The exception is `service_attention`, which is capped.
  */
 export class Metrics {
   private readonly registry = new Registry();
@@ -89,17 +89,17 @@ export class Metrics {
 
   /** An engine that does not answer has no series here: what runs on it is unknown, not zero. */
   private addSandboxes(): void {
-    const perEngine = (make: (running: Sandbox[]) => Series[]) => (): Series[] => {
+    const perHost = (make: (running: Sandbox[]) => Series[]) => (): Series[] => {
       const all = this.deps.sandboxes();
-      return this.deps
-        .engines()
-        .filter(({ reachable }) => reachable)
-        .flatMap(({ name: engine }) =>
-          make(all.filter((sandbox) => sandbox.engine === engine)).map(([labels, value]): Series => [
-            { engine, ...labels },
+      return this.deps.engines().flatMap(({ name: engine, reachable, hosts }) => {
+        const ofEngine = all.filter((sandbox) => sandbox.engine === engine);
+        return (reachable ? hosts : []).flatMap(({ name: host }) =>
+          make(ofEngine.filter((sandbox) => sandbox.host === host)).map(([labels, value]): Series => [
+            { engine, ...labels, host },
             value,
           ]),
         );
+      });
     };
     const byKind = (running: Sandbox[]): Series[] =>
       kindSchema.options.map((kind) => [{ kind }, running.filter((each) => each.kind === kind).length]);
@@ -114,10 +114,15 @@ export class Metrics {
         ]);
       });
 
-    this.gauge("sandboxes", "Running sandboxes.", ["engine", "kind"], perEngine(byKind));
-    this.gauge("flagged_sandboxes", "Running sandboxes that are flagged.", ["engine", "kind"], perEngine(flagged));
-    const labels = ["engine", "limit", "status"];
-    this.gauge("verdicts", "Running sandboxes by the status of each limit.", labels, perEngine(byVerdict));
+    this.gauge("sandboxes", "Running sandboxes.", ["engine", "kind", "host"], perHost(byKind));
+    this.gauge(
+      "flagged_sandboxes",
+      "Running sandboxes that are flagged.",
+      ["engine", "kind", "host"],
+      perHost(flagged),
+    );
+    const labels = ["engine", "limit", "status", "host"];
+    this.gauge("verdicts", "Running sandboxes by the status of each limit.", labels, perHost(byVerdict));
   }
 
   private addServices(): void {
