@@ -78,7 +78,8 @@ describe.skipIf(lacks("lab", "docker-registry"))("a pull", () => {
 it.skipIf(lacks("lab"))("compiles Python's library once, in an image that stands in for Docker Hub's", async () => {
   const engine = await privateEngine();
   onTestFinished(() => engine.down());
-  await derivedImage(engine, STRIP_BYTECODE, [], STRICT.images.python);
+  const uncustomized = `rm "$(python3 -B -c 'import sitecustomize as s; print(s.__file__)')"`;
+  await derivedImage(engine, `${uncustomized}; ${STRIP_BYTECODE}`, [], STRICT.images.python);
   const { client } = await serve(engine);
   const run = () => client.run({ code: "import asyncio, os\nprint(os.path.exists(asyncio.__cached__))" });
   expect((await run()).stdout).toBe("False\n");
@@ -87,4 +88,5 @@ it.skipIf(lacks("lab"))("compiles Python's library once, in an image that stands
     .poll(() => engine.docker("images", "-q", "limitproof/python-bytecode"), { timeout: 100_000 })
     .not.toBe("");
   expect(await run()).toMatchObject({ stdout: "True\n", assurance: "held", request: { image: STRICT.images.python } });
+  expect((await client.run({ code: "import os\nprint(os.cpu_count())" })).stdout).toBe("1\n");
 });
