@@ -2,9 +2,11 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { removeStartedContainers, TEST_IMAGE } from "../../e2e/lab/engines";
+import { findPrograms } from "../../lib/images/find-programs";
 import { countingProxy } from "./counting-proxy";
 import { median, print, ratio, spread } from "./figures";
 import { cpuPercents, machineCpuMs, processCpuMs, residentMb } from "./meters";
+import { underNetdata } from "./netdata";
 import { screen } from "./screen";
 import { inParallel, LIMIT_FLAGS, withServer, type Stage } from "./stage";
 import { addViewer, gaugeAges } from "./viewer";
@@ -62,6 +64,13 @@ async function cost(stage: Stage, count: number, rounds: number): Promise<void> 
     print(`${count} containers: limitproof, with no viewer`, percent(unseen), ratio(unseen, stats));
 }
 
+async function netdataCost({ scaled }: Stage, count: number): Promise<void> {
+  const [program] = findPrograms("netdata");
+  if (!program) return print(`${count} containers: Netdata`, "not measured, as it is not on the PATH");
+  const [idle = NaN] = await cpuPercents(scaled(WINDOW_MS / 2), machineCpuMs);
+  print(`${count} containers: Netdata`, percent((await underNetdata(program, count, scaled(WINDOW_MS))) - idle));
+}
+
 async function viewers({ engine, scaled }: Stage): Promise<void> {
   const proxy = await countingProxy(engine.url);
   await withServer({ engines: { engine: proxy } }, async (server) => {
@@ -98,7 +107,9 @@ export async function watching(stage: Stage): Promise<void> {
     running = count;
     await sleep(stage.scaled(SETTLE_MS));
     await cost(stage, count, full === HEADLINE_COUNT ? 3 : 1);
-    if (full === HEADLINE_COUNT) await viewers(stage);
+    if (full !== HEADLINE_COUNT) continue;
+    await netdataCost(stage, count);
+    await viewers(stage);
   }
   await removeStartedContainers();
 }

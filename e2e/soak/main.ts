@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { formatBytes, formatDuration, messageOf, plural, type Execution } from "../../lib/contract";
 import { sha256 } from "../../lib/util/sha256";
-import { sharedEngine } from "../lab/engines";
+import { sharedEngine, TEST_IMAGE } from "../lab/engines";
 import { damageIn, metric, ownContainers } from "../lab/inspect-server";
 import { labEngine } from "../lab/lab-engine";
 import { startServer } from "../lab/server";
@@ -21,6 +21,7 @@ const { values: flags } = parseArgs({
   options: {
     executions: { type: "string", default: "2000" },
     clients: { type: "string", default: "20" },
+    watch: { type: "string", default: "0" },
     engine: { type: "string" },
   },
 });
@@ -29,6 +30,10 @@ if (!(total >= ROUNDS && clients >= 1))
   throw new Error(`Pass --executions of ${ROUNDS} or more, and --clients of 1 or more.`);
 
 const engine = flags.engine ? labEngine(flags.engine, true) : await sharedEngine("ok");
+const bystanders: string[] = [];
+while (bystanders.length < Number(flags.watch)) {
+  bystanders.push(await engine.run("--network", "none", "--memory", "64m", TEST_IMAGE, "sleep", "14400"));
+}
 const echo = createServer((request, response) => response.end(request.url)).unref();
 await once(echo.listen(0, "127.0.0.1"), "listening");
 const listener = `127.0.0.1:${(echo.address() as AddressInfo).port}`;
@@ -103,6 +108,7 @@ problems.push(
 );
 
 for (const problem of problems.slice(0, 50)) console.log(problem);
+if (bystanders.length > 0) await engine.docker("rm", "--force", ...bystanders);
 const size = `${plural(total, "execution")} from ${plural(clients, "client")}`;
 console.log(`${size} in ${formatDuration(tookMs)}: ${plural(problems.length, "problem")}.`);
 process.exitCode = problems.length > 0 ? 1 : 0;
