@@ -15,6 +15,7 @@ SUSPEND_GAP=6000
 MAX_PATH_LENGTH=1024
 BATCH_SIZE=200
 QUICK_READS=20
+PIPE_BYTES=65536
 # A request is one line, so it writes each newline of a path as this variable.
 _newline='
 '
@@ -127,15 +128,36 @@ finish_file() {
   echo '=got'
 }
 
+# ---- An interpreter that starts ahead of its code ----
+
+make_pipe() {
+  mkfifo "$1" || exit 1
+  echo '=made'
+}
+
+# Opening the pipe waits until the interpreter has opened it too. Its name is then free for the real file.
+hold_pipe() {
+  exec 5>"$1"
+  rm "$1" || exit 1
+  echo '=held'
+}
+
+# The interpreter runs nothing before the pipe is closed. At a syntax error it exits without reading the rest.
+send_down_pipe() {
+  head -c "$PIPE_BYTES" "$1" >&5 2>/dev/null
+  exec 5>&-
+}
+
 # ---- Watching the program ----
 
-# PID TIMEOUT: stays with the program until it ends, the server stops it, or its time is up. It needs no word from the
-# server for that, so the deadline holds while the server is stopped or cut off.
+# PID TIMEOUT [PIPED_FILE]: stays with the program until it ends, the server stops it, or its time is up. It needs no word
+# from the server for that, so the deadline holds while the server is stopped or cut off.
 watch_program() {
   read_clock
-  program=$1 timeout=$2 started=$now last_look=$now leftovers=0
+  program=$1 timeout=$2 piped=${3-} started=$now last_look=$now leftovers=0
   set -- /proc/[0-9]*
   earlier=" $* "
+  [ -z "$piped" ] || send_down_pipe "$piped"
   echo '=watching'
   keep_watching
 }

@@ -6,6 +6,7 @@ import { lacks, sharedEngine, type LabEngine } from "../lab/engines";
 import { containersOf, finished, startRunning } from "../lab/looking";
 import { startServer, type LabServer } from "../lab/server";
 import { shellImage, SHELLS, type Shell } from "../lab/shell-images";
+import { waitingSandbox } from "../lab/waiting-sandbox";
 
 /** With a PID namespace of its own, a server cannot read the host, as with Docker Desktop. */
 const UNSHARED = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"];
@@ -104,6 +105,18 @@ describe.skipIf(lacks("lab"))("the holder", () => {
       for (const { id } of started) {
         expect(await finished(server, id)).toMatchObject({ outcome: "timed-out", artifacts: [{ path: "note" }] });
       }
+    });
+
+    it("gives a waiting Python its code, and then keeps its deadline", async () => {
+      const warm = await startServer({ engines: { engine }, config: "pool: { size: 1 }" });
+      onTestFinished(async () => void (await warm.stop()));
+      await warm.client.run({ image, code: "pass" });
+      const containerId = await waitingSandbox(warm, engine);
+      expect(await warm.client.run({ image, code: untilStopped("pass"), timeoutMs: 1000 })).toMatchObject({
+        containerId,
+        outcome: "timed-out",
+        artifacts: [{ path: "note" }],
+      });
     });
 
     it("ends the sandbox when the server dies, after an orphan has exited too", async () => {

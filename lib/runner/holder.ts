@@ -37,6 +37,7 @@ export interface Sweep {
 }
 
 const words = (list: readonly string[]): string => list.map(oneLineWord).join(" ");
+const inFolder = (path: string): string => oneLineWord(`${WORKING_FOLDER}/${path}`);
 /** Leaves no byte that means anything to the shell or to printf, for which a leading "-" is an option. */
 const escaped = (bytes: Buffer): string =>
   bytes
@@ -101,9 +102,21 @@ export class Holder {
     }
   }
 
-  /** Resolves once the holder is watching the program. `swept` then resolves when the program has ended and all else has been killed. */
-  watch(pid: number, timeoutMs: number): Promise<{ swept: Promise<Sweep> }> {
-    return this.startWatch(pid, timeoutMs + DEADLINE_GRACE_MS, () => this.tick(), TICK_MS);
+  async makePipe(path: string): Promise<void> {
+    await this.channel.ask(`make_pipe ${inFolder(path)}`, "made");
+  }
+
+  /** Resolves once another process has opened the pipe, which then loses its name. */
+  async holdPipe(path: string): Promise<void> {
+    await this.channel.ask(`hold_pipe ${inFolder(path)}`, "held");
+  }
+
+  /**
+   * Resolves once the holder is watching the program. `swept` then resolves when the program has ended and all else has
+   * been killed. With `piped`, it first sends that file down the pipe that it holds, which releases the code.
+   */
+  watch(pid: number, timeoutMs: number, piped: string | null = null): Promise<{ swept: Promise<Sweep> }> {
+    return this.startWatch(pid, timeoutMs + DEADLINE_GRACE_MS, () => this.tick(), TICK_MS, piped);
   }
 
   /** The same for a REPL, which has no one deadline. The holder ends it soon after it last heard from the server. */
@@ -142,10 +155,14 @@ export class Holder {
     ms: number,
     tick: () => void,
     everyMs: number,
+    piped: string | null = null,
   ): Promise<{ swept: Promise<Sweep> }> {
     const swept = this.channel.expect("swept").then(parseSweep);
     swept.catch(() => {});
-    await this.channel.ask(`watch_program ${pid} ${Math.ceil(ms / CLOCK_MS)}`, "watching");
+    await this.channel.ask(
+      `watch_program ${pid} ${Math.ceil(ms / CLOCK_MS)} ${piped ? inFolder(piped) : ""}`,
+      "watching",
+    );
     const ticker = setInterval(tick, everyMs);
     const stopTicking = (): void => clearInterval(ticker);
     swept.then(stopTicking, stopTicking);

@@ -28,7 +28,10 @@ export class Launcher {
   hasEnded = false;
   /** Its number inside the sandbox. */
   pid = 0;
+  /** The file for whose content it is waiting, if it has already become the interpreter. */
+  waitsFor: string | null = null;
   private programs: string[] = [];
+  private readonly heldBack: Parameters<OutputListener>[] = [];
   private onOutput: OutputListener = () => {};
 
   private constructor(readonly process: Process) {
@@ -58,7 +61,22 @@ export class Launcher {
     return names.flatMap((name) => this.programs.filter((path) => `/${path}`.endsWith(`/${name}`)))[0];
   }
 
+  /** What the interpreter says as it starts is held back, since it belongs to the program's output. */
+  startAhead(command: Omit<ProgramCommand, "stdin">, path: string): void {
+    this.waitsFor = path;
+    this.become("_take_input 0", command, (...said) => {
+      this.heldBack.push(said);
+      this.process.setPaused(true);
+    });
+  }
+
+  /** One that was started ahead only has its output heard from here on. The holder gives it its code. */
   release({ argv, env, stdin }: ProgramCommand, onOutput: OutputListener): void {
+    if (this.waitsFor !== null) {
+      this.onOutput = onOutput;
+      for (const said of this.heldBack.splice(0)) onOutput(...said);
+      return this.process.setPaused(false);
+    }
     this.become(`_take_input ${stdin.sizeBytes}`, { argv, env }, onOutput);
     const stream = this.process.stdin;
     // Piece by piece, so that input which the program is slow to read does not wait in memory.

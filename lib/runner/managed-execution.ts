@@ -11,7 +11,7 @@ import { withRoom } from "./folder/room";
 import { ChannelClosed } from "./holder-channel";
 import type { FoundImage, ImageFinder } from "./image-finder";
 import { runOnce } from "./one-shot";
-import type { Pool } from "./pool";
+import type { Pool, Wanted } from "./pool";
 import type { PreparedRequest } from "./prepare-request";
 import { noteWaivers } from "./refusal";
 import type { ReplTicket } from "./repl/repl";
@@ -19,6 +19,7 @@ import type { RunContext } from "./run-context";
 import { SandboxLease } from "./sandbox-lease";
 import { Stopper } from "./stopper";
 import { verifiedSandbox, type Verified } from "./verified-sandbox";
+import { fitsWaitingPython, startWaitingPython } from "./waiting-python";
 import type { HoldWorkspace, WorkspaceHold, WorkspaceTurn } from "./workspace-turn";
 
 /** A step's record names its workspace's files up to this many. More would make each page of history slow. */
@@ -65,10 +66,7 @@ export class ManagedExecution {
 
   private async live(): Promise<void> {
     const { recording, stopper, deps } = this;
-    const {
-      caller,
-      request: { workspace: name },
-    } = recording.execution;
+    const name = recording.execution.request.workspace;
     using _input = this.prepared.input;
     using ticket = deps.ticket;
     using _engineWatch = stopper.stopWhen(deps.connection.signal, { outcome: "error", cause: ENGINE_LOST });
@@ -76,11 +74,7 @@ export class ManagedExecution {
       await ticket?.takeTurn(stopper);
       using workspace = name === null ? null : await deps.holdWorkspace(recording, name, stopper.signal);
       using _slot = await deps.place.takeSlot(stopper.signal);
-      await using lease = new SandboxLease(
-        deps.pool,
-        deps.usePool,
-        name === null || ticket ? undefined : `${caller}/${name}`,
-      );
+      await using lease = new SandboxLease(deps.pool, deps.usePool ? this.wanted() : null);
       await this.conclude(await this.run(lease, workspace).catch((error: unknown) => this.endingOf(error)));
       // The next step need not wait for this one's sandbox to be removed.
       workspace?.[Symbol.dispose]();
@@ -88,6 +82,14 @@ export class ManagedExecution {
     } catch (error) {
       await this.conclude(this.endingOf(error));
     }
+  }
+
+  private wanted(): Omit<Wanted, "tag"> {
+    const { caller, request } = this.recording.execution;
+    if (request.workspace !== null && !this.deps.ticket) return { workspace: `${caller}/${request.workspace}` };
+    return fitsWaitingPython(this.prepared)
+      ? { headStart: (sandbox) => startWaitingPython(sandbox, request.limits) }
+      : {};
   }
 
   private async run(lease: SandboxLease, workspace: WorkspaceHold | null): Promise<Ending> {

@@ -3,7 +3,7 @@ import { expect, it, onTestFinished } from "vitest";
 import { NO_LIMITS } from "../contract";
 import type { SandboxSpec } from "../engine/sandbox";
 import { deferred } from "../util/deferred";
-import { Pool } from "./pool";
+import { Pool, type Wanted } from "./pool";
 import type { PreparedSandbox } from "./prepared-sandbox";
 
 const spec = (id: string, pids = 64): SandboxSpec => ({
@@ -26,12 +26,13 @@ function newPool(size: number) {
   };
   const pool = new Pool(prepare, { size, idleMs: 60_000 }, () => {});
   onTestFinished(() => pool.close());
-  const use = async (wanted: SandboxSpec, tag = "python") => {
-    const { warm, refill } = pool.take(wanted, tag);
-    await (await warm)?.remove();
+  const use = async (wanted: SandboxSpec, headStart?: Wanted["headStart"]) => {
+    const { warm, refill } = pool.take(wanted, { tag: "python", headStart });
+    const sandbox = await warm;
+    await sandbox?.remove();
     refill();
     await settle();
-    return warm ? "warm" : "cold";
+    return sandbox?.launcher.waitsFor ? "ahead" : warm ? "warm" : "cold";
   };
   return { use, living, waiting: () => [...living.keys()].flat() };
 }
@@ -59,4 +60,20 @@ it("does not hand out a sandbox that ended while it waited", async () => {
   for (const end of living.values()) end();
   await settle();
   expect(await use(spec("a"))).toBe("cold");
+});
+
+const headStart = async ({ launcher }: PreparedSandbox) => void (launcher.waitsFor = "main.py");
+
+it("gives a head start while every request can use one, and never hands it to one that cannot", async () => {
+  const { use } = newPool(4);
+  const got = [];
+  for (const fits of [true, true, false, true, false]) got.push(await use(spec("a"), fits ? headStart : undefined));
+  expect(got).toEqual(["cold", "ahead", "cold", "warm", "warm"]);
+});
+
+it("goes back to plain sandboxes once a head start has failed", async () => {
+  const { use } = newPool(4);
+  const got = [];
+  for (let count = 0; count < 3; count++) got.push(await use(spec("a"), () => Promise.reject(new Error("no mkfifo"))));
+  expect(got).toEqual(["cold", "cold", "warm"]);
 });

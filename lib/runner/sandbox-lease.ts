@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Limits } from "../contract";
 import type { SandboxSpec } from "../engine/sandbox";
-import type { Pool } from "./pool";
+import type { Pool, Wanted } from "./pool";
 import type { PreparedSandbox } from "./prepared-sandbox";
 
 /** Making a sandbox takes most of a core, which a short program should not have to share. */
@@ -18,18 +18,14 @@ export class SandboxLease implements AsyncDisposable {
   private taken: { spec: SandboxSpec; tag: string } | undefined;
   private staging: (() => void) | undefined;
 
-  /**
-   * Without `usePool`, it takes no warm sandbox and has none made. `workspace` is the token and the name of the
-   * workspace whose files a warm sandbox may already hold.
-   */
+  /** With null for `wanted`, it takes no warm sandbox and has none made. */
   constructor(
     private readonly pool: Pool,
-    private readonly usePool: boolean,
-    private readonly workspace?: string,
+    private readonly wanted: Omit<Wanted, "tag"> | null,
   ) {}
 
   takeWarm(spec: SandboxSpec, tag: string): Promise<PreparedSandbox> | undefined {
-    const { warm, refill } = this.usePool ? this.pool.take(spec, tag, this.workspace) : {};
+    const { warm, refill } = this.wanted ? this.pool.take(spec, { ...this.wanted, tag }) : {};
     this.taken = { spec, tag };
     this.refill = refill;
     if (warm) this.sandboxes.push(warm);
@@ -50,8 +46,8 @@ export class SandboxLease implements AsyncDisposable {
 
   /** Has a sandbox filled for the workspace's next step, once this one has been answered. */
   stageNext(limits: Limits, fill: (sandbox: PreparedSandbox) => Promise<void>): void {
-    const { taken, workspace } = this;
-    if (!this.usePool || !taken || workspace === undefined) return;
+    const [taken, workspace] = [this.taken, this.wanted?.workspace];
+    if (!taken || workspace === undefined) return;
     this.staging = () => this.pool.stage({ ...taken.spec, limits }, taken.tag, workspace, fill);
   }
 

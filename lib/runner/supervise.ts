@@ -4,7 +4,7 @@ import type { LiveSandbox } from "../monitor/live-sandbox";
 import { outcomeOf, type Stop } from "../monitor/outcome";
 import { OutputLog } from "../monitor/output-log";
 import { within } from "../util/timeout";
-import type { Sweep } from "./holder";
+import type { Holder, Sweep } from "./holder";
 import type { ProgramCommand } from "./launcher";
 import type { PreparedSandbox } from "./prepared-sandbox";
 import type { RunContext } from "./run-context";
@@ -39,14 +39,17 @@ export async function supervise(
   const { holder, launcher, source } = sandbox;
   const { timeoutMs, maxOutputBytes } = recording.execution.request;
   const baseline = await source.counters();
-  const { swept } = await holder.watch(launcher.pid, timeoutMs ?? 0);
+  const startWatch = (): ReturnType<Holder["watch"]> => holder.watch(launcher.pid, timeoutMs ?? 0, launcher.waitsFor);
+  // The holder watches before the code runs. To an interpreter that waits, it gives the code as its watch begins.
+  const watching = launcher.waitsFor === null ? await startWatch() : null;
   stopper.signal.throwIfAborted();
 
   const output = new OutputLog({ addEvent }, maxOutputBytes ?? 0, () => stopper.stop({ outcome: "output-limit" }));
   const [releasedAt, startedAt] = [performance.now(), new Date().toISOString()];
   source.markReleased();
-  launcher.release(launch, (stream, bytes) => output.write(stream, bytes));
+  const swept = watching?.swept ?? startWatch().then((begun) => begun.swept);
   recording.start(startedAt);
+  launcher.release(launch, (stream, bytes) => output.write(stream, bytes));
 
   using live = watchSandbox(context, sandbox, startedAt, (reason) => stopper.stop(reason));
   using watch = new ExecutionWatch(live, recording, baseline);
