@@ -60,6 +60,8 @@ async function serve(flags: ServeFlags): Promise<void> {
   setFlagsFromString("--no-wasm-tier-up --no-wasm-dynamic-tiering");
   // On a large machine V8 lets the heap grow fourfold between collections.
   setFlagsFromString("--heap-growing-percent=30");
+  // The young generation would grow by 30 MB under the steady garbage of sampling, and save no time by it.
+  setFlagsFromString("--semi-space-growth-factor=1");
   const [{ startServer }, { parseEngineFlag }, { findConfig, loadConfig }, { createLogger }] = await Promise.all([
     import("../../server/server"),
     import("../../docker/discovery"),
