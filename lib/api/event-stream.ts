@@ -18,6 +18,7 @@ export class EventStream {
   readonly closed: Promise<void>;
   isOpen = true;
   private readonly response: ServerResponse;
+  private snapshotBytes: number | undefined;
 
   constructor(http: Context<ApiEnv>) {
     const response = (this.response = http.env.outgoing);
@@ -44,7 +45,9 @@ export class EventStream {
 
   /** Never waits, so that one viewer delays no other. */
   write(message: Buffer): void {
-    if (this.response.writableLength > MAX_UNREAD_BYTES) this.response.destroy();
+    // The first message is a snapshot, which for some hundreds of sandboxes is past the cap by itself.
+    this.snapshotBytes ??= message.length;
+    if (this.response.writableLength > MAX_UNREAD_BYTES + this.snapshotBytes) this.response.destroy();
     else if (this.isOpen) this.response.write(message);
   }
 
