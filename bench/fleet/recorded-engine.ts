@@ -83,8 +83,8 @@ export class RecordedEngine implements Disposable {
   private sendStats(): void {
     const { stats } = this.answers;
     const now = Date.now();
-    // A tenth of a core, and memory that moves.
-    const cpu_usage = { ...stats.cpu_stats.cpu_usage, total_usage: Math.round(performance.now() * 1e5) };
+    // A tenth of a core since an hour before the benchmark, and memory that moves.
+    const cpu_usage = { ...stats.cpu_stats.cpu_usage, total_usage: Math.round((3_600_000 + performance.now()) * 1e5) };
     const frame = (limit: number): string =>
       `${JSON.stringify({
         ...stats,

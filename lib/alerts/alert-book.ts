@@ -99,7 +99,9 @@ export class AlertBook {
   }
 
   private find({ now, engines, running, recent, services }: Situation): Map<string, Finding> {
-    const executions = [...running, ...recent];
+    // Each engine goes through these lists, which are thousands long before they are filtered.
+    const executions = [...running, ...recent].filter(({ verdicts }) => verdicts.some(({ flagged }) => flagged));
+    const needy = services.filter(({ attention }) => attention.length > 0);
     return merged(
       engines.flatMap((engine) => {
         if (!engine.reachable) {
@@ -107,7 +109,7 @@ export class AlertBook {
         }
         const own = executions.filter((execution) => execution.engine === engine.name);
         const failed = own.flatMap((execution) => failedLimits(engine, execution));
-        const sick = services
+        const sick = needy
           .filter((service) => service.engine === engine.name)
           .flatMap((service) => sickService(service, this.rules, now, (key) => this.open.has(key)));
         return [...lostControllers(engine, this.seenOn(engine.name)), ...failed, ...sick];

@@ -14,6 +14,8 @@ import { startOf, type StartEvent } from "./run-times";
 const TICK_MS = 1000;
 /** Past this many containers, streaming stats for each costs the daemon a good part of a core. */
 const STATS_UP_TO = 24;
+/** What one core can sample, over all engines. Past that, samples are spaced, but never so far that a chart shows a gap. */
+const SAMPLING = { eachSecond: 1250, mostSkippedSeconds: 3 };
 const LISTED_AT_ONCE = 8;
 const LIST_EVERY_TICKS = 30;
 /** A list can be ahead of the events that are on their way. */
@@ -87,14 +89,16 @@ export class Collector {
     for (const sandbox of this.sandboxes.values()) {
       const { id, kind } = sandbox.identity;
       sandbox.noteAwake();
-      sandbox.gauges.tick(demand);
+      sandbox.gauges.tick(kind === "managed" ? { ...demand, skipSeconds: 0 } : demand);
       // Observed containers are checked every other second, half of them at a time. The id keeps each to its half.
       if (kind === "managed" || (turn + id.charCodeAt(0)) % 2 === 0) sandbox.check();
     }
   }
 
   private demand(): Demand {
-    return { crowded: this.sandboxes.size > STATS_UP_TO, looked: this.deps.sandboxes.isLookedAt };
+    const { isLookedAt: looked, size } = this.deps.sandboxes;
+    const skipSeconds = Math.min(SAMPLING.mostSkippedSeconds, Math.floor(size / SAMPLING.eachSecond));
+    return { crowded: this.sandboxes.size > STATS_UP_TO, looked, skipSeconds };
   }
 
   private async observeListed(ids: string[]): Promise<void> {

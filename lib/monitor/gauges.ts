@@ -21,6 +21,8 @@ export interface Demand {
   crowded: boolean;
   /** Someone has looked at gauges lately. */
   looked: boolean;
+  /** Seconds to leave out between two samples, which a server that watches thousands of containers must. */
+  skipSeconds: number;
 }
 
 /** Decides when a sandbox is sampled, and from what: its stats stream, its kernel counters, or both. */
@@ -29,6 +31,7 @@ export class Gauges {
   private stream: AbortController | null = null;
   private lastFrameAt = -Infinity;
   private lastSampleAt = -Infinity;
+  private restMs = MIN_INTERVAL_MS;
   private reading = false;
   private kernelLacksFigures = false;
   private closed = false;
@@ -41,7 +44,8 @@ export class Gauges {
   ) {}
 
   /** Call every second. Where the kernel can be read, stats are streamed only for someone who looks, as they cost far more. */
-  tick({ crowded, looked }: Demand): void {
+  tick({ crowded, looked, skipSeconds }: Demand): void {
+    this.restMs = MIN_INTERVAL_MS + 1000 * skipSeconds;
     const { hasCgroups, hasSlowStats } = this.engine;
     const local = this.kernel?.from === "host";
     // With no cgroups, stats describe the cgroup that the daemon happens to be in.
@@ -51,7 +55,7 @@ export class Gauges {
     const now = performance.now();
     const silent = now - this.lastFrameAt > STATS_SILENT_MS[this.kernel ? "withKernel" : "without"];
     const awaitingFirstFrame = this.stream && !this.kernel && this.lastFrameAt === -Infinity;
-    if (silent && !awaitingFirstFrame && now - this.lastSampleAt > MIN_INTERVAL_MS) void this.measure();
+    if (silent && !awaitingFirstFrame && now - this.lastSampleAt > this.restMs) void this.measure();
   }
 
   /** Takes a sample now, if the kernel's counters can be read. */
@@ -95,8 +99,10 @@ export class Gauges {
       for await (const { counters, evidence } of this.engine.stats(this.containerId, stream.signal)) {
         const stats = this.ownFigures(counters);
         this.lastFrameAt = performance.now();
-        if (this.lastFrameAt - this.lastSampleAt > MIN_INTERVAL_MS) void this.measure(stats, evidence);
-        else this.sampler.remember({ stats });
+        const restedMs = this.lastFrameAt - this.lastSampleAt;
+        if (restedMs > this.restMs) void this.measure(stats, evidence);
+        // A frame that is skipped to save time is not remembered, so that the next rate covers its second too.
+        else if (restedMs <= MIN_INTERVAL_MS) this.sampler.remember({ stats });
       }
     } catch {
       // The next tick opens it again; meanwhile the kernel stands in, or the gauges show a gap.

@@ -23,6 +23,10 @@ export class SandboxRegistry extends EventEmitter<{ message: [LiveMessage] }> {
   private timer: NodeJS.Timeout | null = null;
   private lookedAt = -Infinity;
 
+  get size(): number {
+    return this.sandboxes.size;
+  }
+
   get isLookedAt(): boolean {
     return performance.now() - this.lookedAt < LOOK_LASTS_MS;
   }

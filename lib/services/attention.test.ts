@@ -53,8 +53,18 @@ const using = (seconds: number, use: (second: number) => Partial<Use>, held = {}
   return running({ lastMinute, held: { ...HELD, ...held } });
 };
 
+/** Throttled throughout, with a sample every 5 s from `first` to `last` seconds ago. */
+const sparse = (first: number, last: number) => {
+  const use = { throttledPercent: 90, memoryBytes: MIB, pids: 1 };
+  return running({
+    lastMinute: Array.from({ length: (first - last) / 5 + 1 }, (_, index) => ({ ...use, at: ago(first - 5 * index) })),
+  });
+};
+
 it.each<[string, ContainerFacts[], string]>([
   ["an idle service", [using(60, () => ({}))], ""],
+  ["a minute of throttling in sparse samples", [sparse(64, 4)], "throttled"],
+  ["throttling of which the samples have stopped", [sparse(60, 20)], ""],
   ["a crash", [ended(10)], "down"],
   ["a crash of weeks ago", [ended(2e6, {}, { createdAt: ago(3e6) })], "down"],
   ["a crash so new that a stop may yet explain it", [ended(1)], ""],

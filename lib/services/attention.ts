@@ -8,8 +8,8 @@ export const LATELY_MS = 5 * MINUTE_MS;
 export const LOOP = { ends: 3, withinMs: 15 * MINUTE_MS };
 /** A removal, a replacement or the word that someone stopped it follows an end within this time. */
 export const SETTLE_MS = 2000;
-/** What "for a minute" means. Samples come a little unevenly, so they need not cover all of it. */
-export const STEADY = { forMs: MINUTE_MS, coveredMs: 55_000 };
+/** What "for a minute" means. Samples can be 5 s apart, so they need not cover all of it. */
+export const STEADY = { forMs: MINUTE_MS, coveredMs: 54_000, freshMs: 6000 };
 /** The first figure raises attention, and the second keeps it, so that a service on the edge does not flap. */
 const THROTTLED_PERCENT = [50, 40] as const;
 const NEAR_SHARE = [0.9, 0.85] as const;
@@ -97,7 +97,7 @@ function ofRunning(look: (running: Running, now: number, already: boolean, conta
 /** One figure over the last minute, or nothing if it was not measured for all of that. */
 function steady({ lastMinute }: Running, figure: Exclude<keyof Use, "at">, now: number): number[] {
   const uses = lastMinute.filter((use) => now - use.at <= STEADY.forMs && use[figure] !== null);
-  const covered = (uses.at(-1)?.at ?? 0) - (uses[0]?.at ?? 0) >= STEADY.coveredMs;
+  const covered = now - (uses[0]?.at ?? now) >= STEADY.coveredMs && now - (uses.at(-1)?.at ?? 0) <= STEADY.freshMs;
   return covered ? uses.map((use) => use[figure] ?? 0) : [];
 }
 

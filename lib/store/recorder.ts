@@ -14,6 +14,9 @@ import { insertWrites, updateWrites } from "./writes";
 const URGENT_MS = 100;
 const SAMPLES_MS = 10_000;
 const RETRY_MS = 1000;
+/** A write blocks this process, so thousands of containers are written a few at a time. */
+const WRITTEN_AT_ONCE = 200;
+const BETWEEN_WRITES_MS = 50;
 
 /** The one writer of executions. It gathers the changes of all of them into few transactions. */
 export class Recorder extends EventEmitter<{ stored: [ExecutionSummary] }> {
@@ -154,7 +157,10 @@ export class Recorder extends EventEmitter<{ stored: [ExecutionSummary] }> {
   }
 
   private flushQuietly(recordings: Recording[]): void {
-    // flush has logged the failure and planned the next try.
-    this.flush(recordings).catch(() => {});
+    const rest = recordings.slice(WRITTEN_AT_ONCE);
+    void this.flush(recordings.slice(0, WRITTEN_AT_ONCE))
+      // flush has logged the failure and planned the next try.
+      .catch(() => {})
+      .then(() => rest.length > 0 && setTimeout(() => this.closed || this.flushQuietly(rest), BETWEEN_WRITES_MS));
   }
 }
