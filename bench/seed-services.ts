@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { MIB, serviceId, type Sample, type ServiceKey } from "../lib/contract";
 import { EVERY_SECOND_FOR_MS } from "../lib/retention/roll-ups";
 import { encodeStep, stepOf, type StepLimits } from "../lib/services/steps";
@@ -82,6 +83,8 @@ async function addRun(
   await store.db.sampleChunk.createMany({
     data: chunks.map((chunk, seq) => ({ ...chunk, executionId, seq: seq + 1 })),
   });
+  // The driver frees its statements only when the event loop turns.
+  await setImmediate();
   return executionId;
 }
 
