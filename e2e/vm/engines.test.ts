@@ -73,6 +73,18 @@ describe.for([
     expect(execution).toMatchObject({ outcome: "oom-killed", assurance: "held" });
   });
 
+  it("runs snippets in a row, through the pool where there is one, and keeps a REPL's variables and files", async () => {
+    for (const number of [1, 2]) {
+      const execution = await run(place, engine, { code: `print(${number})`, limits: { pids: 50 } });
+      expect(execution).toMatchObject({ stdout: `${number}\n`, stderr: "", assurance: "held" });
+    }
+    const inRepl = { repl: engine, workspace: engine };
+    await run(place, engine, { ...inRepl, code: "kept = 6; open('note', 'w').write('7')" });
+    const step = await run(place, engine, { ...inRepl, code: "print(kept * int(open('note').read()))" });
+    expect(step).toMatchObject({ stdout: "42\n", assurance: "held" });
+    await clients[place].deleteRepl(engine);
+  });
+
   it("stops a program whose limit is taken away", async () => {
     const client = clients[place];
     const { id } = await run(place, engine, { command: "echo started; sleep 100", wait: false });
