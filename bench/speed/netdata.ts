@@ -8,7 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { runFolder } from "../../e2e/lab/lab-run";
 import { cpuPercents, machineCpuMs } from "./meters";
 
-const FINDS_CGROUPS_MS = 30_000;
+const FINDS_CGROUPS_MS = 20_000;
 
 /** Netdata at its cheapest for the same job: only its cgroup collector, with history, and no alarms or names. */
 const settings = (folder: string): string => `
