@@ -43,6 +43,14 @@ describe("an ordinary program", () => {
     expect(evidence.filter(({ key }) => key === "proc/mountinfo")).not.toEqual([]);
   });
 
+  it.each([{}, { workspace: "leaving" }])("lets its sandbox leave unkilled, with %o", async (more) => {
+    const { containerId, createdAt } = await run({ code: "open('out', 'w').write('x')", ...more });
+    const only = ["--filter", `container=${containerId}`, "--since", createdAt, "--format", "{{.Action}}"];
+    const events = () => engine.docker("events", ...only, "--until", new Date().toISOString());
+    await expect.poll(events).toContain("destroy");
+    expect((await events()).split("\n")).not.toContain("kill");
+  });
+
   it("counts the CPU time that the program itself counts", async () => {
     const { stdout, usage } = await run({
       code: "import time\nwhile time.process_time() < 0.3: pass\nprint(time.process_time())",

@@ -74,7 +74,7 @@ export function parseCollected(bytes: Buffer, boundary: string, maxBytes: number
 
 /**
  * Reads the working folder through the holder, after killing all that could still change it. No link is followed. A
- * sparse file can be larger than the tmpfs, so each file and the whole are capped. The channel is of no use afterwards.
+ * sparse file can be larger than the tmpfs, so each file and the whole are capped.
  */
 export async function collect(
   channel: HolderChannel,
@@ -99,6 +99,7 @@ export async function collect(
     if (tail.equals(last)) done.resolve();
   });
   await within(COLLECT_MS, Promise.race([done.promise, channel.closed]));
-  channel.switchToBytes(() => {});
+  // A holder that has sent everything takes requests again, and so can be asked to leave.
+  channel.switchToBytes(tail.equals(last) ? null : () => {});
   return parseCollected(Buffer.concat(chunks), boundary, maxFileBytes);
 }
