@@ -53,6 +53,10 @@ describe.skipIf(lacks("lab", "docker-compose"))("a Compose stack", () => {
   const serviceOf = async (name: string, client = server.client) =>
     (await client.listServices()).find((each) => each.name === name);
   const kindsOf = async (name: string) => (await serviceOf(name))?.attention.map(({ kind }) => kind);
+  const limitMarksOf = async (name: string) =>
+    (await server.client.getServiceSamples({ group: "shop", name })).marks.flatMap(({ kind, summary }) =>
+      kind === "limits-changed" ? summary : [],
+    );
   const alerts = () => hook.requests.map(({ message: { status, alert } }) => `${status} ${alert?.service?.name}`);
   const cli = (...args: string[]) =>
     startCommand([process.execPath, CLI, ...args], {
@@ -237,6 +241,19 @@ keepOutput: [{match: {name: "chatty*"}, maxSize: 64k}]`;
     expect(typo.stderr).toContain("Use some of these");
   });
 
+  it("marks a limit that was changed between two runs", async () => {
+    const labels = ["project=shop", "service=resized"].flatMap((each) => ["--label", `com.docker.compose.${each}`]);
+    const id = await engine.run(...labels, "--cpus", "0.5", "--stop-signal", "KILL", TEST_IMAGE, ...idle);
+    await sandboxOf(server, id);
+    await engine.docker("stop", id);
+    await expect.poll(() => serviceOf("resized")).toBeUndefined();
+    await engine.docker("update", "--cpus", "0.25", id);
+    await engine.docker("start", id);
+    await expect.poll(() => limitMarksOf("resized")).toEqual(["CPU from 0.5 cores to 0.25 cores"]);
+    await engine.docker("stop", id);
+    await engine.docker("rm", id);
+  });
+
   it("follows a redeploy under one name, with the limit as it was at each time", async () => {
     const { grumpy, mailer, migrate, ...kept } = SHOP;
     await shop.up({ ...kept, web: { ...SHOP.web, ...memory("96m") }, leaky: { command: idle, ...memory("40m") } });
@@ -246,6 +263,8 @@ keepOutput: [{match: {name: "chatty*"}, maxSize: 64k}]`;
         ({ value }) => value! / MIB,
       );
     await expect.poll(limits).toEqual([64, 96]);
+    await expect.poll(() => limitMarksOf("web")).toContain("Memory from 64 MiB to 96 MiB");
+    expect(await limitMarksOf("leaky")).toEqual([]);
     await expect.poll(alerts).toContain("resolved leaky");
   });
 

@@ -1,4 +1,4 @@
-import { serviceId, type ServiceKey } from "../contract";
+import { serviceId, type Limits, type ServiceKey } from "../contract";
 import type { ContainerRecord } from "../engine/container";
 import type { Engine } from "../engine/engine";
 import type { RunEnd, RunStart } from "../monitor/container-news";
@@ -21,6 +21,8 @@ export class FollowedContainer {
   removed = false;
   /** When there was last news of it. */
   heardAt = Date.now();
+  /** Those with which its last run ended. Limits can change between runs, where no run sees it. */
+  lastLimits: Limits | null = null;
   private record: ContainerRecord | null = null;
   private createdAt = 0;
   private kills: Kill[] = [];
@@ -60,7 +62,8 @@ export class FollowedContainer {
     };
   }
 
-  async started(start: RunStart): Promise<void> {
+  /** `replaced` has the limits of a container of the same service that has just ended. */
+  async started(start: RunStart, replaced: Limits | null): Promise<void> {
     const { sandbox, recording, record, seenFromStart } = start;
     const listener: RunListener = {
       sample: (sample, limits) => this.history.addSample(this.service, this.containerId, sample, limits),
@@ -69,7 +72,7 @@ export class FollowedContainer {
     const isNew = this.record === null;
     this.know(record);
     [this.image, this.executionId] = [sandbox.identity.image, recording.execution.id];
-    this.run = new FollowedRun(start, listener);
+    this.run = new FollowedRun(start, listener, record && (this.lastLimits ?? replaced));
     sandbox.on("renamed", () => (this.key = { ...this.key, ...sandbox.service }));
     if (seenFromStart) this.mark("start", `${sandbox.identity.name} started`);
     if (isNew && record && (!seenFromStart || record.restart.count > 0)) await this.recall(record);
@@ -79,6 +82,7 @@ export class FollowedContainer {
     const { run } = this;
     if (!run) return;
     this.run = null;
+    if (this.record) this.lastLimits = run.sandbox.limits;
     this.know(record);
     this.removed ||= record === null;
     run.countKills();

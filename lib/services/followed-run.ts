@@ -47,11 +47,13 @@ export class FollowedRun {
   constructor(
     { sandbox, recording, seenFromStart, resumed }: RunStart,
     private readonly listener: RunListener,
+    earlierLimits: Limits | null,
   ) {
     [this.sandbox, this.recording] = [sandbox, recording];
     const isYoung = seenFromStart || Date.now() - Date.parse(sandbox.identity.startedAt) < LATELY_MS;
     this.countedKills = resumed ? recording.execution.usage.oomKills : isYoung ? 0 : null;
     let { limits } = sandbox;
+    if (earlierLimits) this.onLimits(earlierLimits, limits, null);
     let health = sandbox.state.health?.status;
     sandbox.on("measured", (readings, sample) => this.onMeasured(readings, sample));
     sandbox.on("limits", (after, by) => this.onLimits(limits, (limits = after), by));

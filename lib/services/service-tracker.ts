@@ -1,6 +1,6 @@
 import { EventEmitter } from "node:events";
 import { isDeepStrictEqual } from "node:util";
-import { serviceId, type Service, type ServiceKey } from "../contract";
+import { serviceId, type Limits, type Service, type ServiceKey } from "../contract";
 import type { ContainerRecord } from "../engine/container";
 import type { ContainerNews } from "../monitor/container-news";
 import type { EngineConnection } from "../monitor/engine-connection";
@@ -13,6 +13,8 @@ import type { ServiceHistory } from "./service-history";
 const TICK_MS = 1000;
 /** Developers' machines are full of containers that failed long ago. One that nobody saw end counts for this long. */
 const UNSEEN_END_COUNTS_MS = 24 * 3_600_000;
+/** A container that starts this soon after another of its service has ended is taken to replace it. */
+const REPLACED_WITHIN_MS = 60_000;
 
 export interface ServiceChanges {
   items: Service[];
@@ -33,6 +35,8 @@ export class ServiceTracker extends EventEmitter<{ changed: [ServiceChanges] }> 
   private readonly timer = setInterval(() => this.tick(), TICK_MS).unref();
   /** Those of an engine that does not answer stay here, so that their attention keeps its time. */
   private known = new Map<string, Service>();
+  /** By service, since a redeploy removes the old container before it starts the new one. */
+  private readonly justEnded = new Map<string, { at: number; limits: Limits | null }>();
   private told = new Map<string, Service>();
 
   constructor(
@@ -43,11 +47,15 @@ export class ServiceTracker extends EventEmitter<{ changed: [ServiceChanges] }> 
     super();
     news.on("started", (start) => {
       const { connection, identity, service } = start.sandbox;
-      if (service) this.during(this.follow(connection, identity.containerId, service).started(start));
+      if (!service) return;
+      const container = this.follow(connection, identity.containerId, service);
+      this.during(container.started(start, this.justEnded.get(container.service)?.limits ?? null));
     });
     news.on("ended", (sandbox, end) => {
       const container = this.containersOn(sandbox.connection).get(sandbox.identity.containerId);
-      if (container?.run?.sandbox === sandbox) this.during(container.ended(end, sandbox.connection.engine));
+      if (container?.run?.sandbox !== sandbox) return;
+      this.during(container.ended(end, sandbox.connection.engine));
+      this.justEnded.set(container.service, { at: Date.now(), limits: container.lastLimits });
     });
     news.on("stopped", (connection, id) => this.containersOn(connection).get(id)?.stopped());
     news.on("removed", (connection, id) => {
@@ -138,6 +146,7 @@ export class ServiceTracker extends EventEmitter<{ changed: [ServiceChanges] }> 
 
   private tick(): void {
     const now = Date.now();
+    for (const [service, { at }] of this.justEnded) if (now - at > REPLACED_WITHIN_MS) this.justEnded.delete(service);
     this.history.tick(now);
     this.publish(now);
   }
