@@ -5,6 +5,7 @@ import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { formatBytes, formatDuration, messageOf, plural, type Execution } from "../../lib/contract";
+import { canonicalJson } from "../../lib/util/canonical-json";
 import { sha256 } from "../../lib/util/sha256";
 import { sharedEngine, TEST_IMAGE } from "../lab/engines";
 import { damageIn, metric, ownContainers } from "../lab/inspect-server";
@@ -42,7 +43,7 @@ const server = await startServer({ engines: { soak: engine }, warm: true, config
 const { client } = server;
 const problems: string[] = [];
 const answers = new Map<string, string>();
-const digest = (execution: Execution) => sha256(JSON.stringify(execution));
+const digest = (execution: Execution) => sha256(canonicalJson(execution));
 
 async function run({ request, kill }: Case): Promise<Execution> {
   if (!kill) return client.run(request);

@@ -1,19 +1,14 @@
 import { createPrivateKey, createPublicKey, randomBytes, sign, verify, type KeyObject } from "node:crypto";
 import type { Signature } from "../contract";
+import { canonicalJson } from "../util/canonical-json";
 
 /** What PKCS #8 puts before the 32 bytes of an Ed25519 key (RFC 8410). */
 const PKCS8_PREFIX = "302e020100300506032b657004220420";
 
-/** With sorted keys and no spaces, so that a signature outlasts a tool such as jq that only lays the JSON out again. */
-function canonical(value: unknown): Buffer {
-  const sorted = (_key: string, field: unknown): unknown =>
-    typeof field === "object" && field !== null && !Array.isArray(field)
-      ? Object.fromEntries(Object.entries(field).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : field;
-  return Buffer.from(JSON.stringify(value, sorted));
-}
-
-/** An instance's Ed25519 key. Each record of an export is signed with its place in it, so that none can be taken out. */
+/**
+ * An instance's Ed25519 key. Each record of an export is signed with its place in it, so that none can be taken out.
+ * A signature is of canonical JSON, so that it outlasts a tool such as jq that only lays the record out again.
+ */
 export class ExportSigner {
   /** In base64url. It is short enough to be the key's name. */
   readonly publicKey: string;
@@ -35,7 +30,7 @@ export class ExportSigner {
     let index = 0;
     const signed = (record: T, last: boolean): T & { signature: Signature } => {
       const place = { key: this.publicKey, exportId, index: index++, last };
-      const value = sign(null, canonical({ ...record, signature: place }), this.privateKey).toString("base64url");
+      const value = sign(null, canonicalJson({ ...record, signature: place }), this.privateKey).toString("base64url");
       return { ...record, signature: { ...place, value } };
     };
     let held: T | undefined;
@@ -50,7 +45,7 @@ export class ExportSigner {
 export function signatureHolds(record: object, { value, ...place }: Signature): boolean {
   try {
     const key = createPublicKey({ key: { kty: "OKP", crv: "Ed25519", x: place.key }, format: "jwk" });
-    return verify(null, canonical({ ...record, signature: place }), key, Buffer.from(value, "base64url"));
+    return verify(null, canonicalJson({ ...record, signature: place }), key, Buffer.from(value, "base64url"));
   } catch {
     // What is not a key has signed nothing.
     return false;
