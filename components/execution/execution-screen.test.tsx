@@ -1,5 +1,5 @@
-import { screen, within } from "@testing-library/react";
-import { expect, it } from "vitest";
+import { act, screen, within } from "@testing-library/react";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { recorded, recordedExecution } from "@/components/testing/recorded";
 import { alertText, button, fill, input, server, show } from "@/components/testing/render";
 import { ExecutionScreen } from "./execution-screen";
@@ -20,6 +20,16 @@ it("opens a memory kill near its end, and plays it from the start", async () => 
   await user.selectOptions(input("Speed"), "0.1");
   await user.click(button("Play"));
   expect(Number(input("Playhead").value)).toBeLessThan(opening);
+});
+
+it("loses no time when several frames pass between two renders", async () => {
+  const user = await open(recordedExecution("oomKilled"));
+  const frames: FrameRequestCallback[] = [];
+  vi.stubGlobal("requestAnimationFrame", (frame: FrameRequestCallback) => frames.push(frame));
+  onTestFinished(() => void vi.unstubAllGlobals());
+  await user.click(button("Play"));
+  act(() => [0, 100, 200, 300].forEach((now) => frames.splice(0).forEach((frame) => frame(now))));
+  expect(input("Playhead").value).toBe("300");
 });
 
 it("gives one command for all the limits that a container lacks, and does not point at a healthy host", async () => {

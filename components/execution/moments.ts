@@ -1,5 +1,5 @@
 import { METRICS, type Metric } from "@/lib/present/metrics";
-import { peakOf, toPoints, type Point } from "@/lib/present/points";
+import { peakOf, toPoints, type Point, type Span } from "@/lib/present/points";
 import type { Tone } from "@/components/controls/tone";
 import type { ReplayData } from "@/components/data/use-replay";
 import { STATUSES } from "@/components/verdicts/status-badge";
@@ -14,6 +14,7 @@ export interface Moment extends EventText {
 }
 
 const PEAK_WINDOW_MS = 2500;
+const MARKER_SLOTS = 100;
 
 function toneOf({ type, data }: ExecutionEvent): Tone {
   if (type === "verdict") return data.after.flagged ? "bad" : STATUSES[data.after.status].tone;
@@ -29,6 +30,18 @@ export function momentsOf(events: readonly ExecutionEvent[]): Moment[] {
       return moment ? [{ seq: event.seq, ms: event.offsetMs, tone: toneOf(event), ...moment }] : [];
     })
     .sort((a, b) => a.ms - b.ms);
+}
+
+/** The moments that the scrubber has room for. Of those that would overlap, a failure wins, and then what a limit did. */
+export function markersOf(moments: readonly Moment[], { startMs, endMs }: Span): Moment[] {
+  const weight = ({ tone, limits }: Moment): number => (tone === "bad" ? 2 : limits.length > 0 ? 1 : 0);
+  const markers = new Map<number, Moment>();
+  for (const moment of moments) {
+    const slot = Math.round((Math.max(0, moment.ms - startMs) / (endMs - startMs)) * MARKER_SLOTS);
+    const held = markers.get(slot);
+    if (!held || weight(moment) > weight(held)) markers.set(slot, moment);
+  }
+  return [...markers.values()];
 }
 
 export function marksOf(moments: readonly Moment[], metric: Metric): number[] {

@@ -5,12 +5,11 @@ import { Button } from "@/components/controls/button";
 import { Select } from "@/components/controls/field";
 import { TONE_TEXT } from "@/components/controls/tone";
 import { formatOffset } from "@/components/format/time";
-import type { Moment } from "./moments";
+import { markersOf, type Moment } from "./moments";
 import type { Playhead } from "./use-playhead";
 import { KEYS_HINT, usePlayheadKeys } from "./use-playhead-keys";
 
 const SPEEDS = [0.1, 0.5, 1, 2, 10, 60];
-const MARKER_SLOTS = 100;
 
 interface PlayerProps {
   playhead: Playhead;
@@ -22,12 +21,6 @@ export function Player({ playhead, moments, live }: PlayerProps): ReactNode {
   usePlayheadKeys(playhead, moments);
   const { ms, startMs, endMs, atEnd, playing, speed, seek, toggle, setSpeed } = playhead;
   const share = (at: number): number => Math.max(0, (at - startMs) / (endMs - startMs));
-  // One marker to a slot, and a failure is never the one that gives way.
-  const markers = new Map<number, Moment>();
-  for (const moment of moments) {
-    const slot = Math.round(share(moment.ms) * MARKER_SLOTS);
-    if (!markers.has(slot) || moment.tone === "bad") markers.set(slot, moment);
-  }
   return (
     <section
       aria-label="Replay"
@@ -57,7 +50,7 @@ export function Player({ playhead, moments, live }: PlayerProps): ReactNode {
           style={{ backgroundSize: `${100 * share(ms)}% 4px, 100% 4px` }}
         />
         <div className="absolute inset-x-1.5 top-0">
-          {[...markers.values()].map((moment) => (
+          {markersOf(moments, playhead).map((moment) => (
             <button
               key={moment.seq}
               type="button"

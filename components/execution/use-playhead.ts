@@ -1,5 +1,5 @@
 import { createParser, useQueryState } from "nuqs";
-import { useEffect, useEffectEvent, useState } from "react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
 import type { Span } from "@/lib/present/points";
 
 /** Browsers cap how often the address may change. */
@@ -30,17 +30,21 @@ export function usePlayhead({ startMs, endMs }: Span, openingMs: number): Playhe
   const [speed, setSpeed] = useState(1);
   const ms = Math.min(endMs, Math.max(startMs, picked ?? openingMs));
 
+  // A busy page can pass several frames between two renders, so playing adds to the last seek and not to `ms`.
+  const sought = useRef(ms);
+
   const seek = (to: number): void => {
-    setPicked(to >= endMs ? Infinity : Math.max(startMs, to));
+    sought.current = Math.max(startMs, to);
+    setPicked(to >= endMs ? Infinity : sought.current);
     if (to >= endMs) setPlaying(false);
   };
   const toggle = (): void => {
     // The opening moment is close to the end, and whoever has not moved from it wants to see how it came about.
-    if (!playing && (ms >= endMs || picked === null)) seek(startMs);
+    if (!playing) seek(ms >= endMs || picked === null ? startMs : ms);
     setPlaying(!playing);
   };
 
-  const advance = useEffectEvent((elapsedMs: number) => seek(ms + elapsedMs * speed));
+  const advance = useEffectEvent((elapsedMs: number) => seek(sought.current + elapsedMs * speed));
   useEffect(() => {
     if (!playing) return;
     let last: number | undefined;

@@ -144,13 +144,16 @@ test("a memory kill opens at its peak, and the replay pauses, scrubs and keeps i
   const { id } = await server.client.run({ code, limits: { memory: "48m" } });
   const memory = page.getByRole("region", { name: "Memory chart" });
   await page.goto(`/executions/${id}`);
-  const [, sampled] = /^Peak .* by the kernel, (.*) sampled$/.exec(await memory.getByText(/^Peak/).innerText())!;
-  await expect(memory).toContainText(`used ${sampled}`);
+  const mebibytes = async (pattern: RegExp) => Number(pattern.exec((await memory.textContent())!)?.[1] ?? 0);
+  await expect(memory).toContainText(/Peak .* by the kernel, [\d.]+ MiB sampled/);
+  // Memory is flat at the limit for a moment, and the highest of those samples can come just after the kill.
+  const nearPeak = 0.9 * (await mebibytes(/([\d.]+) MiB sampled/));
+  expect(await mebibytes(/used ([\d.]+) MiB/)).toBeGreaterThan(nearPeak);
   await expect(page.getByRole("button", { name: /^Marker: The kernel killed/ })).toBeVisible();
 
   await playhead(page).fill("200");
   await expect(page).toHaveURL(/\?t=0\.2$/);
-  await expect(memory).not.toContainText(`used ${sampled}`);
+  expect(await mebibytes(/used ([\d.]+) MiB/)).toBeLessThan(nearPeak);
 
   // A clock that moves only when told makes the distance exact on a busy machine too.
   await page.clock.install();
