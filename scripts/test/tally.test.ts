@@ -29,3 +29,14 @@ it("walks Playwright's nested suites, and takes a flaky test for a failure", () 
   tally.addPlaywright({ suites: [{ title: "a.spec.ts", suites: [{ title: "Run", specs }] }] });
   expect(tally).toMatchObject({ passed: 1, failed: ["a.spec.ts: Run: flaky"], leftOut: ["a.spec.ts: Run: skipped"] });
 });
+
+it("ends with why each test failed, without colours", () => {
+  const tally = new Tally();
+  const assertionResults = [{ fullName: "adds", status: "failed", failureMessages: ["expected 1\n\nto be 2"] }];
+  tally.addVitest({ testResults: [{ name: "a.test.ts", status: "failed", assertionResults }] });
+  const results = [{ errors: [{ message: "\x1b[31mtimed out\x1b[39m" }] }];
+  tally.addPlaywright({ specs: [{ title: "opens", tests: [{ status: "unexpected", results }] }] });
+  expect(tally.summary(true).text).toBe(
+    "Failed:\n  a.test.ts: adds\n      expected 1\n      to be 2\n  opens\n      timed out\n0 passed, 2 failed",
+  );
+});

@@ -1,11 +1,26 @@
+import { stripVTControlCharacters } from "node:util";
+
 interface VitestReport {
-  testResults: { name: string; status: string; assertionResults: { fullName: string; status: string }[] }[];
+  testResults: {
+    name: string;
+    status: string;
+    message?: string;
+    assertionResults: { fullName: string; status: string; failureMessages?: string[] }[];
+  }[];
 }
 
 interface PlaywrightSuite {
   title: string;
   suites?: PlaywrightSuite[];
-  specs?: { title: string; tests: { status: string }[] }[];
+  specs?: { title: string; tests: { status: string; results?: { errors: { message: string }[] }[] }[] }[];
+}
+
+const REASON_LINES = 25;
+
+/** A failure's name with the start of its error, since the end of a long log may be all that a reader is given. */
+function withReason(name: string, error = ""): string {
+  const lines = stripVTControlCharacters(error).split("\n").filter(Boolean);
+  return [name, ...lines.slice(0, REASON_LINES)].join("\n      ");
 }
 
 /** The results of all suites. A test that did not run is named, never just counted. */
@@ -19,10 +34,10 @@ export class Tally {
       const name = file.name.replace(`${process.cwd()}/`, "");
       // A file that cannot load, or whose hook throws, fails with no failed test: the rest show as skipped.
       const broken = file.status === "failed" && !file.assertionResults.some(({ status }) => status === "failed");
-      if (broken) this.failed.push(name);
-      for (const { fullName, status } of file.assertionResults) {
+      if (broken) this.failed.push(withReason(name, file.message));
+      for (const { fullName, status, failureMessages } of file.assertionResults) {
         if (status === "passed") this.passed++;
-        else if (status === "failed") this.failed.push(`${name}: ${fullName}`);
+        else if (status === "failed") this.failed.push(withReason(`${name}: ${fullName}`, failureMessages?.[0]));
         else if (!broken) this.leftOut.push(`${name}: ${fullName}`);
       }
     }
@@ -32,9 +47,11 @@ export class Tally {
     const { suites = [], specs = [] } = report as PlaywrightSuite;
     for (const suite of suites) this.addPlaywright(suite, [...path, suite.title]);
     for (const { title, tests } of specs) {
-      for (const { status } of tests) {
+      const name = [...path, title].join(": ");
+      for (const { status, results } of tests) {
         if (status === "expected") this.passed++;
-        else (status === "skipped" ? this.leftOut : this.failed).push([...path, title].join(": "));
+        else if (status === "skipped") this.leftOut.push(name);
+        else this.failed.push(withReason(name, results?.[0]?.errors[0]?.message));
       }
     }
   }
