@@ -67,7 +67,8 @@ async function check(index: number): Promise<void> {
 const readings: { memory: number; descriptors: number }[] = [];
 const startedAt = performance.now();
 let next = 0;
-console.log("executions  memory   heap     descriptors");
+const printRow = (...cells: (string | number)[]) => console.log(cells.map((cell) => String(cell).padEnd(12)).join(""));
+printRow("executions", "minutes", "memory", "heap", "descriptors");
 for (let round = 1; round <= ROUNDS; round++) {
   const work = async () => {
     while (next < (total * round) / ROUNDS) await check(next++).catch((error) => problems.push(messageOf(error)));
@@ -77,7 +78,8 @@ for (let round = 1; round <= ROUNDS; round++) {
   const names = ["process_resident_memory_bytes", "nodejs_heap_size_used_bytes", "process_open_fds"];
   const [memory = 0, heap = 0, descriptors = 0] = await Promise.all(names.map((name) => metric(server, name)));
   readings.push({ memory, descriptors });
-  console.log(`${String(next).padEnd(12)}${formatBytes(memory).padEnd(9)}${formatBytes(heap).padEnd(9)}${descriptors}`);
+  const minutes = Math.round((performance.now() - startedAt) / 60_000);
+  printRow(next, minutes, formatBytes(memory), formatBytes(heap), descriptors);
 }
 const tookMs = performance.now() - startedAt - ROUNDS * REST_MS;
 
