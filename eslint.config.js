@@ -55,7 +55,7 @@ const DOCKER_WORDS = [
   "TemplateElement[value.raw=/HostConfig|^inspect\\u002F/]",
   "MemberExpression[property.name='product']",
   "ImportDeclaration[source.value=/kernel\\u002F(host-source|process)$/]",
-  "ImportDeclaration[source.value=/limits\\u002Fdocker|^\\.+\\u002Fdocker\\u002F(record|settings)/]",
+  "ImportDeclaration[source.value=/limits\\u002Fdocker|^\\.+\\u002Fdocker\\u002F(binding|record|settings)/]",
 ].map((selector) => ({ selector, message: "Only lib/docker and lib/limits/docker know Docker's shapes and names." }));
 
 export default defineConfig(
@@ -85,6 +85,7 @@ export default defineConfig(
       "**/fixtures/**",
       "lib/docker/**",
       "lib/limits/docker/**",
+      "lib/limits/bindings.ts",
       "lib/contract/engine.ts",
       "lib/present/describe-engine.ts",
     ],

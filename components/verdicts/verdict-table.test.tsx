@@ -1,7 +1,7 @@
 import { renderToStaticMarkup } from "react-dom/server";
 import { expect, it } from "vitest";
 import { TONE_TEXT } from "@/components/controls/tone";
-import { judge } from "@/lib/limits/judge";
+import { judge } from "@/lib/limits/fixtures/judged";
 import { VerdictTable } from "./verdict-table";
 
 const blank = (limit: "cpu" | "memory") => judge(limit, null, new Map());

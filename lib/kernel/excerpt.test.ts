@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { LIMIT_NAMES } from "../contract";
 import * as fixture from "../limits/fixtures/evidence";
-import { judge } from "../limits/judge";
+import { judge } from "../limits/fixtures/judged";
 import { READS } from "../limits/registry";
 import { excerpt } from "./excerpt";
 

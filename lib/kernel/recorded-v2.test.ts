@@ -34,7 +34,7 @@ function open(container: string, host: string, asked: Limits | null = ALL) {
   // Time passes, so that nothing is remembered of the last fixture's parent cgroups.
   Object.assign(disk, { files: fixture.files, clockMs: disk.clockMs + 60_000 });
   const diagnosed = diagnose(reading, "");
-  const engine = { evidenceOn: () => hostEvidence(reading.facts, diagnosed, "") };
+  const engine = { facts: reading.facts, evidenceOn: () => hostEvidence(reading.facts, diagnosed, "") };
   const verifier = new Verifier(
     { engine, host: () => diagnosed },
     diagnosed.name,

@@ -1,8 +1,10 @@
 import { expect, it } from "vitest";
 import { LIMIT_NAMES, MIB, type Limits } from "../contract";
 import { withContainerFixes } from "./container-fixes";
+import { dockerBinding } from "./docker/binding";
+import { EvidenceSet } from "./evidence-set";
 import { evidenceOf, record, type Facts } from "./fixtures/evidence";
-import { judge } from "./judge";
+import { judge } from "./fixtures/judged";
 
 const WEB: Facts = {
   "inspect/Name": '"/web"',
@@ -19,7 +21,11 @@ function commands(expected: Partial<Limits>, facts: Facts, by: "expectation" | "
   const verdicts = LIMIT_NAMES.map((name) =>
     judge(name, expected[name] != null ? { by, value: expected[name] } : null, items),
   );
-  return [...new Set(withContainerFixes(verdicts, items).flatMap(({ fix }) => fix?.commands ?? []))];
+  return [
+    ...new Set(
+      withContainerFixes(verdicts, new EvidenceSet(dockerBinding, items)).flatMap(({ fix }) => fix?.commands ?? []),
+    ),
+  ];
 }
 
 it.each<[Partial<Limits>, Facts, string]>([

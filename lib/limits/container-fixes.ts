@@ -3,16 +3,15 @@ import {
   formatList,
   isHostCause,
   LIMITS,
-  type Evidence,
   type Fix,
   type LimitName,
   type LimitValue,
   type Limits,
   type Verdict,
 } from "../contract";
-import type { ContainerCommands } from "./binding";
-import { EvidenceSet } from "./evidence-set";
-import { BINDING, REGISTRY } from "./registry";
+import type { Binding, ContainerCommands } from "./binding";
+import type { EvidenceSet } from "./evidence-set";
+import { REGISTRY } from "./registry";
 
 const UNTIL_MADE_AGAIN =
   "This lasts until the container is made again, so put it in its Compose file or run command too.";
@@ -41,10 +40,10 @@ function updateFix(verdicts: readonly Verdict[], all: readonly Verdict[], comman
   return fix(summary, [commands.update(values)], UNTIL_MADE_AGAIN + mayKill);
 }
 
-function recreateFix(verdicts: readonly Verdict[], commands: ContainerCommands): Fix {
+function recreateFix(verdicts: readonly Verdict[], binding: Binding, commands: ContainerCommands): Fix {
   const asks = verdicts.flatMap((verdict) => {
     const value = wanted(verdict.limit, verdict);
-    return value === null ? [] : BINDING.howToAsk(verdict.limit, value);
+    return value === null ? [] : binding.howToAsk(verdict.limit, value);
   });
   const summary = `Start the container again with ${formatList(asks)}. No command can change that while it runs; this one shows how it was started.`;
   return fix(summary, [commands.showSettings]);
@@ -54,12 +53,12 @@ function recreateFix(verdicts: readonly Verdict[], commands: ContainerCommands):
  * Gives an observed container's fixes as commands that name it. Limits that one step mends share one fix. A fault of
  * the host's keeps the host's fix.
  */
-export function withContainerFixes(verdicts: Verdict[], items: ReadonlyMap<string, Evidence>): Verdict[] {
+export function withContainerFixes(verdicts: Verdict[], evidence: EvidenceSet): Verdict[] {
   const isFrozen = ({ cause }: Verdict): boolean => cause?.code === "frozen";
   const own = verdicts.filter(
     (verdict) => verdict.askedBy !== "request" && (verdict.flagged || isFrozen(verdict)) && !isHostCause(verdict.cause),
   );
-  const commands = own.length > 0 && BINDING.commands(new EvidenceSet(BINDING, items));
+  const commands = own.length > 0 && evidence.binding.commands(evidence);
   if (!commands) return verdicts;
 
   const fixes = new Map<Verdict, Fix>();
@@ -79,6 +78,6 @@ export function withContainerFixes(verdicts: Verdict[], items: ReadonlyMap<strin
   const updated = rest.filter(({ limit }) => updatable.includes(limit));
   const recreated = rest.filter(({ limit }) => !updatable.includes(limit));
   for (const verdict of updated) fixes.set(verdict, updateFix(updated, verdicts, commands));
-  for (const verdict of recreated) fixes.set(verdict, recreateFix(recreated, commands));
+  for (const verdict of recreated) fixes.set(verdict, recreateFix(recreated, evidence.binding, commands));
   return verdicts.map((verdict) => ({ ...verdict, fix: fixes.get(verdict) ?? verdict.fix }));
 }

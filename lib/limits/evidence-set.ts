@@ -14,7 +14,7 @@ export class EvidenceSet {
   readonly record: RecordedSettings;
 
   constructor(
-    private readonly binding: Binding,
+    readonly binding: Binding,
     private readonly items: ReadonlyMap<string, Evidence>,
     private readonly seen = new Set<Evidence>(),
   ) {

@@ -13,7 +13,7 @@ import {
 import type { EvidenceSet } from "./evidence-set";
 import type { Ask, Limit, Review } from "./limit";
 import { recordedMemory } from "./readings";
-import { BINDING, inCgroup } from "./registry";
+import { inCgroup } from "./registry";
 import { explainUnavailable } from "./unavailable";
 
 type Finding = Pick<Verdict, "status" | "summary"> & Partial<Pick<Verdict, "cause" | "fix" | "mayBeDropped">>;
@@ -73,7 +73,8 @@ function notSet<N extends LimitName>(found: Case<N>, expected: Ask<N> | null): F
     mayBeDropped,
     summary: sentences(lead, reality(found), note(review), warning),
     cause: fault?.cause,
-    fix: fault?.fix ?? (expected && fix(`Start the container with ${BINDING.howToAsk(name, expected.value)}.`)),
+    fix:
+      fault?.fix ?? (expected && fix(`Start the container with ${evidence.binding.howToAsk(name, expected.value)}.`)),
   };
 }
 
@@ -117,18 +118,18 @@ function failure<N extends LimitName>(found: Case<N>, ask: Ask<N>): Cause | null
 }
 
 function notEnforced<N extends LimitName>(found: Case<N>, ask: Ask<N>, cause: Cause, held: boolean): Finding {
-  const { name, fault } = found;
+  const { name, evidence, fault } = found;
   const expected = ask.by === "expectation";
   const lead = `${expected ? "Expected" : "Asked for"} ${formatLimit(name, ask.value)}, but that is not enforced.`;
   const remedies: Record<string, string | false> = {
     "other-process": "Find that process with docker top, and end it. An exec with --user or --privileged starts one.",
     "engine-refused": `Ask for a value that this engine accepts, or leave limits.${name} out.`,
     "other-disk": "Start the container again with a rate on each disk that it uses.",
-    "record-differs": expected && `Start the container with ${BINDING.howToAsk(name, ask.value)}.`,
+    "record-differs": expected && `Start the container with ${evidence.binding.howToAsk(name, ask.value)}.`,
   };
   const remedy =
     remedies[cause.code] ||
-    `Start the container again with ${BINDING.howToAsk(name, ask.value)}, and find what removed or overrode it.`;
+    `Start the container again with ${evidence.binding.howToAsk(name, ask.value)}, and find what removed or overrode it.`;
   const saysItAll = held || cause.code === "limit-passed" || cause.code === "other-process";
   return {
     status: "not-enforced",
@@ -171,7 +172,7 @@ export function find<N extends LimitName>(found: Case<N>, ask: Ask<N> | null): F
       "Its main process meets it, but its record does not ask for it, so a health check or an exec starts without it.";
     return unverified(
       { code: "first-process-only", message },
-      fix(`Start the container with ${BINDING.howToAsk(name, ask.value)}.`),
+      fix(`Start the container with ${evidence.binding.howToAsk(name, ask.value)}.`),
     );
   }
   const onlyMain = limit.perProcess && evidence.text("proc/processes") !== "all" && "Only its main process was read.";

@@ -7,11 +7,12 @@ import {
   type Reading,
   type Verdict,
 } from "../contract";
+import type { Binding } from "./binding";
 import { EvidenceSet } from "./evidence-set";
 import { fallsShort, find, withoutCgroups, type Case } from "./finding";
 import type { Ask, Limit } from "./limit";
 import { procStatus, UNLIMITED, value } from "./readings";
-import { BINDING, REGISTRY } from "./registry";
+import { REGISTRY } from "./registry";
 
 /** What the kernel holds for the whole container: for a limit that each process has, that of the first to fall short. */
 function effectiveFor<N extends LimitName>(
@@ -38,13 +39,14 @@ function effectiveFor<N extends LimitName>(
  * `controllers` only words the cause and the fix.
  */
 export function judge<N extends LimitName>(
+  binding: Binding,
   name: N,
   outerAsk: Ask<N> | "lifted" | null,
   items: ReadonlyMap<string, Evidence>,
   controllers: readonly Controller[] = [],
 ): Verdict {
   const limit: Limit<N> = REGISTRY[name];
-  const evidence = new EvidenceSet(BINDING, items);
+  const evidence = new EvidenceSet(binding, items);
   const recorded = evidence.record.limit(name);
   const lifted = outerAsk === "lifted";
   const outer = lifted ? null : outerAsk;
@@ -95,10 +97,11 @@ function severity({ status, flagged }: Pick<Verdict, "status" | "flagged">): num
 }
 
 /** Judges a stored verdict again from nothing but its own asks and evidence. */
-export function judgeAgain({ limit, askedBy, asked, expected, evidence }: Verdict): Verdict {
+export function judgeAgain(binding: Binding, { limit, askedBy, asked, expected, evidence }: Verdict): Verdict {
   const requested = asked.kind === "value" ? ({ by: "request", value: asked.value } as const) : "lifted";
   const demanded = expected?.kind === "value" ? ({ by: "expectation", value: expected.value } as const) : null;
-  return judge(limit, askedBy === "request" ? requested : demanded, new Map(evidence.map((item) => [item.key, item])));
+  const items = new Map(evidence.map((item) => [item.key, item]));
+  return judge(binding, limit, askedBy === "request" ? requested : demanded, items);
 }
 
 /** Whether a limit did not exist yet in this format, so that an execution of that time has no verdict on it. */

@@ -1,9 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { GIB, LIMIT_NAMES, MIB, type Controller } from "../contract";
 import { ENGINE, EVERY_LIMIT, evidenceOf, HOLDING, LIMITED_RECORD, record, status } from "./fixtures/evidence";
-import { asked, expected, observed } from "./fixtures/judged";
+import { asked, expected, judge, judgeAgain, observed } from "./fixtures/judged";
 import { lost } from "./fixtures/lost";
-import { judge, judgeAgain } from "./judge";
 import { limitsRefusedBy } from "./docker/binding";
 import { inCgroup } from "./registry";
 

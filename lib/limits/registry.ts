@@ -1,6 +1,4 @@
 import { LIMIT_NAMES, type LimitName } from "../contract";
-import type { Binding } from "./binding";
-import { dockerBinding } from "./docker/binding";
 import { capabilities } from "./each/capabilities";
 import { cpu } from "./each/cpu";
 import { cpuset } from "./each/cpuset";
@@ -37,9 +35,6 @@ export const REGISTRY: { [N in LimitName]: Limit<N> } = {
   hostAccess,
   openFiles,
 };
-
-/** How the engine's part of the evidence is read. */
-export const BINDING: Binding = dockerBinding;
 
 function everyRead<K extends keyof Limit<LimitName>["reads"]>(kind: K): NonNullable<Limit<LimitName>["reads"][K]> {
   const reads = LIMIT_NAMES.flatMap((name): string[] => REGISTRY[name].reads[kind] ?? []);

@@ -2,7 +2,7 @@ import { EventEmitter } from "node:events";
 import { describe, expect, it } from "vitest";
 import { NO_LIMITS, type Verdict } from "../contract";
 import { parseCounters, type Counters } from "../kernel/counters";
-import { judge } from "../limits/judge";
+import { judge } from "../limits/fixtures/judged";
 import { newExecution } from "../store/fixtures/scratch-store";
 import { Recording } from "../store/recording";
 import { ExecutionWatch } from "./execution-watch";

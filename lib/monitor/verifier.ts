@@ -1,11 +1,11 @@
 import { LIMIT_NAMES, type Evidence, type Host, type LimitName, type Limits, type Verdict } from "../contract";
 import type { RawEvidence } from "../kernel/source";
-import type { ContainerCommands } from "../limits/binding";
+import type { Binding, ContainerCommands } from "../limits/binding";
+import { bindingFor } from "../limits/bindings";
 import { withContainerFixes } from "../limits/container-fixes";
 import { EvidenceSet } from "../limits/evidence-set";
 import { judge } from "../limits/judge";
 import type { Ask } from "../limits/limit";
-import { BINDING } from "../limits/registry";
 import type { Unavailable } from "../limits/unavailable";
 import type { EngineConnection } from "./engine-connection";
 
@@ -18,16 +18,19 @@ type Group = "host" | "defaults" | "record" | "refusals" | "kernel" | "inside" |
 export class Verifier {
   private readonly items = new Map<string, Evidence>();
   private readonly groups = new Map<Group, RawEvidence[]>();
+  private readonly binding: Binding;
   private judged: Verdict[] | null = null;
   private judgedHost: Host | null = null;
 
   constructor(
     private readonly connection: Pick<EngineConnection, "host"> & {
-      engine: Pick<EngineConnection["engine"], "evidenceOn">;
+      engine: Pick<EngineConnection["engine"], "facts" | "evidenceOn">;
     },
     private readonly hostName: string | undefined,
     private asks: Asks,
-  ) {}
+  ) {
+    this.binding = bindingFor(connection.engine.facts);
+  }
 
   /** Replaces one group of evidence. An item whose content is the same keeps the time at which it was first read. */
   set(group: Group, found: RawEvidence[]): void {
@@ -87,12 +90,13 @@ export class Verifier {
     this.judgedHost = host;
     if (this.judged) return this.judged;
     this.set("host", this.connection.engine.evidenceOn(host));
-    const verdicts = LIMIT_NAMES.map((name) => judge(name, this.askFor(name), this.items, host.controllers));
-    return (this.judged = withContainerFixes(verdicts, this.items));
+    const { binding, items } = this;
+    const verdicts = LIMIT_NAMES.map((name) => judge(binding, name, this.askFor(name), items, host.controllers));
+    return (this.judged = withContainerFixes(verdicts, new EvidenceSet(binding, items)));
   }
 
   commands(): ContainerCommands | null {
-    return BINDING.commands(new EvidenceSet(BINDING, this.items));
+    return this.binding.commands(new EvidenceSet(this.binding, this.items));
   }
 
   private askFor(name: LimitName): Ask | "lifted" | null {

@@ -12,7 +12,7 @@ import {
   type Verdict,
 } from "../contract";
 import { EVERY_LIMIT, evidenceOf, HOLDING, type Facts } from "../limits/fixtures/evidence";
-import { judge } from "../limits/judge";
+import { judge } from "../limits/fixtures/judged";
 import { newExecution } from "../store/fixtures/scratch-store";
 import { observeAllowList } from "./allow-list";
 import { judgeAllowList, judgeProof, observe } from "./judge-proof";

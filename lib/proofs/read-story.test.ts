@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { storySchema } from "../contract";
 import { figureOf, verdictOn } from "../present/comparison";
 import { tellStory } from "../present/tell-story";
-import { judgeAgain } from "../limits/judge";
+import { judgeAgain } from "../limits/fixtures/judged";
 import { EIGHT_LOOPS } from "./eight-loops";
 import { readStory } from "./read-story";
 

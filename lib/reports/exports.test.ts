@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
 import type { Verdict } from "../contract";
 import { evidenceOf, HOLDING } from "../limits/fixtures/evidence";
-import { judge } from "../limits/judge";
+import { judge } from "../limits/fixtures/judged";
 import { newExecution, sampleAt, scratchStore } from "../store/fixtures/scratch-store";
 import { csvExport } from "./csv-export";
 import { executionReport } from "./execution-report";

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, it } from "vitest";
 import { GIB, KIB, MIB, whyMoreIsKept } from "../contract";
-import { judge } from "../limits/judge";
+import { judge } from "../limits/fixtures/judged";
 import { DEFAULT_POLICY, type RetentionRules } from "../policy/policy";
 import { DATABASE_FILE } from "../store/database";
 import { newExecution, quiet as log, sampleAt, scratchStore } from "../store/fixtures/scratch-store";

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import type { Attention, LimitName, Verdict } from "../../contract";
-import { judge } from "../../limits/judge";
+import { judge } from "../../limits/fixtures/judged";
 import { failuresOf, type Seen } from "./judge-container";
 import { reportLines, reportOn } from "./report";
 

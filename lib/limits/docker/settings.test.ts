@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { LIMIT_NAMES, MIB, NO_LIMITS, type EngineFacts, type Limits } from "../../contract";
 import { BARE_RECORD, ENGINE, EVERY_LIMIT, evidenceOf, record } from "../fixtures/evidence";
-import { judge } from "../judge";
+import { judge } from "../fixtures/judged";
 import { settingsFor } from "./settings";
 
 const settings = (limits: Limits, seccomp = "filtered") =>

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import {
+  engineFactsSchema,
   exportedExecutionSchema,
   formatLimit,
   formatReading,
@@ -9,6 +10,7 @@ import {
   resolvedRequestSchema,
   type Verdict,
 } from "../../contract";
+import { bindingFor } from "../../limits/bindings";
 import { isLaterLimit, judgeAgain, rulesChanged } from "../../limits/judge";
 import { assess } from "../../store/recording";
 import { sha256 } from "../../util/sha256";
@@ -43,6 +45,7 @@ export const savedExecutionSchema = exportedExecutionSchema
         egress: true,
       })
       .partial().shape,
+    engineFacts: engineFactsSchema.pick({ product: true }).nullable().default(null),
     request: resolvedRequestSchema.pick({ code: true, limits: true, allowUnenforced: true }).partial({ code: true }),
   });
 export type SavedExecution = z.infer<typeof savedExecutionSchema>;
@@ -68,9 +71,12 @@ function difference(stored: Verdict, again: Verdict): string | null {
   return again.everNotEnforced && !stored.everNotEnforced ? "is not enforced, but says that it always was" : null;
 }
 
-function judgedOtherwise(stored: Verdict, formatVersion: number): Omit<Mismatch, "field"> | null {
+function judgedOtherwise(
+  stored: Verdict,
+  { engineFacts, formatVersion }: SavedExecution,
+): Omit<Mismatch, "field"> | null {
   try {
-    const message = difference(stored, judgeAgain(stored));
+    const message = difference(stored, judgeAgain(bindingFor(engineFacts), stored));
     return message === null ? null : { message, byOlderRules: rulesChanged(stored, formatVersion) };
   } catch {
     return { message: "has evidence that cannot be read" };
@@ -90,7 +96,7 @@ function* verdictMismatches(execution: SavedExecution): Generator<Mismatch> {
   const { verdicts, request, kind, startedAt, state, formatVersion } = execution;
   const earlier = earlierVerdicts(execution);
   for (const [field, verdict] of earlier) {
-    const found = judgedOtherwise(verdict, formatVersion);
+    const found = judgedOtherwise(verdict, execution);
     if (found) yield { field, ...found };
   }
   if (verdicts.length === 0 && startedAt === null) return;
@@ -100,7 +106,7 @@ function* verdictMismatches(execution: SavedExecution): Generator<Mismatch> {
     const [verdict, ...more] = verdicts.filter(({ limit }) => limit === name);
     if (!verdict && isLaterLimit(name, formatVersion)) continue;
     const miscounted = !verdict ? "is missing" : more.length > 0 && "is there more than once";
-    const found = miscounted ? { message: miscounted } : verdict && judgedOtherwise(verdict, formatVersion);
+    const found = miscounted ? { message: miscounted } : verdict && judgedOtherwise(verdict, execution);
     if (found) yield { field, ...found };
     // A running execution's events and verdicts are read a moment apart.
     if ((found && !found.byOlderRules) || !verdict || state !== "finished") continue;

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { LIMIT_NAMES, LimitproofError, summaryOf, type ExportedExecution, type Verdict } from "../../contract";
 import { EVERY_LIMIT, evidenceOf, HOLDING, type Facts } from "../../limits/fixtures/evidence";
-import { judge } from "../../limits/judge";
+import { judge } from "../../limits/fixtures/judged";
 import { newExecution } from "../../store/fixtures/scratch-store";
 import { VERSION } from "../../util/version";
 import { ExportSigner } from "../signature";
