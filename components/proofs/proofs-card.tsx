@@ -22,9 +22,10 @@ const POLL_MS = 500;
 const statuses = (host: Host): string => host.controllers.map(({ name, status }) => name + status).join();
 
 /** A proof speaks for the host as it was. */
-function isOutdated(run: ProofRun, { facts, hosts: [host] }: EngineView): boolean {
-  if (!facts || !host) return false;
-  return describeEngine(facts) !== describeEngine(run.engineFacts) || statuses(host) !== statuses(run.host);
+function isOutdated(run: ProofRun, { facts, hosts }: EngineView): boolean {
+  if (!facts || hosts.length === 0) return false;
+  const host = hosts.find(({ name }) => name === run.host.name);
+  return !host || describeEngine(facts) !== describeEngine(run.engineFacts) || statuses(host) !== statuses(run.host);
 }
 
 function Results({ run, engine }: { run: ProofRun; engine: EngineView }): ReactNode {
@@ -75,7 +76,8 @@ function Results({ run, engine }: { run: ProofRun; engine: EngineView }): ReactN
         </div>
       )}
       <p className="border-t px-4 py-2.5 text-xs wrap-anywhere text-muted">
-        Started at {formatTime(run.createdAt)} by {run.caller}, on {describeEngine(run.engineFacts)}.
+        Started at {formatTime(run.createdAt)} by {run.caller}, on {run.host.name} with{" "}
+        {describeEngine(run.engineFacts)}.
       </p>
     </>
   );

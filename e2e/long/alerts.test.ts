@@ -98,13 +98,13 @@ it.skipIf(lacks("promtool"))("serves metrics that promtool accepts, with no seri
   const scrape = async () => (await server.fetch("/metrics")).text();
   const series = (text: string) => text.replace(/ \S+$/gm, "").split("\n");
   const before = await scrape();
-  await server.client.run({ language: "shell", code: "exit 3", labels: { job: "new" } });
+  const { host } = await server.client.run({ language: "shell", code: "exit 3", labels: { job: "new" } });
   const id = await ok.run(TEST_IMAGE, "sleep", "60");
   await expect.poll(() => flagged(id)).toBe(false);
 
   const after = await scrape();
   expect(series(after)).toEqual(series(before));
-  expect(after).toContain('limitproof_executions_total{engine="ok",kind="managed",outcome="oom-killed"} 1\n');
+  expect(after).toContain(`_executions_total{engine="ok",kind="managed",outcome="oom-killed",host="${host}"} 1\n`);
   expect(execFileSync("promtool", ["check", "metrics"], { input: after, encoding: "utf8" })).toBe("");
   expect((await fetch(`${server.url}/metrics`)).status).toBe(401);
 });

@@ -20,9 +20,13 @@ it("starts the counters of an engine that is discovered later at zero, so that i
   const metrics = new Metrics(deps);
   expect(await metrics.text()).not.toContain('engine="late"');
 
-  engines.push({ name: "late", reachable: false, hosts: [], idleSandboxes: 0 } as unknown as EngineView);
+  const hosts: object[] = [];
+  engines.push({ name: "late", reachable: false, hosts, idleSandboxes: 0 } as unknown as EngineView);
+  expect(await metrics.text()).toContain('executions_total{engine="late",kind="managed",outcome="refused",host=""} 0');
+
+  hosts.push({ name: "box", controllers: [] });
   const text = await metrics.text();
-  expect(text).toContain('limitproof_limit_failures_total{engine="late",limit="memory"} 0');
-  expect(text).toContain('limitproof_executions_total{engine="late",kind="managed",outcome="refused"} 0');
-  expect(text).toContain('limitproof_execution_run_seconds_count{engine="late"} 0');
+  expect(text).toContain('limitproof_limit_failures_total{engine="late",limit="memory",host="box"} 0');
+  expect(text).toContain('limitproof_executions_total{engine="late",kind="managed",outcome="refused",host="box"} 0');
+  expect(text).toContain('limitproof_execution_run_seconds_count{engine="late",host="box"} 0');
 });

@@ -31,6 +31,8 @@ export interface MetricsDeps {
 type Series = [labels: Record<string, string>, value: number];
 
 const MOST_SICK_SERIES = 1000;
+/** The host of an execution that ended before it had a sandbox. Prometheus takes an empty label for none. */
+const NO_HOST = "";
 const SECONDS = [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300];
 
 /**
@@ -39,7 +41,7 @@ const SECONDS = [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300];
  */
 export class Metrics {
   private readonly registry = new Registry();
-  private readonly startSeries: (engine: string) => void;
+  private readonly startSeries: (engine: string, host: string) => void;
   readonly contentType = this.registry.contentType;
 
   constructor(private readonly deps: MetricsDeps) {
@@ -61,7 +63,9 @@ export class Metrics {
 
   text(): Promise<string> {
     // A series that starts at 1 hides its first increase from rate(), and an engine can be discovered at any time.
-    for (const { name } of this.deps.engines()) this.startSeries(name);
+    for (const { name, hosts } of this.deps.engines()) {
+      for (const host of [NO_HOST, ...hosts.map((each) => each.name)]) this.startSeries(name, host);
+    }
     return this.registry.metrics();
   }
 
@@ -153,8 +157,8 @@ export class Metrics {
     );
   }
 
-  /** Returns what gives one engine's series their zeroes. */
-  private addExecutions(): (engine: string) => void {
+  /** Returns what gives one host's series their zeroes. */
+  private addExecutions(): (engine: string, host: string) => void {
     const { engines, recorder } = this.deps;
     const registers = [this.registry];
     this.gauge("queued_executions", "Executions that wait for a sandbox.", ["engine"], () =>
@@ -163,33 +167,36 @@ export class Metrics {
     const counter = (name: string, help: string, labelNames: string[]): Counter =>
       new Counter({ name: `limitproof_${name}`, help, labelNames, registers });
     const histogram = (name: string, help: string): Histogram =>
-      new Histogram({ name: `limitproof_${name}`, help, labelNames: ["engine"], buckets: SECONDS, registers });
-    const ended = counter("executions_total", "Finished executions.", ["engine", "kind", "outcome"]);
+      new Histogram({ name: `limitproof_${name}`, help, labelNames: ["engine", "host"], buckets: SECONDS, registers });
+    const ended = counter("executions_total", "Finished executions.", ["engine", "kind", "outcome", "host"]);
     const failed = counter("limit_failures_total", "Finished executions that had this limit flagged.", [
       "engine",
       "limit",
+      "host",
     ]);
     const waited = histogram("execution_wait_seconds", "From a request to the release of its code.");
     const ran = histogram("execution_run_seconds", "From the release of code to its end.");
 
     const started = new Set<string>();
-    const start = (engine: string): void => {
-      if (started.has(engine)) return;
-      started.add(engine);
-      for (const limit of LIMIT_NAMES) failed.inc({ engine, limit }, 0);
+    const start = (engine: string, host: string): void => {
+      const key = JSON.stringify([engine, host]);
+      if (started.has(key)) return;
+      started.add(key);
+      for (const limit of LIMIT_NAMES) failed.inc({ engine, limit, host }, 0);
       for (const kind of kindSchema.options) {
-        for (const outcome of outcomeSchema.options) ended.inc({ engine, kind, outcome }, 0);
+        for (const outcome of outcomeSchema.options) ended.inc({ engine, kind, outcome, host }, 0);
       }
-      for (const each of [waited, ran]) each.zero({ engine });
+      if (host !== NO_HOST) for (const each of [waited, ran]) each.zero({ engine, host });
     };
-    recorder.on("stored", ({ engine, kind, outcome, verdicts, createdAt, startedAt, usage }) => {
+    recorder.on("stored", ({ engine, kind, outcome, verdicts, createdAt, startedAt, usage, ...execution }) => {
       if (outcome === null) return;
-      start(engine);
-      ended.inc({ engine, kind, outcome });
-      for (const { limit } of verdicts.filter(everFailed)) failed.inc({ engine, limit });
+      const host = execution.host ?? NO_HOST;
+      start(engine, host);
+      ended.inc({ engine, kind, outcome, host });
+      for (const { limit } of verdicts.filter(everFailed)) failed.inc({ engine, limit, host });
       if (kind !== "managed" || startedAt === null) return;
-      waited.observe({ engine }, (Date.parse(startedAt) - Date.parse(createdAt)) / 1000);
-      if (usage.wallMs !== null) ran.observe({ engine }, usage.wallMs / 1000);
+      waited.observe({ engine, host }, (Date.parse(startedAt) - Date.parse(createdAt)) / 1000);
+      if (usage.wallMs !== null) ran.observe({ engine, host }, usage.wallMs / 1000);
     });
     return start;
   }
