@@ -254,6 +254,25 @@ keepOutput: [{match: {name: "chatty*"}, maxSize: 64k}]`;
     await engine.docker("rm", id);
   });
 
+  it("marks no change when a replica with other limits starts beside one that has restarted", async () => {
+    const labels = ["project=shop", "service=mixed"].flatMap((each) => ["--label", `com.docker.compose.${each}`]);
+    const replica = (cpus: string) =>
+      engine.run(...labels, "--cpus", cpus, "--stop-signal", "KILL", TEST_IMAGE, ...idle);
+    const starts = async () =>
+      (await server.client.getServiceSamples({ group: "shop", name: "mixed" })).marks
+        .filter(({ kind }) => kind === "start")
+        .reduce((sum, { count }) => sum + count, 0);
+    const first = await replica("0.5");
+    await sandboxOf(server, first);
+    await engine.docker("restart", first);
+    await expect.poll(starts).toBe(2);
+    const second = await replica("0.25");
+    await expect.poll(starts).toBe(3);
+    expect(await limitMarksOf("mixed")).toEqual([]);
+    await engine.docker("stop", first, second);
+    await engine.docker("rm", first, second);
+  });
+
   it("follows a redeploy under one name, with the limit as it was at each time", async () => {
     const { grumpy, mailer, migrate, ...kept } = SHOP;
     await shop.up({ ...kept, web: { ...SHOP.web, ...memory("96m") }, leaky: { command: idle, ...memory("40m") } });

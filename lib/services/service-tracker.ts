@@ -36,7 +36,7 @@ export class ServiceTracker extends EventEmitter<{ changed: [ServiceChanges] }> 
   /** Those of an engine that does not answer stay here, so that their attention keeps its time. */
   private known = new Map<string, Service>();
   /** By service, since a redeploy removes the old container before it starts the new one. */
-  private readonly justEnded = new Map<string, { at: number; limits: Limits | null }>();
+  private readonly justEnded = new Map<string, { at: number; container: FollowedContainer }>();
   private told = new Map<string, Service>();
 
   constructor(
@@ -49,13 +49,13 @@ export class ServiceTracker extends EventEmitter<{ changed: [ServiceChanges] }> 
       const { connection, identity, service } = start.sandbox;
       if (!service) return;
       const container = this.follow(connection, identity.containerId, service);
-      this.during(container.started(start, this.justEnded.get(container.service)?.limits ?? null));
+      this.during(container.started(start, this.limitsReplacedIn(container.service)));
     });
     news.on("ended", (sandbox, end) => {
       const container = this.containersOn(sandbox.connection).get(sandbox.identity.containerId);
       if (container?.run?.sandbox !== sandbox) return;
       this.during(container.ended(end, sandbox.connection.engine));
-      this.justEnded.set(container.service, { at: Date.now(), limits: container.lastLimits });
+      this.justEnded.set(container.service, { at: Date.now(), container });
     });
     news.on("stopped", (connection, id) => this.containersOn(connection).get(id)?.stopped());
     news.on("removed", (connection, id) => {
@@ -96,6 +96,12 @@ export class ServiceTracker extends EventEmitter<{ changed: [ServiceChanges] }> 
     clearInterval(this.timer);
     await this.settled();
     await this.history.close();
+  }
+
+  /** A replica that runs again, or waits to, has not been replaced, and its limits may rightly differ from another's. */
+  private limitsReplacedIn(service: string): Limits | null {
+    const ended = this.justEnded.get(service)?.container;
+    return ended && !ended.run && (ended.removed || !ended.end?.waiting) ? ended.lastLimits : null;
   }
 
   private async found(connection: EngineConnection, record: ContainerRecord): Promise<void> {
