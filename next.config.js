@@ -1,3 +1,6 @@
+// Next reads this file before it reports a build to its makers, and a build also runs when a git URL is installed.
+process.env.NEXT_TELEMETRY_DISABLED = "1";
+
 /** @type {import("next").NextConfig} */
 const config = {
   poweredByHeader: false,

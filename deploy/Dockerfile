@@ -6,7 +6,7 @@ WORKDIR /src
 COPY package.json package-lock.json .npmrc ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
-RUN NEXT_TELEMETRY_DISABLED=1 npm pack && npm install --global --prefix /out --ignore-scripts ./limitproof-*.tgz
+RUN npm pack && npm install --global --prefix /out --ignore-scripts ./limitproof-*.tgz
 
 FROM $BASE
 COPY --from=build /out /usr/local

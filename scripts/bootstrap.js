@@ -30,7 +30,6 @@ if (!isInstalled()) {
   if (spawnSync(command, { shell: true, stdio: "inherit" }).status !== 0) fail(`This failed: ${command}`);
 }
 
-process.env.NEXT_TELEMETRY_DISABLED = "1";
 const [script] = process.argv.splice(2, 1);
 (await import("tsx/esm/api")).register();
 await import(pathToFileURL(script).href).catch((error) => fail(error.message));
