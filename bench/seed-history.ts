@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { summaryOf, type ExportedExecution } from "../lib/contract";
+import type { ExportedExecution } from "../lib/contract";
+import { summaryOf } from "../lib/store/fixtures/summary-of";
 import type { Recording } from "../lib/store/recording";
 import { openStore, type Store } from "../lib/store/store";
 import { createLogger } from "../lib/util/logger";

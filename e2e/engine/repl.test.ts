@@ -315,6 +315,13 @@ describe("a REPL", () => {
     await brief.stop();
     expect(await containersOf(brief, engine)).toEqual([]);
   });
+
+  it("ends at its lifetime however busy it is", async () => {
+    const brief = await startServer({ engines: { engine }, config: "repls: { lifetime: 2s }" });
+    onTestFinished(() => brief.stop().then(() => {}));
+    const { step } = replOf({}, brief);
+    await expect.poll(async () => (await step("1")).repl?.lostBecause).toBe("It reached its lifetime of 2 s.");
+  });
 });
 
 it("a program is told how many background processes were ended with it", async () => {

@@ -100,6 +100,10 @@ describe("profiles", () => {
     expect(strict).toMatchObject({ limits: { memory: 64 * MIB, cpu: 0.5 }, timeoutMs: 5000 });
     expect(strict?.description).not.toContain("256");
   });
+
+  it("takes a profile's cap on output, and hands it to one that extends it", () => {
+    expect(profile("profiles: {a: {maxOutput: 4m}, b: {extends: a}}", "b")).toMatchObject({ maxOutputBytes: 4 * MIB });
+  });
 });
 
 describe("expectations", () => {

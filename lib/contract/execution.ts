@@ -84,9 +84,3 @@ export const executionSchema = executionSummarySchema
   })
   .meta({ id: "Execution" });
 export type Execution = z.infer<typeof executionSchema>;
-
-export function summaryOf(execution: Execution): ExecutionSummary {
-  const { stdout, stderr, results, error, request: whole, ...rest } = execution;
-  const { code, stdin, stdinEncoding, ...request } = whole;
-  return { ...rest, request };
-}

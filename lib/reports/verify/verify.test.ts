@@ -1,9 +1,10 @@
 import { Readable } from "node:stream";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { LIMIT_NAMES, LimitproofError, summaryOf, type ExportedExecution, type Verdict } from "../../contract";
+import { LIMIT_NAMES, LimitproofError, type ExportedExecution, type Verdict } from "../../contract";
 import { EVERY_LIMIT, evidenceOf, HOLDING, type Facts } from "../../limits/fixtures/evidence";
 import { judge } from "../../limits/fixtures/judged";
+import { summaryOf } from "../../store/fixtures/summary-of";
 import { newExecution } from "../../store/fixtures/scratch-store";
 import { VERSION } from "../../util/version";
 import { ExportSigner } from "../signature";
