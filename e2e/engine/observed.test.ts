@@ -131,6 +131,8 @@ describe("the live stream", () => {
     const seen: string[] = [];
     let id = "";
     for await (const { type, data } of server.client.watch()) {
+      // Services are told on a clock of their own, so they have no fixed place in this order.
+      if (type === "services") continue;
       if (type === "snapshot") id = await engine.run(...IDLE);
       else if (!JSON.stringify(data).includes(id.slice(0, 16)) || seen.includes(type)) continue;
       seen.push(type);
