@@ -7,11 +7,12 @@ import { accuracy, falseFlags } from "./accuracy";
 import { bytecode } from "./bytecode";
 import { floor } from "./floor";
 import { latency } from "./latency";
+import { memory } from "./memory";
 import type { Stage } from "./stage";
 import { throughput } from "./throughput";
 import { watching } from "./watching";
 
-const PARTS = { latency, throughput, floor, watching, accuracy, bytecode, "false-flags": falseFlags };
+const PARTS = { latency, throughput, floor, watching, memory, accuracy, bytecode, "false-flags": falseFlags };
 type Part = keyof typeof PARTS;
 
 async function run(parts: Part[], { quick }: { quick?: boolean }): Promise<void> {

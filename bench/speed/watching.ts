@@ -5,7 +5,7 @@ import { removeStartedContainers, TEST_IMAGE } from "../../e2e/lab/engines";
 import { findPrograms } from "../../lib/images/find-programs";
 import { countingProxy } from "./counting-proxy";
 import { median, print, ratio, spread } from "./figures";
-import { cpuPercents, machineCpuMs, processCpuMs, residentMb } from "./meters";
+import { cpuPercents, machineCpuMs, processCpuMs } from "./meters";
 import { underNetdata } from "./netdata";
 import { screen } from "./screen";
 import { inParallel, LIMIT_FLAGS, withServer, type Stage } from "./stage";
@@ -16,7 +16,6 @@ const HEADLINE_COUNT = 200;
 /** A whole number of the periods at which samples are stored. */
 const WINDOW_MS = 20_000;
 const SETTLE_MS = 12_000;
-const MEMORY_MS = 120_000;
 const VIEWERS = 50;
 
 const percent = (value: number): string => `${value.toFixed(1)}% of a core`;
@@ -89,13 +88,7 @@ async function viewers({ engine, scaled }: Stage): Promise<void> {
     for (const viewer of crowd) viewer.destroy();
     print("1 viewer", `server ${percent(one.cpu)}`, `${one.calls} engine calls`);
     print(`${VIEWERS} viewers`, `server ${percent(many.cpu)}`, `${many.calls} engine calls`, ratio(many.cpu, one.cpu));
-
-    const memory = [residentMb(pid)];
     await screen(server, scaled(WINDOW_MS));
-    for (let step = 0; step < 4; step++) memory.push(await sleep(scaled(MEMORY_MS / 4)).then(() => residentMb(pid)));
-    const [apiOnly, ...withPages] = memory.map((mb) => `${mb.toFixed(0)} MB`);
-    print("server memory, before any page", apiOnly ?? "");
-    print(`server memory, with pages, every ${scaled(MEMORY_MS / 4) / 1000} s`, ...withPages);
   }).finally(proxy.close);
 }
 
