@@ -196,7 +196,7 @@ restart() {
 resume() {
   # A shell reaps only after it has had this signal, and the last one went to the old shell.
   kill -CHLD $$
-  [ -z "$ending" ] || report_end
+  [ -z "$ending" ] || sweep
   look
   answer
   keep_watching
@@ -249,11 +249,12 @@ look() {
 # ended, stopped or expired: kills every other process, and says why. It does not return.
 end_watch() {
   ending=$1
-  [ "$ending" != ended ] || count_leftovers
-  kill -9 -1 2>/dev/null
-  # Only a new shell is surely free of the trap, and of what a trapped signal does to BusyBox 1.38.
-  if wakes_by_trap; then [ -z "${trapped-}" ] || restart; else trap - CHLD; fi
-  report_end
+  # A program that must be stopped is killed first, as it could starve the steps below.
+  [ "$ending" = ended ] || kill -9 -1 2>/dev/null
+  # Only a new shell is surely free of the trap, which would cut the sweep short, and of what a trapped signal does to
+  # BusyBox 1.38. bash keeps its own trap, because it crashes if a child exits just as that is taken away.
+  [ -z "${trapped-}" ] || restart
+  sweep
 }
 
 # The living processes that the program started. A zombie has no memory.
@@ -266,7 +267,9 @@ count_leftovers() {
   done
 }
 
-report_end() {
+sweep() {
+  [ "$ending" != ended ] || count_leftovers
+  kill -9 -1 2>/dev/null
   # AppArmor can forbid signals. The kernel still kills everything when PID 1 exits.
   if ! kill -0 "$program" 2>/dev/null && [ -d "/proc/$program" ]; then fate=survived; else fate=gone; fi
   echo "$ending $((last_look - started)) $leftovers $fate"

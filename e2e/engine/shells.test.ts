@@ -26,6 +26,22 @@ const ENDLESS = [
   untilStopped("send(-1, signal.SIGSTOP)"),
 ];
 
+/**
+ * Leaves 100 sleepers, and before them a child that exits as soon as anything opens its file in /proc. The holder
+ * takes processes in the order of their numbers as text, so those all get three digits.
+ */
+const EXITS_WHEN_COUNTED = `import ctypes, os, time
+libc, IN_OPEN = ctypes.CDLL(None), 0x20
+while os.waitpid(os.fork() or os._exit(0), 0)[0] < 99: pass
+if os.fork() == 0:
+    events = libc.inotify_init()
+    assert libc.inotify_add_watch(events, b"/proc/%d/oom_score_adj" % os.getpid(), IN_OPEN) > 0
+    os.read(events, 256)
+    os._exit(0)
+for _ in range(100): os.posix_spawnp("sleep", ["sleep", "60"], os.environ)
+open("note", "w").write("kept")
+time.sleep(0.3)`;
+
 describe.skipIf(lacks("lab"))("the holder", () => {
   let engine: LabEngine;
   let server: LabServer;
@@ -92,6 +108,12 @@ describe.skipIf(lacks("lab"))("the holder", () => {
         usage: { forksRefused: 0, cpuMs: expect.any(Number) },
       });
       expect(execution.verdicts.flatMap(({ evidence }) => evidence).some(({ inside }) => inside)).toBe(true);
+    });
+
+    it("counts and kills all that a program leaves behind, though an orphan exits during the count", async () => {
+      const execution = await run({ code: EXITS_WHEN_COUNTED, limits: { pids: 128 } });
+      expect(execution).toMatchObject({ outcome: "exited", stderr: "", artifacts: [{ path: "note" }] });
+      expect(execution.leftoverProcesses).toBeGreaterThanOrEqual(100);
     });
 
     it("keeps the deadline while the server is stopped, whatever signals the program sends", async () => {
