@@ -82,6 +82,14 @@ describe("a tally", () => {
     expect(tally.usage).toMatchObject({ cpuMs: 19, peakPids: 40 });
   });
 
+  it("takes a peak no higher than the runtime's as the program's, once a fork has been refused at it", () => {
+    const tally = new UsageTracker(counters(0, { peakPids: 8, forksRefused: 1 }));
+    tally.add(counters(1, { peakPids: 8, forksRefused: 1 }), sampleAt(0, { pids: 2 }));
+    expect(tally.usage.peakPids).toBe(2);
+    tally.add(counters(2, { peakPids: 8, forksRefused: 5 }), sampleAt(1, { pids: 2 }));
+    expect(tally.usage).toMatchObject({ peakPids: 8, forksRefused: 4 });
+  });
+
   it("spaces the events of a fork loop, and loses no count", () => {
     const tally = new UsageTracker(null);
     const events = [1, 2, 3, 4].flatMap((step) =>

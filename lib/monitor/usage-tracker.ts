@@ -73,6 +73,8 @@ export class UsageTracker {
   private programsPeak(counters: Counters | null | undefined, now: number): number | null {
     const peak = counters?.peakPids ?? null;
     if (peak === null) return null;
+    // A refused fork shows that the count stood at its limit, however high the runtime's peak was.
+    if ((counters?.forksRefused ?? 0) > (this.baseline?.forksRefused ?? 0)) return peak;
     const runtimeWasIn = this.runtimePeak === null || now < this.execUntil;
     const explained = runtimeWasIn && peak <= (counters?.pids ?? 0) + RUNTIME_THREADS;
     this.runtimePeak = explained ? peak : (this.runtimePeak ?? 0);
