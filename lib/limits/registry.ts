@@ -1,40 +1,17 @@
 import { LIMIT_NAMES, type LimitName } from "../contract";
-import { capabilities } from "./each/capabilities";
-import { cpu } from "./each/cpu";
-import { cpuset } from "./each/cpuset";
-import { hostAccess } from "./each/host-access";
-import { io } from "./each/io";
-import { logs } from "./each/logs";
-import { memory } from "./each/memory";
-import { network } from "./each/network";
-import { noNewPrivileges } from "./each/no-new-privileges";
-import { openFiles } from "./each/open-files";
-import { pids } from "./each/pids";
-import { readOnlyRoot } from "./each/read-only-root";
-import { seccomp } from "./each/seccomp";
-import { swap } from "./each/swap";
-import { tmpfs } from "./each/tmpfs";
-import { user } from "./each/user";
 import type { Limit } from "./limit";
 
-export const REGISTRY: { [N in LimitName]: Limit<N> } = {
-  cpu,
-  memory,
-  swap,
-  pids,
-  cpuset,
-  io,
-  network,
-  readOnlyRoot,
-  tmpfs,
-  capabilities,
-  noNewPrivileges,
-  seccomp,
-  user,
-  logs,
-  hostAccess,
-  openFiles,
-};
+type Registry = { [N in LimitName]: Limit<N> };
+
+async function load(name: LimitName): Promise<[LimitName, unknown]> {
+  const file = name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+  const exported = (await import(`./each/${file}.ts`)) as Partial<Registry>;
+  if (!exported[name]) throw new Error(`lib/limits/each/${file}.ts must export ${name}`);
+  return [name, exported[name]];
+}
+
+/** Each limit's own file, found by its name. The list cannot import them, or browsers would load the code that judges. */
+export const REGISTRY = Object.fromEntries(await Promise.all(LIMIT_NAMES.map(load))) as Registry;
 
 function everyRead<K extends keyof Limit<LimitName>["reads"]>(kind: K): NonNullable<Limit<LimitName>["reads"][K]> {
   const reads = LIMIT_NAMES.flatMap((name): string[] => REGISTRY[name].reads[kind] ?? []);
