@@ -14,10 +14,10 @@ const LAYERS = [
   ["proofs", "workspaces"],
   ["mcp"],
   ["api"],
-  // The adapter comes after the core, so that only the code which puts a server together can import it.
+  ["server"],
+  // The adapter comes after the core, so that only the code which reads settings and starts a server can import it.
   ["docker"],
   ["config"],
-  ["server"],
   ["cli"],
 ];
 const OWNED_PACKAGES = { docker: ["dockerode"], store: ["@prisma/*", "@libsql/*"] };

@@ -24,7 +24,7 @@ export function FailureNotice({ side, execution, rerun }: FailureNoticeProps): R
       {[...causes].map((cause) => (
         <p key={cause}>{cause}</p>
       ))}
-      <Fixes engine={execution.engine} verdicts={failures} />
+      <Fixes execution={execution} verdicts={failures} />
       <div className="flex flex-wrap gap-2 pt-1.5">
         {rerun}
         {failures.some(({ cause }) => isHostCause(cause)) && (

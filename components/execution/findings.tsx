@@ -56,7 +56,7 @@ function Flags({ execution, failed }: { execution: ExecutionSummary; failed: Ver
           <span className="font-semibold">Why:</span> {cause}
         </p>
       )}
-      <Fixes engine={engine} verdicts={failed} />
+      <Fixes execution={execution} verdicts={failed} />
       {waived.length > 0 && <p>It ran because its request waived the {formatLimitList(waived)}.</p>}
     </Notice>
   );
@@ -110,7 +110,10 @@ export function Findings({ execution, action }: { execution: ExecutionSummary; a
       {failed.length > 0 && <Flags execution={execution} failed={failed} />}
       <Unverified verdicts={verdicts.filter(({ status }) => status === "unverified")} live={outcome === null} />
       <Remarks verdicts={verdicts} />
-      <Fixes engine={engine} verdicts={verdicts.filter(({ cause }) => cause?.code === "frozen" && outcome === null)} />
+      <Fixes
+        execution={execution}
+        verdicts={verdicts.filter(({ cause }) => cause?.code === "frozen" && outcome === null)}
+      />
       <BeyondHost execution={execution} />
       {execution.unwatchedMs > 0 && (
         <p className="flex gap-1.5 text-muted">

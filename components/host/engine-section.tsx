@@ -1,18 +1,20 @@
 import { RotateCw } from "lucide-react";
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import { ActionError } from "@/components/controls/action-error";
 import { Button } from "@/components/controls/button";
 import { Card } from "@/components/controls/card";
 import { Facts } from "@/components/controls/facts";
+import { Field, Select } from "@/components/controls/field";
 import { api } from "@/components/data/api";
 import { useCan } from "@/components/data/session";
 import { useAction } from "@/components/data/use-action";
 import { formatTime } from "@/components/format/time";
 import { ProofsCard } from "@/components/proofs/proofs-card";
-import { formatBytes, type EngineFacts, type EngineView, type Host } from "@/lib/contract";
+import { factsOn, formatBytes, type EngineView, type Host } from "@/lib/contract";
 import { ChainTable } from "./chain-table";
 import { Diagnosis } from "./diagnosis";
 import { engineFacts } from "./engine-facts";
+import { faultsOf } from "./faults";
 import { UnreachableNotice } from "./unreachable-notice";
 
 const READ_FROM: Record<Host["readFrom"], string> = {
@@ -21,14 +23,16 @@ const READ_FROM: Record<Host["readFrom"], string> = {
   engine: "as the engine tells it",
 };
 
-function FactsCard({ engine, facts }: { engine: EngineView; facts: EngineFacts }): ReactNode {
-  const swapBytes = engine.hosts[0]?.swapBytes ?? null;
+function FactsCard({ engine, host }: { engine: EngineView; host: Host | undefined }): ReactNode {
+  const { facts } = engine;
+  if (!facts) return null;
+  const swapBytes = host?.swapBytes ?? null;
   return (
     <Card title="About this engine" note={<span className="font-mono wrap-anywhere">{engine.url}</span>}>
       <Facts
         className="p-4 lg:grid-cols-4"
         items={{
-          ...engineFacts(facts),
+          ...engineFacts(host ? factsOn(facts, host) : facts),
           Swap: swapBytes === null ? null : swapBytes === 0 ? "None" : formatBytes(swapBytes),
           "Also named": engine.aliases.join(", ") || null,
           "Warm sandboxes": engine.idleSandboxes,
@@ -60,9 +64,20 @@ export function EngineSection({ engine }: { engine: EngineView }): ReactNode {
       Check again
     </Button>
   );
-  const [host] = engine.hosts;
+  const { hosts } = engine;
+  const [chosen, choose] = useState(() => hosts.find((each) => faultsOf(each).length > 0)?.name);
+  const host = hosts.find(({ name }) => name === chosen) ?? hosts[0];
   return (
     <section aria-label={`Engine ${engine.name}`} className="flex flex-col gap-4">
+      {hosts.length > 1 && (
+        <Field label="Host" className="sm:max-w-xs">
+          <Select value={host?.name} onChange={({ target }) => choose(target.value)}>
+            {hosts.map(({ name }) => (
+              <option key={name}>{name}</option>
+            ))}
+          </Select>
+        </Field>
+      )}
       {engine.reachable ? host && <Diagnosis host={host} /> : <UnreachableNotice engine={engine} />}
       <ActionError title="The engine could not be checked" action={recheck} />
       {engine.reachable && host && (
@@ -78,8 +93,8 @@ export function EngineSection({ engine }: { engine: EngineView }): ReactNode {
         </Card>
       )}
       {!engine.reachable && <p className="text-muted">limitproof keeps trying, and picks it up when it answers.</p>}
-      <ProofsCard engine={engine} />
-      {engine.facts && <FactsCard engine={engine} facts={engine.facts} />}
+      <ProofsCard engine={engine} host={host} />
+      <FactsCard engine={engine} host={host} />
     </section>
   );
 }

@@ -24,6 +24,23 @@ it("starts one run of proofs on a double click, with no error", async () => {
   expect([server.callsTo("POST /proofs").length, screen.queryByRole("alert")]).toEqual([1, null]);
 });
 
+it("opens an engine with several hosts on the faulty one, and shows and proves only the chosen one", async () => {
+  const [ok, noCpu] = ["ok", "no-cpu"].map((name) => recorded.snapshot.engines.find((each) => each.name === name)!);
+  const hosts = [ok!.hosts[0]!, { ...noCpu!.hosts[0]!, name: "second", kernelVersion: "5.4.0" }];
+  server.snapshot({ engines: [{ ...ok!, hosts }] });
+  server.on("POST /proofs", () => noImage);
+  const user = await show(<HostScreen />, "/host?engine=ok");
+  await screen.findByText(/^This engine cannot enforce/);
+  expect(screen.getByRole("region", { name: "About this engine" }).textContent).toContain("5.4.0");
+  await user.click(screen.getByRole("button", { name: "Prove this engine" }));
+  await expect.poll(() => server.callsTo("POST /proofs")).toMatchObject([{ body: { host: "second" } }]);
+  expect(screen.queryByRole("progressbar")).toBeNull();
+
+  await user.selectOptions(screen.getByLabelText("Host"), hosts[0]!.name);
+  await screen.findByText("This engine can enforce every limit");
+  await screen.findByText(/proofs could not be judged/);
+});
+
 it("says once why no proof could run", async () => {
   await show(<HostScreen />, "/host?engine=ok");
   const card = await screen.findByRole("region", { name: "Proofs under load" });

@@ -13,7 +13,7 @@ import { useLiveRefresh } from "@/components/data/use-live-refresh";
 import { formatTime } from "@/components/format/time";
 import { FixBlock } from "@/components/verdicts/fix-block";
 import { ApiError } from "@/lib/client";
-import { plural, type EngineView, type Host, type ProofRun } from "@/lib/contract";
+import { factsOn, hostsFor, plural, type EngineView, type Host, type ProofRun } from "@/lib/contract";
 import { describeEngine } from "@/lib/present/describe-engine";
 import { PROOF_COLUMNS, ProofRow } from "./proof-row";
 
@@ -25,7 +25,11 @@ const statuses = (host: Host): string => host.controllers.map(({ name, status })
 function isOutdated(run: ProofRun, { facts, hosts }: EngineView): boolean {
   if (!facts || hosts.length === 0) return false;
   const host = hosts.find(({ name }) => name === run.host.name);
-  return !host || describeEngine(facts) !== describeEngine(run.engineFacts) || statuses(host) !== statuses(run.host);
+  return (
+    !host ||
+    describeEngine(factsOn(facts, host)) !== describeEngine(run.engineFacts) ||
+    statuses(host) !== statuses(run.host)
+  );
 }
 
 function Results({ run, engine }: { run: ProofRun; engine: EngineView }): ReactNode {
@@ -83,10 +87,10 @@ function Results({ run, engine }: { run: ProofRun; engine: EngineView }): ReactN
   );
 }
 
-/** The engine's latest proofs, and the button that runs them. */
-export function ProofsCard({ engine }: { engine: EngineView }): ReactNode {
+/** The engine's latest proofs, unless they are another host's, and the button that runs them on this one. */
+export function ProofsCard({ engine, host }: { engine: EngineView; host: Host | undefined }): ReactNode {
   const queryKey = ["proofs", engine.name];
-  const { data: run, error } = useQuery({
+  const { data: latest, error } = useQuery({
     queryKey,
     queryFn: async ({ signal }) =>
       (await api.listProofRuns({ engine: engine.name, limit: 1 }, { signal })).items[0] ?? null,
@@ -96,10 +100,11 @@ export function ProofsCard({ engine }: { engine: EngineView }): ReactNode {
   // The stream tells of a proof's executions, and so of a run that someone else started, but not of its results.
   useLiveRefresh(queryKey, ({ type }) => type === "execution", 3000);
   const prove = useAction(
-    () => api.prove({ engine: engine.name, wait: false }),
+    () => api.prove({ engine: engine.name, host: host?.name, wait: false }),
     (started) => queryClient.setQueryData(queryKey, started),
   );
   const isAdmin = useCan("admin");
+  const run = latest && (!host || hostsFor(engine.hosts, latest.host.name).includes(host)) ? latest : null;
   if (!engine.reachable && !run) return null;
 
   const button = isAdmin && engine.reachable && (
@@ -107,7 +112,7 @@ export function ProofsCard({ engine }: { engine: EngineView }): ReactNode {
       small
       variant="primary"
       icon={FlaskConical}
-      busy={prove.pending || run?.state === "running"}
+      busy={prove.pending || latest?.state === "running"}
       onClick={() => prove.run()}
     >
       Prove this engine
@@ -119,7 +124,7 @@ export function ProofsCard({ engine }: { engine: EngineView }): ReactNode {
       {!(prove.error instanceof ApiError && prove.error.code === "conflict") && (
         <ActionError title="The proofs could not start" action={prove} />
       )}
-      <ErrorNotice title="The proofs could not be read" error={run === undefined ? error : null} />
+      <ErrorNotice title="The proofs could not be read" error={latest === undefined ? error : null} />
       <Card title="Proofs under load" note={<span role="status">{run?.summary}</span>} actions={button}>
         {run ? (
           <Results run={run} engine={engine} />

@@ -5,6 +5,7 @@ import { Disclosure } from "@/components/controls/disclosure";
 import { Field, Input, Select, Textarea } from "@/components/controls/field";
 import { api } from "@/components/data/api";
 import {
+  capacityOf,
   limitsWith,
   formatBytes,
   formatLimit,
@@ -79,7 +80,7 @@ export function RunSettings({ draft, problems, allowance, engines, onChange }: R
     label: FIELD_LABELS[name],
     error: problems[name],
   });
-  const hostBytes = engines.find(({ name }) => name === engine)?.facts?.memoryBytes ?? Infinity;
+  const hostBytes = capacityOf(engines.find(({ name }) => name === engine)?.hosts ?? [], "memoryBytes") ?? Infinity;
   const overHost =
     (parseSize(draft.limits.memory ?? "") ?? 0) >= hostBytes && `More than the host's ${formatBytes(hostBytes)}`;
   const limitField = (name: LimitField): ReactNode => (

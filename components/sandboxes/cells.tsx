@@ -84,8 +84,8 @@ export function LimitsCell({ row: { sandbox } }: { row: Row }): ReactNode {
 export function GaugeCell({ row: { sandbox, engine, attention }, metric }: { row: Row; metric: Metric }): ReactNode {
   // One that is between restarts keeps its height, or on a phone the rows below it would jump.
   if (!sandbox) return <div className={attention[0]?.kind === "down" ? "max-lg:-mb-2" : "h-8"} />;
-  const facts = engine?.facts;
-  const capacity = { cpu: facts ? facts.cpus * 100 : undefined, memory: facts?.memoryBytes, pids: undefined };
+  const host = engine?.hosts.find(({ name }) => name === sandbox.host);
+  const capacity = { cpu: host && host.cpus * 100, memory: host?.memoryBytes, pids: undefined };
   return (
     <Gauge
       metric={metric}

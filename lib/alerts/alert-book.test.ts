@@ -7,13 +7,18 @@ import { messageFor } from "./wording";
 // Constructed views, for sequences and hours that no real engine can be put through. e2e/engine has the real ones.
 const SECOND = 1000;
 
-function engine(faults: Partial<Record<Controller["name"], string>> = {}): EngineView {
+function engine(faults: Partial<Record<Controller["name"], string>> = {}, host = "one"): EngineView {
   const controllers = (["cpu", "cpuset", "memory", "pids"] as const).map((name) => {
     const code = faults[name];
     const status = !code ? "available" : code === "host-not-readable" ? "unknown" : "missing";
     return { name, limits: [name], status, cause: code ? { code, message: code } : null, fix: null };
   });
-  return { name: "main", reachable: true, since: new Date(0).toISOString(), hosts: [{ controllers }] } as EngineView;
+  return {
+    name: "main",
+    reachable: true,
+    since: new Date(0).toISOString(),
+    hosts: [{ name: host, controllers }],
+  } as EngineView;
 }
 
 const down = (second: number): EngineView => ({
@@ -30,7 +35,14 @@ function run(id: string, statuses: Partial<Record<LimitName, Verdict["status"]>>
     return { limit, status, flagged, cause, fix: null, summary: "" };
   });
   const whole = { image: "app", allowUnenforced: [], ...request };
-  return { id, engine: "main", containerName: id, verdicts, request: whole } as unknown as ExecutionSummary;
+  return {
+    id,
+    engine: "main",
+    host: "one",
+    containerName: id,
+    verdicts,
+    request: whole,
+  } as unknown as ExecutionSummary;
 }
 
 function watcher(saved = { open: [], controllers: [] } as ReturnType<AlertBook["state"]>) {
@@ -87,6 +99,31 @@ describe("a controller", () => {
     expect(look(3, down(3))).toEqual([]);
     expect(look(4, engine({ cpu: "host-not-readable" }))).toEqual([]);
     expect(look(5, engine())).toEqual(["resolved controller-lost cpu"]);
+  });
+
+  it("that two hosts lose is an alert for each, which ends when that host is mended", () => {
+    const { book, look } = watcher();
+    const lost = { cpu: "not-mounted" };
+    const both = (one = {}, two = {}) => ({ ...engine(), hosts: [...engine(one).hosts, ...engine(two, "two").hosts] });
+    const firingOn = () => book.firing.map(({ host }) => host);
+    look(0, both());
+    expect(look(1, both({}, lost))).toEqual(["firing controller-lost cpu"]);
+    expect(look(2, both(lost, lost))).toEqual(["firing controller-lost cpu"]);
+    expect(firingOn()).toEqual(["two", "one"]);
+    expect(look(3, both(lost, {}))).toEqual(["resolved controller-lost cpu"]);
+    expect(firingOn()).toEqual(["one"]);
+  });
+
+  it("stays one alert when its host is renamed, or when 0.1.0 stored it with no host", () => {
+    const first = watcher();
+    first.look(0, engine());
+    first.look(1, engine({ cpu: "not-mounted" }));
+    const saved = first.book.state();
+    const open = [{ key: "host/main/not-mounted", json: saved.open[0]!.json.replace('"host":"one",', "") }];
+    for (const { look } of [watcher(saved), watcher({ ...saved, open })]) {
+      expect(look(2, engine({ cpu: "not-mounted" }, "renamed"), run("a", { cpu: "not-enforced" }))).toEqual([]);
+      expect(look(3, engine({}, "renamed"))).toEqual(["resolved controller-lost cpu"]);
+    }
   });
 
   it("that nobody asked for does not keep an alert open", () => {

@@ -1,4 +1,4 @@
-import type { Alert, EngineView, ExecutionSummary, Service } from "../contract";
+import { hostsFor, type Alert, type EngineView, type ExecutionSummary, type Service } from "../contract";
 import type { Policy } from "../policy/policy";
 import type { AlertState } from "../store/alert-store";
 import { newId } from "../util/new-id";
@@ -79,14 +79,14 @@ export class AlertBook {
   update(situation: Situation): Change[] {
     const { now, engines } = situation;
     for (const engine of engines) {
-      for (const { name, status } of controllersOf(engine))
+      for (const { name, status } of controllersOf(engine.hosts))
         if (status === "available") this.seenOn(engine.name).add(name);
     }
     for (const [key, at] of this.resolvedAt) if (now - at > RECURRING_MS) this.resolvedAt.delete(key);
 
     const findings = this.find(situation);
     if (situation.storageFull) findings.set(STORAGE_FULL.key, STORAGE_FULL);
-    const changes = [...findings.values()].flatMap((finding) => this.note(finding, now));
+    const changes = [...findings.values()].flatMap((finding) => this.note(finding, situation));
     for (const [key, entry] of this.open) {
       const how = findings.has(key) ? null : this.resolution(key, entry, situation);
       if (!how) continue;
@@ -118,9 +118,9 @@ export class AlertBook {
   }
 
   /** An open alert speaks again only when its cause spreads to another limit, or its service goes down. */
-  private note(finding: Finding, now: number): Change[] {
+  private note(finding: Finding, { now, engines }: Situation): Change[] {
     const { key: ownKey, subject, explains, ...found } = finding;
-    const key = this.open.has(ownKey) ? ownKey : (this.sameFault(finding) ?? ownKey);
+    const key = this.open.has(ownKey) ? ownKey : (this.sameFault(finding, engines) ?? ownKey);
     const earlier = this.open.get(key);
     const wentDown = subject === "service" && found.cause.code === "down" && earlier?.alert.cause.code !== "down";
     const alert: Alert = earlier
@@ -133,9 +133,12 @@ export class AlertBook {
   }
 
   /** A host's fault changes its name while it is being mended: not delegated, and then not restarted. */
-  private sameFault(finding: Finding): string | undefined {
+  private sameFault(finding: Finding, engines: EngineView[]): string | undefined {
+    const hosts = engines.find(({ name }) => name === finding.engine)?.hosts ?? [];
+    const isHere = ({ engine, host }: Alert): boolean =>
+      engine === finding.engine && hostsFor(hosts, host).some(({ name }) => name === finding.host);
     const same = (entry: Entry): boolean =>
-      entry.subject === "host" && entry.alert.engine === finding.engine && explained(entry, finding);
+      entry.subject === "host" && isHere(entry.alert) && explained(entry, finding);
     return finding.subject === "host" ? [...this.open].find(([, entry]) => same(entry))?.[0] : undefined;
   }
 
@@ -151,7 +154,9 @@ export class AlertBook {
     if (!engine.reachable) return null;
 
     if (subject === "host") {
-      const needed = controllersOf(engine).filter(({ limits }) => limits.some((name) => alert.limits.includes(name)));
+      const needed = controllersOf(hostsFor(engine.hosts, alert.host)).filter(({ limits }) =>
+        limits.some((name) => alert.limits.includes(name)),
+      );
       return needed.length > 0 && needed.every(({ status }) => status === "available") ? "mended" : null;
     }
     if (subject === "service") {

@@ -1,10 +1,12 @@
 import {
   fix,
   HOST_CAUSES,
+  hostsFor,
   type Alert,
   type Controller,
   type EngineView,
   type ExecutionSummary,
+  type Host,
   type LimitName,
   type Verdict,
 } from "../contract";
@@ -18,27 +20,33 @@ export interface Finding extends Omit<Alert, "id" | "since"> {
   explains: LimitName[];
 }
 
-export const controllersOf = (engine: EngineView): Controller[] => engine.hosts.flatMap((host) => host.controllers);
+export const controllersOf = (hosts: Host[]): Controller[] => hosts.flatMap((host) => host.controllers);
 export const union = <T>(a: T[], b: T[]): T[] => [...new Set([...a, ...b])];
 const isFaulty = ({ status }: Controller): boolean => status === "missing" || status === "restart-needed";
 
 /** A host's fault is one cause, whether it shows in the diagnosis or in any number of containers. */
-function hostFinding(engine: EngineView, fault: Controller): Omit<Finding, "kind" | "example"> | null {
-  const { limits, cause, fix } = fault;
-  if (!cause) return null;
-  const explains = controllersOf(engine)
-    .filter((controller) => isFaulty(controller) && controller.cause?.code === cause.code)
-    .flatMap((controller) => controller.limits);
-  return {
-    key: `host/${engine.name}/${cause.code}`,
-    subject: "host",
-    engine: engine.name,
-    host: engine.hosts.find(({ controllers }) => controllers.includes(fault))?.name ?? null,
-    limits,
-    explains,
-    cause,
-    fix,
-  };
+function hostFindings(
+  { name: engine }: EngineView,
+  hosts: Host[],
+  matters: (controller: Controller) => boolean,
+): Omit<Finding, "kind" | "example">[] {
+  return hosts.flatMap(({ name: host, controllers }) => {
+    const faults = controllers.filter(isFaulty);
+    return faults.filter(matters).flatMap(({ limits, cause, fix }) => {
+      if (!cause) return [];
+      const explains = faults.filter((other) => other.cause?.code === cause.code).flatMap((other) => other.limits);
+      return {
+        key: `host/${engine}/${host}/${cause.code}`,
+        subject: "host",
+        engine,
+        host,
+        limits,
+        explains,
+        cause,
+        fix,
+      };
+    });
+  });
 }
 
 export function unreachableFinding({ name, cause, fix }: EngineView): Finding {
@@ -71,10 +79,8 @@ export const STORAGE_FULL: Finding = {
 
 /** A controller that was never there, such as cpuset on most rootless engines, matters only once it is asked for. */
 export function lostControllers(engine: EngineView, seen: ReadonlySet<string>): Finding[] {
-  return controllersOf(engine).flatMap((controller) => {
-    const found = isFaulty(controller) && seen.has(controller.name) && hostFinding(engine, controller);
-    return found ? [{ ...found, kind: "controller-lost", example: null }] : [];
-  });
+  const lost = hostFindings(engine, engine.hosts, ({ name }) => seen.has(name));
+  return lost.map((found) => ({ ...found, kind: "controller-lost", example: null }));
 }
 
 /** The flagged limits that nobody chose to go without. */
@@ -85,14 +91,10 @@ export function failedVerdicts({ verdicts, request }: ExecutionSummary): Verdict
 export function failedLimits(engine: EngineView, execution: ExecutionSummary): Finding[] {
   const { id: executionId, containerName, host, request } = execution;
   const shared = { kind: "limit-not-enforced", example: { executionId, containerName, image: request.image } } as const;
-  const faultBehind = (limit: LimitName): Controller | undefined =>
-    (engine.hosts.find(({ name }) => name === host) ?? engine.hosts[0])?.controllers.find(
-      (controller) => isFaulty(controller) && controller.limits.includes(limit),
-    );
+  const hosts = hostsFor(engine.hosts, host);
 
   return failedVerdicts(execution).flatMap(({ limit, cause, fix, summary }): Finding[] => {
-    const fault = faultBehind(limit);
-    const ofHost = fault && hostFinding(engine, fault);
+    const ofHost = hostFindings(engine, hosts, ({ limits }) => limits.includes(limit))[0];
     if (ofHost) return [{ ...ofHost, ...shared }];
     // The host has been mended since this verdict, which is about to be taken again.
     if (HOST_CAUSES.some((code) => code === cause?.code)) return [];

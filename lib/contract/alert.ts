@@ -17,7 +17,7 @@ export interface Alert {
   kind: (typeof ALERT_KINDS)[number];
   /** Null for `storage-full`, which is the server's own trouble. */
   engine: string | null;
-  /** The first of the engine's hosts on which it was seen. Null when it is no host's trouble. */
+  /** The host that has the fault, or on which a container first showed it. Null when it is no host's trouble. */
   host: string | null;
   /** Only for `service-attention`, whose `cause.code` is the gravest kind of attention. */
   service?: ServiceName;

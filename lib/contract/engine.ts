@@ -70,10 +70,20 @@ export const controllerSchema = z
   .meta({ id: "Controller" });
 export type Controller = z.infer<typeof controllerSchema>;
 
+/** The facts that belong to a host, and not to the engine as a whole. */
+const machineSchema = engineFactsSchema.pick({
+  cgroupVersion: true,
+  operatingSystem: true,
+  kernelVersion: true,
+  cpus: true,
+  memoryBytes: true,
+});
+type Machine = z.infer<typeof machineSchema>;
+
 export const hostSchema = z
   .object({
     name: z.string(),
-    cgroupVersion: cgroupVersionSchema,
+    ...machineSchema.shape,
     readFrom: z.enum(["host", "inside", "engine"]).describe("`engine`: no kernel file was read, only its own account"),
     checkedAt: z.string(),
     chain: z.array(z.object({ name: z.string(), path: z.string(), controllers: z.array(z.string()).nullable() })),
@@ -83,6 +93,26 @@ export const hostSchema = z
   })
   .meta({ id: "Host" });
 export type Host = z.infer<typeof hostSchema>;
+
+export function machineOf({ cgroupVersion, operatingSystem, kernelVersion, cpus, memoryBytes }: Machine): Machine {
+  return { cgroupVersion, operatingSystem, kernelVersion, cpus, memoryBytes };
+}
+
+/** An engine's facts as they are on one of its hosts. */
+export function factsOn(facts: EngineFacts, host: Host): EngineFacts {
+  return { ...facts, ...machineOf(host), hostName: host.name };
+}
+
+/** The host of that name, or all of them where none has it, as after a host was renamed. */
+export function hostsFor(hosts: Host[], name: string | null): Host[] {
+  const named = hosts.filter((host) => host.name === name);
+  return named.length > 0 ? named : hosts;
+}
+
+/** The most that any one of these hosts has, and so the most that one container could be given. */
+export function capacityOf(hosts: Host[], of: "cpus" | "memoryBytes"): number | undefined {
+  return hosts.length > 0 ? Math.max(...hosts.map((host) => host[of])) : undefined;
+}
 
 export const engineSchema = z
   .object({

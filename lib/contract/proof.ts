@@ -75,6 +75,7 @@ export type ProofRun = z.infer<typeof proofRunSchema>;
 
 export const proofRequestSchema = z.strictObject({
   engine: z.string().max(255).optional(),
+  host: z.string().max(255).optional().describe("One of the engine's hosts. By default, its only one"),
   limits: z
     .array(provableLimitSchema)
     .min(1, "must name a limit; leave it out to prove them all")

@@ -62,14 +62,14 @@ export function toRecord(record: DockerRecord, host: string): ContainerRecord {
 }
 
 /** Null for an event that changes nothing that limitproof watches. */
-export function toEvent({ Action, Actor, timeNano }: DockerEvent): ContainerEvent | null {
+export function toEvent({ Action, Actor, timeNano }: DockerEvent, host: string): ContainerEvent | null {
   const { name = Actor.ID, image = "unknown", ...attributes } = Actor.Attributes ?? {};
   const common = { containerId: Actor.ID, at: new Date(timeNano / 1e6), maker: makerOf(attributes) };
   switch (Action.replace(/:.*/s, "")) {
     case "create":
       return { ...common, type: "created" };
     case "start":
-      return { ...common, type: "started", name, image, labels: attributes };
+      return { ...common, type: "started", name, host, image, labels: attributes };
     case "update":
     case "rename":
     case "pause":

@@ -91,10 +91,10 @@ export class DockerEngine implements Engine {
   }
 
   async watch(signal: AbortSignal): Promise<AsyncIterable<ContainerEvent>> {
-    const events = await this.api.events(signal);
+    const [events, { hostName }] = [await this.api.events(signal), this.facts];
     return (async function* () {
       for await (const raw of events) {
-        const event = toEvent(raw);
+        const event = toEvent(raw, hostName);
         if (event) yield event;
       }
     })();
@@ -179,7 +179,6 @@ export class DockerEngine implements Engine {
     return this.api.listImages();
   }
 
-  /** For Docker Hub's Python, this is its copy with bytecode, once that has been made. */
   openKernel({ id, pid: main, ownNetwork }: ContainerRecord, pid = main): HostKernel | null {
     const kernel = HostSource.open(pid, id);
     if (kernel?.seesProgram) kernel.countsTraffic = ownNetwork;
@@ -190,6 +189,7 @@ export class DockerEngine implements Engine {
     return this.host?.readFrom === "host" && hasEnded(pid) && seesAnEngineProcess();
   }
 
+  /** For Docker Hub's Python, this is its copy with bytecode, once that has been made. */
   async findImage(name: string): Promise<Image | null> {
     const { api } = this;
     const tag = compiledName(name);

@@ -59,7 +59,7 @@ export interface ContainerRecord {
 export type ContainerEvent = { containerId: string; at: Date; maker: Maker | null } & (
   | { type: "created" }
   /** It names the container, which may be gone before its record can be read. */
-  | ({ type: "started" } & Pick<ContainerRecord, "name" | "image" | "labels">)
+  | ({ type: "started" } & Pick<ContainerRecord, "name" | "host" | "image" | "labels">)
   /** Its name, its limits or its health are new, or it was paused or resumed. */
   | { type: "changed" }
   /** Another process is started in it, such as a health check. */

@@ -17,6 +17,8 @@ export interface SandboxSpec {
   image: Image;
   limits: Limits;
   runtime: string | null;
+  /** The name of the host that it must run on. Without one, the engine chooses. */
+  host?: string;
 }
 
 /** A container whose first process is `sh`, reading commands from its standard input. It ends when that input does. */

@@ -24,6 +24,7 @@ function put(id: string, startedSecond: number, own: Partial<ContainerRecord> = 
   const times = { createdAt: at(0).toISOString(), startedAt: at(startedSecond).toISOString(), finishedAt: null };
   const rest = {
     name: id,
+    host: "host",
     image: "app",
     labels: {},
     command: [],
@@ -43,7 +44,7 @@ function put(id: string, startedSecond: number, own: Partial<ContainerRecord> = 
   } as ContainerRecord);
 }
 const send = (containerId: string, second: number, event: Partial<ContainerEvent>) =>
-  events.write({ containerId, at: at(second), maker: null, ...event });
+  events.write({ containerId, at: at(second), maker: null, host: "host", ...event });
 
 async function start() {
   const having = (running: boolean) => [...records.values()].filter((record) => record.running === running);

@@ -194,7 +194,8 @@ export class Collector {
     if (known && !event) return;
     const record = (await connection.engine.describe(containerId)) ?? this.created.get(containerId) ?? null;
     this.created.delete(containerId);
-    if (record?.maker?.instanceId === deps.instanceId || (!event && !record?.running)) return;
+    const seen = event ?? (record?.running ? record : null);
+    if (!seen || record?.maker?.instanceId === deps.instanceId) return;
 
     const startedAt = startOf(record, event);
     if (known && startedAt <= known.sandbox.identity.startedAt) return;
@@ -202,7 +203,8 @@ export class Collector {
     const resumed = this.unfinished().find(
       ({ execution }) => execution.containerId === containerId && execution.startedAt === startedAt,
     );
-    const observed = await ObservedExecution.start(connection, deps, { containerId, record, event }, resumed);
+    const container = { containerId, host: seen.host, record, event };
+    const observed = await ObservedExecution.start(connection, deps, container, resumed);
     if (connection.signal.aborted) return observed.close();
     this.observed.set(containerId, observed);
     this.atRest.delete(containerId);

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Host } from "../contract";
+import { factsOn, machineOf, type EngineFacts, type Host } from "../contract";
 import type { Engine } from "../engine/engine";
 
 /** One unbroken connection to an engine. A restart of the engine makes a new one. */
@@ -17,9 +17,15 @@ export class EngineConnection {
     readonly signal: AbortSignal,
   ) {}
 
-  /** The first host stands in where no name is known, as for a container that was gone before it could be read. */
-  host(name?: string): Host {
-    return (this.hosts.find((host) => host.name === name) ?? this.hosts[0]) as Host;
+  /** Nothing is known of a host that has joined since the last diagnosis. Another's could give a false verdict. */
+  host(name: string): Host {
+    const unread = { checkedAt: "", chain: [], controllers: [], swapBytes: null, disks: [] };
+    const known = this.hosts.find((host) => host.name === name);
+    return known ?? { name, ...machineOf(this.engine.facts), readFrom: "engine", ...unread };
+  }
+
+  factsOn(hostName: string): EngineFacts {
+    return factsOn(this.engine.facts, this.host(hostName));
   }
 
   /** Diagnoses the hosts again, and says whether anything has changed. */

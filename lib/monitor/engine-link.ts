@@ -101,7 +101,7 @@ export class EngineLink extends EventEmitter<{ changed: [] }> {
     this.emit("changed");
   }
 
-  /** Diagnoses the host again now, or tries to connect now. */
+  /** Diagnoses the hosts again now, or tries to connect now. */
   async recheck(): Promise<void> {
     if (this.connection) await this.connection.diagnose();
     else {
@@ -169,7 +169,7 @@ export class EngineLink extends EventEmitter<{ changed: [] }> {
       this.repeat(signal, () => COVERAGE_MS, cover).catch(lose);
       this.repeat(
         signal,
-        () => DIAGNOSE_EVERY_MS[connection.host().readFrom],
+        () => Math.max(DIAGNOSE_EVERY_MS.host, ...connection.hosts.map(({ readFrom }) => DIAGNOSE_EVERY_MS[readFrom])),
         async () => void ((await connection.diagnose()) && this.emit("changed")),
       ).catch(lose);
       await unlessAborted(signal, ended);

@@ -30,6 +30,7 @@ export interface ObservedDeps {
 /** What is known of a container when it is first seen. `record` is null if it was gone before it could be read. */
 interface SeenContainer {
   containerId: string;
+  host: string;
   record: ContainerRecord | null;
   event: StartEvent | null;
 }
@@ -70,14 +71,13 @@ export class ObservedExecution {
   static async start(
     connection: EngineConnection,
     deps: ObservedDeps,
-    { containerId, record, event }: SeenContainer,
+    { containerId, host, record, event }: SeenContainer,
     resumed?: Recording,
   ): Promise<ObservedExecution> {
     const { recorder, policy } = deps;
     const id = connection.engine.sandboxIdOf(containerId);
     const { name = id, image = "unknown", labels = {} } = record ?? event ?? {};
     const identity = { engine: connection.name, engineAliases: connection.aliases, name, image, labels };
-    const host = connection.host(record?.host).name;
     const verifier = new Verifier(connection, host, expectationOf(policy, identity));
     if (record) verifier.set("record", record.evidence);
     const startedAt = startOf(record, event);
@@ -100,7 +100,7 @@ export class ObservedExecution {
       assurance: assuranceOf(verdicts, []),
       flagged: verdicts.some((verdict) => verdict.flagged),
       verdicts,
-      engineFacts: connection.engine.facts,
+      engineFacts: connection.factsOn(host),
     };
     const recording = resumed ?? recorder.beginLater({ execution, code: null, stdin: "", stdinEncoding: "utf8" });
     resumed?.addUnwatched(new Date());

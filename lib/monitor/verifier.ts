@@ -26,7 +26,7 @@ export class Verifier {
     private readonly connection: Pick<EngineConnection, "host"> & {
       engine: Pick<EngineConnection["engine"], "facts" | "evidenceOn">;
     },
-    private readonly hostName: string | undefined,
+    private readonly hostName: string,
     private asks: Asks,
   ) {
     this.binding = bindingFor(connection.engine.facts);

@@ -28,23 +28,23 @@ const OWN_KERNEL = {
   message: "The sandbox's runtime has a kernel of its own, which hides this limit from a load.",
 };
 
-/** Runs the proofs of one run on one engine. */
+/** Runs the proofs of one run on one host. */
 export class ProofRunner {
   private fatal: Judgement | null = null;
 
   constructor(
     private readonly deps: LoadDeps,
     private readonly connection: EngineConnection,
-    private readonly target: Target,
+    private readonly target: Target & { host: string },
     private readonly runId: string,
   ) {}
 
   /** `report` is told of each leg as it starts and ends. */
   async prove(limit: ProvableLimit, report: (change: Partial<Proof>) => void): Promise<Judgement> {
-    const { code, needsHostKernel } = TRIALS[limit];
+    const { code, needsHostKernel, unavailable } = TRIALS[limit];
     const profile = this.deps.policy.profiles.find(({ name }) => name === STRICT.name);
     const hidden = needsHostKernel && hasOwnKernel(profile?.runtime ?? this.connection.engine.facts.defaultRuntime);
-    const lack = hidden ? { cause: OWN_KERNEL, fix: null } : TRIALS[limit].unavailable?.(this.connection);
+    const lack = hidden ? { cause: OWN_KERNEL, fix: null } : unavailable?.(this.connection.host(this.target.host));
     if (lack) return { result: "not-available", ...lack };
     if (this.fatal) return this.fatal;
     if (typeof code === "string") return this.runPair(limit, code, report);

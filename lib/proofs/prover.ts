@@ -4,11 +4,13 @@ import {
   LimitproofError,
   messageOf,
   PROVABLE_LIMITS,
+  type Host,
   type Page,
   type Proof,
   type ProofRun,
   type ProvableLimit,
 } from "../contract";
+import type { EngineConnection } from "../monitor/engine-connection";
 import type { ProofStore, ProofRunsFilter } from "../store/proof-store";
 import type { Logger } from "../util/logger";
 import { newId } from "../util/new-id";
@@ -37,6 +39,14 @@ function queued(limit: ProvableLimit): Proof {
   return { limit, load, state: "queued", result: null, control: null, limited: null, cause: null, fix: null };
 }
 
+/** Both legs of a proof must meet the same kernel, so a run is about one host. */
+function chosenHost({ name: engine, hosts }: EngineConnection, name: string | undefined): Host {
+  const [host, another] = hosts.filter((each) => name === undefined || each.name === name);
+  if (host && !another) return host;
+  const names = hosts.map((each) => each.name).join(", ");
+  throw new LimitproofError("invalid-request", `host: must name a host of engine ${engine}; use one of: ${names}`);
+}
+
 /** Proves the limits of each engine, one run at a time, and keeps the results. */
 export class Prover extends EventEmitter<{ changed: [ProofRun] }> {
   private readonly active = new Map<string, StartedRun>();
@@ -56,6 +66,7 @@ export class Prover extends EventEmitter<{ changed: [ProofRun] }> {
       throw new LimitproofError("conflict", `Engine ${engine} is already being proved; wait for run ${earlier}`);
     }
 
+    const host = chosenHost(connection, target.host);
     const proofs = PROVABLE_LIMITS.filter((limit) => limits.includes(limit)).map(queued);
     const run: ProofRun = {
       id: newId(),
@@ -66,11 +77,11 @@ export class Prover extends EventEmitter<{ changed: [ProofRun] }> {
       finishedAt: null,
       summary: summarise(proofs),
       proofs,
-      engineFacts: connection.engine.facts,
-      host: { ...connection.host() },
+      engineFacts: connection.factsOn(host.name),
+      host: { ...host },
     };
     const stored = this.deps.proofStore.add(run);
-    const runner = new ProofRunner(this.deps, connection, { ...target, engine }, run.id);
+    const runner = new ProofRunner(this.deps, connection, { ...target, engine, host: host.name }, run.id);
     const finished = stored
       .then(
         () => this.proveAll(run, runner),

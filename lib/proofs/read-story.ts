@@ -1,11 +1,16 @@
 import { readFileSync } from "node:fs";
-import { upgrade, upgradeEvent, type Story, type Trace } from "../contract";
+import { machineOf, upgrade, upgradeEvent, type EngineView, type Story, type Trace } from "../contract";
 import { packagePath } from "../util/package-path";
 
 export const STORY_FILE = packagePath("recordings", "missing-controller.json");
 
 function current({ execution, events, samples }: Trace): Trace {
   return { execution: upgrade(execution), events: events.map(upgradeEvent), samples };
+}
+
+function currentEngine(engine: EngineView): EngineView {
+  const machine = engine.facts && machineOf(engine.facts);
+  return { ...engine, aliases: [], hosts: engine.hosts.map((host) => ({ ...machine, ...host })) };
 }
 
 /** The recording that ships in the package. `scripts/capture-story.ts` makes it. */
@@ -15,10 +20,10 @@ export function readStory(): Story {
     recordedAt,
     before: {
       ...before,
-      engine: { ...before.engine, aliases: [] },
+      engine: currentEngine(before.engine),
       refused: current(before.refused),
       runaway: current(before.runaway),
     },
-    after: { ...after, engine: { ...after.engine, aliases: [] }, limited: current(after.limited) },
+    after: { ...after, engine: currentEngine(after.engine), limited: current(after.limited) },
   };
 }

@@ -17,6 +17,7 @@ export interface LoadDeps {
 
 export interface Target {
   engine: string | undefined;
+  host?: string;
   caller: Caller;
   /** Never from the API: a load may run as root with a network, which policy allows to no caller's own image. */
   image?: string;
@@ -30,11 +31,15 @@ export interface Load {
 }
 
 /** Starts one of limitproof's own shell programs as an ordinary execution. */
-export function submitLoad({ policy, runner }: LoadDeps, { caller, ...where }: Target, load: Load): Promise<Accepted> {
+export function submitLoad(
+  { policy, runner }: LoadDeps,
+  { caller, host, ...where }: Target,
+  load: Load,
+): Promise<Accepted> {
   const fields = { ...where, ...load, language: "shell", timeoutMs: LOAD_TIMEOUT_MS };
   const request = parseInput(executionRequestSchema, fields);
   const decision = applyPolicy(policy, request, null);
   // The load is harmless, and what it does when a limit fails is the very thing to show.
   const allowUnenforced = LIMIT_NAMES.filter((name) => decision.required.includes(name));
-  return runner.submit({ request: { ...request, allowUnenforced }, caller, decision });
+  return runner.submit({ request: { ...request, allowUnenforced }, caller, decision, host });
 }

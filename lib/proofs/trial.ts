@@ -1,6 +1,5 @@
-import type { Cause, ControllerName, Execution, Fix, Limits } from "../contract";
+import type { Cause, ControllerName, Execution, Fix, Host, Limits } from "../contract";
 import { runtimeKind } from "../limits/runtime";
-import type { EngineConnection } from "../monitor/engine-connection";
 
 /** What one execution of a load did. The same reading serves the control and the limited leg. */
 export interface Observation {
@@ -24,7 +23,7 @@ export interface Trial {
   alone?: true;
   /** A runtime with a kernel of its own, such as gVisor, hides what the load looks at. */
   needsHostKernel?: true;
-  unavailable?(connection: EngineConnection): { cause: Cause; fix: Fix | null } | null;
+  unavailable?: (host: Host) => { cause: Cause; fix: Fix | null } | null;
   observe(execution: Execution): Observation;
 }
 
@@ -53,15 +52,8 @@ export function hasOwnKernel(runtime: string | null | undefined): boolean {
   return ["gvisor", "vm"].includes(runtimeKind(runtime));
 }
 
-/** For a limit that is in no default profile, and so is proved only where the engine has it. */
-export function missingController(
-  connection: EngineConnection,
-  name: ControllerName,
-): { cause: Cause; fix: Fix | null } | null {
-  const {
-    status,
-    cause,
-    fix = null,
-  } = connection.host().controllers.find((controller) => controller.name === name) ?? {};
+/** For a limit that is in no default profile, and so is proved only where the host has it. */
+export function missingController(host: Host, name: ControllerName): { cause: Cause; fix: Fix | null } | null {
+  const { status, cause, fix = null } = host.controllers.find((controller) => controller.name === name) ?? {};
   return cause && status !== "unknown" ? { cause, fix } : null;
 }

@@ -35,6 +35,7 @@ export interface ManagedExecutionDeps extends Pick<
   image: Promise<FoundImage | null> | null;
   pool: Pool;
   usePool: boolean;
+  host: string | undefined;
   recorder: Recorder;
   holdWorkspace: HoldWorkspace;
   /** For a step of a REPL. */
@@ -114,7 +115,7 @@ export class ManagedExecution {
       (found) => found ?? deps.images.pull(prepared.image, { onProgress, signal: stopper.signal }),
     );
     const verified = await verifiedSandbox(
-      { engine: deps.connection.engine, recording, stopper, lease },
+      { connection: deps.connection, host: deps.host, recording, stopper, lease },
       await stopper.unlessStopped(image),
     );
     if (!verified.unmet) noteWaivers(recording);

@@ -1,4 +1,5 @@
 import {
+  capacityOf,
   formatBytes,
   LimitproofError,
   plural,
@@ -57,7 +58,7 @@ export function prepareRequest(
   request: ParsedRequest,
   decision: PolicyDecision,
   caller: Caller,
-  { name, engine: { facts } }: EngineConnection,
+  { name, hosts, engine: { facts } }: EngineConnection,
 ): Omit<PreparedRequest, "input"> & { files: SandboxFile[] } {
   const { limits, required, runtime, timeoutMs, maxOutputBytes, profile } = decision;
   const { code, command, language } = request;
@@ -68,8 +69,9 @@ export function prepareRequest(
     request.workspace === undefined ? limits.tmpfs : null,
   );
   if (shortage) throw invalid(`${files.length > 0 ? "files" : "code"}: ${shortage}`);
-  if (limits.cpu !== null && limits.cpu > facts.cpus) {
-    throw invalid(`limits.cpu: engine ${name} has ${plural(facts.cpus, "core")}; ask for ${facts.cpus} or less`);
+  const cpus = capacityOf(hosts, "cpus") ?? Infinity;
+  if (limits.cpu !== null && limits.cpu > cpus) {
+    throw invalid(`limits.cpu: engine ${name} has ${plural(cpus, "core")}; ask for ${cpus} or less`);
   }
 
   const execution: ExecutionSummary = {

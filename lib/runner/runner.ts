@@ -57,6 +57,8 @@ export interface Submission {
   idempotencyKey?: string;
   /** For limitproof's own loads, which no policy is asked about. Their sandboxes are never kept warm. */
   decision?: PolicyDecision;
+  /** For such a load, the host that it is about. */
+  host?: string;
 }
 
 export interface Accepted {
@@ -179,7 +181,7 @@ export class Runner {
   }
 
   private async enqueue(
-    { request: sent, caller, decision: ownDecision }: Submission,
+    { request: sent, caller, decision: ownDecision, host }: Submission,
     ticket: ReplTicket | null,
     idempotency?: NewExecution["idempotency"],
   ): Promise<Accepted> {
@@ -230,6 +232,7 @@ export class Runner {
       place,
       pool,
       usePool: !ownDecision,
+      host,
       recorder: store.recorder,
       policy,
       gateway: this.egress,

@@ -1,4 +1,4 @@
-import type { Engine } from "../engine/engine";
+import type { EngineConnection } from "../monitor/engine-connection";
 import type { Recording } from "../store/recording";
 import type { FoundImage } from "./image-finder";
 import { unmetLimits } from "./refusal";
@@ -12,7 +12,8 @@ const DISCARDED = {
 };
 
 export interface VerifyOptions {
-  engine: Engine;
+  connection: EngineConnection;
+  host: string | undefined;
   recording: Recording;
   stopper: Stopper;
   lease: SandboxLease;
@@ -26,10 +27,10 @@ export interface Verified {
 
 /** Gets a sandbox and records its verdicts, which are read now, however long it has waited. */
 export async function verifiedSandbox(options: VerifyOptions, { name, image, notice }: FoundImage): Promise<Verified> {
-  const { engine, recording, stopper, lease } = options;
+  const { connection, host, recording, stopper, lease } = options;
   const { request } = recording.execution;
   if (notice) recording.addEvent({ type: "notice", data: notice });
-  const spec = { image, limits: request.limits, runtime: request.runtime };
+  const spec = { image, limits: request.limits, runtime: request.runtime, host };
   const verify = async (made: Promise<PreparedSandbox>): Promise<Verified> => {
     const sandbox = await stopper.unlessStopped(made);
     sandbox.verifier.set("kernel", await stopper.unlessStopped(sandbox.source.evidenceAtRelease()));
@@ -49,7 +50,8 @@ export async function verifiedSandbox(options: VerifyOptions, { name, image, not
   recording.resolveRequest({ image: name });
   recording.place({
     host: record.host,
-    sandboxId: engine.sandboxIdOf(record.id),
+    engineFacts: connection.factsOn(record.host),
+    sandboxId: connection.engine.sandboxIdOf(record.id),
     containerId: record.id,
     containerName: record.name,
     imageId: image.id,

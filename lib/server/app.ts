@@ -4,8 +4,7 @@ import { SignIns } from "../access/sign-ins";
 import { Alerts } from "../alerts/alerts";
 import { LiveFeed } from "../api/live-feed";
 import type { Services } from "../api/services";
-import type { ExplicitEngine } from "../docker/discovery";
-import { dockerEndpoints } from "../docker/endpoints";
+import type { EngineEndpoint } from "../engine/engine";
 import { Metrics } from "../metrics/metrics";
 import { ContainerNews } from "../monitor/container-news";
 import { Fleet } from "../monitor/fleet";
@@ -34,8 +33,8 @@ import { Workspaces } from "../workspaces/workspaces";
 
 export interface AppOptions {
   dataDir: string;
-  /** None means discovery, as the Docker CLI does it. */
-  engines: ExplicitEngine[];
+  /** An adapter's endpoints. It is called again every few seconds, so that an engine which appears is picked up. */
+  findEngines: () => EngineEndpoint[];
   policy: Policy;
   /** Without one, a token is made and kept in the data folder. */
   adminToken?: string;
@@ -53,7 +52,7 @@ export interface App extends Services {
  * Alerts, retention, the expiry of workspaces and the disk's reserve wait for a server to start them.
  */
 export async function createApp(options: AppOptions): Promise<App> {
-  const { dataDir, engines, policy, log } = options;
+  const { dataDir, findEngines, policy, log } = options;
   const store = await openStore(dataDir, log);
   // In the order in which they were started; they stop in reverse.
   const started: { close: () => Promise<void> | void }[] = [store];
@@ -71,7 +70,7 @@ export async function createApp(options: AppOptions): Promise<App> {
     const sandboxes = new SandboxRegistry();
     const [news, serviceStore] = [new ContainerNews(), new ServiceStore(store.db)];
     const serviceTracker = new ServiceTracker(news, new ServiceHistory(serviceStore, log), log);
-    const fleet = new Fleet(() => dockerEndpoints(engines, { dataDir, log }), {
+    const fleet = new Fleet(findEngines, {
       recorder: store.recorder,
       outputTrimmer: store.outputTrimmer,
       coverage: store.coverage,

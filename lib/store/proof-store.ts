@@ -1,4 +1,4 @@
-import type { Page, ProofRun } from "../contract";
+import { machineOf, type Page, type ProofRun } from "../contract";
 import type { Database } from "./database";
 
 const KEPT_AN_ENGINE = 100;
@@ -9,7 +9,11 @@ export interface ProofRunsFilter {
   cursor?: string;
 }
 
-const parse = ({ json }: { json: string }): ProofRun => JSON.parse(json) as ProofRun;
+/** A run that 0.1.0 stored has its host's kernel and size only among the engine's facts. */
+function parse({ json }: { json: string }): ProofRun {
+  const run = JSON.parse(json) as ProofRun;
+  return { ...run, host: { ...machineOf(run.engineFacts), ...run.host } };
+}
 
 export class ProofStore {
   constructor(private readonly db: Database) {}

@@ -55,7 +55,7 @@ export function assess(execution: Assessed): Pick<ExecutionSummary, "assurance" 
 type Some<K extends keyof ExecutionSummary> = Partial<Pick<ExecutionSummary, K>>;
 type Placement = Pick<
   ExecutionSummary,
-  "host" | "sandboxId" | "containerId" | "containerName" | "imageId" | "verdicts"
+  "host" | "engineFacts" | "sandboxId" | "containerId" | "containerName" | "imageId" | "verdicts"
 >;
 
 /**

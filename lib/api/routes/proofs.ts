@@ -23,8 +23,8 @@ export const proofRoutes: Route[] = [
     body: proofRequestSchema,
     response: proofRunSchema,
     statuses: { 201: "The finished run, whatever its results", 202: "The run so far, when `wait` is false" },
-    async handle({ prover, body: { engine, limits, wait }, caller, http }) {
-      const { run, finished } = await prover.start({ engine, caller }, limits);
+    async handle({ prover, body: { engine, host, limits, wait }, caller, http }) {
+      const { run, finished } = await prover.start({ engine, host, caller }, limits);
       if (wait) await finished;
       http.status(wait ? 201 : 202);
       http.header("location", `${http.req.path}/${run.id}`);

@@ -1,4 +1,5 @@
 import {
+  capacityOf,
   LimitproofError,
   listOf,
   serviceId,
@@ -114,7 +115,8 @@ export const serviceRoutes: Route[] = [
     response: suggestionsSchema,
     async handle(call) {
       const key = await named(call);
-      return suggestionsFor(call.serviceTracker, key, call.fleet.find(key.engine)?.view().facts?.cpus);
+      const hosts = call.fleet.find(key.engine)?.view().hosts ?? [];
+      return suggestionsFor(call.serviceTracker, key, capacityOf(hosts, "cpus"));
     },
   }),
 ];

@@ -62,12 +62,14 @@ async function serve(flags: ServeFlags): Promise<void> {
   setFlagsFromString("--heap-growing-percent=30");
   // The young generation would grow by 30 MB under the steady garbage of sampling, and save no time by it.
   setFlagsFromString("--semi-space-growth-factor=1");
-  const [{ startServer }, { parseEngineFlag }, { findConfig, loadConfig }, { createLogger }] = await Promise.all([
-    import("../../server/server"),
-    import("../../docker/discovery"),
-    import("../../config/load-config"),
-    import("../../util/logger"),
-  ]);
+  const [{ startServer }, { parseEngineFlag }, { dockerEndpoints }, { findConfig, loadConfig }, { createLogger }] =
+    await Promise.all([
+      import("../../server/server"),
+      import("../../docker/discovery"),
+      import("../../docker/endpoints"),
+      import("../../config/load-config"),
+      import("../../util/logger"),
+    ]);
   const log = createLogger();
   const adminToken = process.env.LIMITPROOF_TOKEN?.trim() || undefined;
   const stopAsked = new Promise((stop) =>
@@ -80,16 +82,17 @@ async function serve(flags: ServeFlags): Promise<void> {
   if (configFile) log.info({ file: configFile }, "reading the policy");
   const config = loadConfig(configFile);
   const engines = flags.engine?.map(parseEngineFlag) ?? config.engines;
+  const dataDir = resolve(flags.data);
   const server = await startServer({
     ...flags,
-    dataDir: resolve(flags.data),
-    engines,
+    dataDir,
+    findEngines: () => dockerEndpoints(engines, { dataDir, log }),
     policy: config.policy,
     adminToken,
     log,
   });
   const url = flags.publicUrl ?? server.url;
-  console.log(readyLine(url, adminToken ? null : server.app.adminToken, resolve(flags.data)));
+  console.log(readyLine(url, adminToken ? null : server.app.adminToken, dataDir));
 
   log.info({ signal: await stopAsked }, "stopping");
   await server.close().catch((err: unknown) => {

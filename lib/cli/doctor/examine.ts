@@ -13,7 +13,7 @@ interface ExamineOptions {
   image?: string;
 }
 
-/** Diagnoses each engine, and tries the strict profile on it. */
+/** Diagnoses each engine, and tries the strict profile on its hosts until one fails. */
 export async function examine(app: App, { names, image }: ExamineOptions): Promise<DoctorReport> {
   const request = parseInput(executionRequestSchema, { command: "true", language: "shell", image });
   const chosen = (): EngineLink[] => names?.map((name) => app.fleet.get(name, "invalid-request")) ?? app.fleet.list();
@@ -38,13 +38,13 @@ async function checkStrict(app: App, link: EngineLink, request: ParsedRequest): 
   const image = request.image ?? (await firstImageOf(connection.engine, decision.profile.images.shell));
   if (!image) return checkFromDiagnosis(connection.hosts, decision.profile);
 
-  const { finished } = await app.runner.submit({
-    request: { ...request, engine: link.name, image },
-    caller: ADMIN,
-    decision,
-  });
-  const execution = await finished;
+  const submission = { request: { ...request, engine: link.name, image }, caller: ADMIN, decision };
+  let check: StrictCheck | null = null;
+  for (const { name: host } of connection.hosts) {
+    check = checkFromSandbox(await (await app.runner.submit({ ...submission, host })).finished);
+    if (!check.enforceable) break;
+  }
   // The image may be the first with which a remote host can be read.
-  if (connection.host().readFrom === "engine") await link.recheck();
-  return checkFromSandbox(execution);
+  if (connection.hosts.some(({ readFrom }) => readFrom === "engine")) await link.recheck();
+  return check;
 }

@@ -23,21 +23,29 @@ function showProgress({ prover }: App): () => void {
   };
 }
 
+const isDisproved = ({ proofs }: ProofRun): boolean => proofs.some(({ result }) => result === "does-not-hold");
+
+/** The run of the first host on which a limit does not hold, or else that of the last. */
+async function proveHosts(app: App, { name: engine, hosts }: EngineReport, image?: string): Promise<ProofRun | null> {
+  let run: ProofRun | null = null;
+  for (const { name: host } of hosts) {
+    const target = { engine, host, caller: ADMIN, image: image ?? (await loadImage(app, engine)) };
+    const started = await app.prover.start(target);
+    await started.finished;
+    run = started.run;
+    if (isDisproved(run)) break;
+  }
+  return run;
+}
+
 /** Adds proofs to a report. Engines take turns, since two may share a host's CPUs. */
 export async function proveEngines(app: App, report: DoctorReport, image: string | undefined): Promise<DoctorReport> {
   const stopProgress = showProgress(app);
   const engines: EngineReport[] = [];
   try {
-    for (const engine of report.engines) {
-      const { name, reachable } = engine;
-      const target = reachable && { engine: name, caller: ADMIN, image: image ?? (await loadImage(app, name)) };
-      const started = target ? await app.prover.start(target) : null;
-      await started?.finished;
-      engines.push({ ...engine, proofRun: started?.run ?? null });
-    }
+    for (const engine of report.engines) engines.push({ ...engine, proofRun: await proveHosts(app, engine, image) });
   } finally {
     stopProgress();
   }
-  const disproved = engines.some(({ proofRun }) => proofRun?.proofs.some(({ result }) => result === "does-not-hold"));
-  return { exitCode: disproved ? 1 : report.exitCode, engines };
+  return { exitCode: engines.some(({ proofRun }) => proofRun && isDisproved(proofRun)) ? 1 : report.exitCode, engines };
 }

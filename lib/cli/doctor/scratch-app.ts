@@ -3,6 +3,7 @@ import { constants, tmpdir } from "node:os";
 import { join } from "node:path";
 import { loadConfig } from "../../config/load-config";
 import { parseEngineFlag } from "../../docker/discovery";
+import { dockerEndpoints } from "../../docker/endpoints";
 import { createApp, type App } from "../../server/app";
 import { createLogger } from "../../util/logger";
 
@@ -22,7 +23,7 @@ export async function withScratchApp<T>(
   for (const signal of ["SIGINT", "SIGTERM"] as const) {
     process.once(signal, () => process.exit(128 + constants.signals[signal]));
   }
-  const app = await createApp({ dataDir, engines, policy, log });
+  const app = await createApp({ dataDir, findEngines: () => dockerEndpoints(engines, { dataDir, log }), policy, log });
   try {
     return await use(app);
   } finally {

@@ -1,4 +1,12 @@
-import { controllerNameSchema, fix, KIB, type Controller, type ControllerName, type Host } from "../../contract";
+import {
+  controllerNameSchema,
+  fix,
+  KIB,
+  type Controller,
+  type ControllerName,
+  type Host,
+  machineOf,
+} from "../../contract";
 import { chainOf } from "./chain";
 import { fault, type Fault } from "./fault";
 import { kernelFault, showOption, swapFault, unmountedForDaemon } from "./kernel-faults";
@@ -30,8 +38,8 @@ export function diagnose(reading: HostReading, checkedAt: string): Host {
   const { facts, readFrom, files } = reading;
   const swapKib = /SwapTotal:\s*(\d+)/.exec(files["/proc/meminfo"] ?? "")?.[1];
   const swapBytes = swapKib === undefined ? null : Number(swapKib) * KIB;
-  const { hostName: name, cgroupVersion } = facts;
-  return { name, cgroupVersion, readFrom, checkedAt, chain, controllers, swapBytes, disks: disksOf(files) };
+  const disks = disksOf(files);
+  return { name: facts.hostName, ...machineOf(facts), readFrom, checkedAt, chain, controllers, swapBytes, disks };
 }
 
 function faultOf(reading: HostReading, name: ControllerName): Fault | null {

@@ -27,9 +27,7 @@ wait
   limited: (control) => ({ cpuset: /^\d+/.exec(said(control, "allowed")[0] ?? "")?.[0] ?? "0" }),
   alone: true,
   needsHostKernel: true,
-  unavailable: (connection) =>
-    missingController(connection, "cpuset") ??
-    (connection.engine.facts.cpus < 2 ? { cause: ONE_CPU, fix: null } : null),
+  unavailable: (host) => missingController(host, "cpuset") ?? (host.cpus < 2 ? { cause: ONE_CPU, fix: null } : null),
 
   observe(execution) {
     const seen = [...new Set(said(execution, "cpu"))];

@@ -25,9 +25,8 @@ done
   limited: () => ({ io: { writeBps: LIMIT_MIB * MIB } }),
   alone: true,
   needsHostKernel: true,
-  unavailable: (connection) =>
-    missingController(connection, "io") ??
-    (connection.host().disks.length === 0 ? { cause: NO_DISK, fix: null } : null),
+  unavailable: (host) =>
+    missingController(host, "io") ?? (host.disks.length === 0 ? { cause: NO_DISK, fix: null } : null),
 
   observe(execution) {
     const writesMs = said(execution, "centiseconds").map((value) => 10 * Number(value));

@@ -15,10 +15,10 @@ export async function verifyRepl({ recording }: RunContext, repl: ReplSandbox): 
   const unmet = unmetLimits(live.verdicts, first.request, ["not-enforced", "unverified"]);
   if (unmet) repl.lostBecause ??= unmet.cause.message;
   if (repl.lostBecause) return;
-  const { host, sandboxId, containerId, containerName, imageId } = first;
+  const { host, engineFacts, sandboxId, containerId, containerName, imageId } = first;
   const { image, room } = first.request;
   recording.resolveRequest({ image, limits: live.limits, ...(room && { room }) });
-  recording.place({ host, sandboxId, containerId, containerName, imageId, verdicts: live.verdicts });
+  recording.place({ host, engineFacts, sandboxId, containerId, containerName, imageId, verdicts: live.verdicts });
   noteWaivers(recording);
 }
 
