@@ -5,7 +5,8 @@ import { type Host } from "@/lib/contract";
 import { formatLimitList } from "@/lib/present/verdict-words";
 import { faultsOf, isEssential, type Fault } from "./faults";
 
-function FaultNotice({ fault: { predicate, essential, controllers, causes, fix } }: { fault: Fault }): ReactNode {
+function FaultNotice({ fault, subject }: { fault: Fault; subject: string }): ReactNode {
+  const { predicate, essential, controllers, causes, fix } = fault;
   const lesser = essential ? controllers.flatMap((one) => (isEssential(one) ? [] : one.limits)) : [];
   // What the lesser controllers lack is the same, and is said in one line below.
   const told = causes.filter((cause) =>
@@ -13,7 +14,7 @@ function FaultNotice({ fault: { predicate, essential, controllers, causes, fix }
   );
   const engineSays = controllers.find((controller) => controller.engineSays)?.engineSays;
   return (
-    <Notice tone={essential ? "bad" : "warn"} title={`This engine ${predicate}`}>
+    <Notice tone={essential ? "bad" : "warn"} title={`This ${subject} ${predicate}`}>
       <div className="space-y-3">
         <div>
           {told.map((cause) => (
@@ -34,11 +35,12 @@ function FaultNotice({ fault: { predicate, essential, controllers, causes, fix }
 }
 
 /** Whether a host can enforce limits and, where it cannot, what to type. */
-export function Diagnosis({ host }: { host: Host }): ReactNode {
+export function Diagnosis({ host, subject }: { host: Host; subject: "engine" | "host" }): ReactNode {
   const faults = faultsOf(host);
-  if (faults.length > 0) return faults.map((fault) => <FaultNotice key={fault.predicate} fault={fault} />);
+  if (faults.length > 0)
+    return faults.map((fault) => <FaultNotice key={fault.predicate} fault={fault} subject={subject} />);
   return (
-    <Notice tone="good" title="This engine can enforce every limit">
+    <Notice tone="good" title={`This ${subject} can enforce every limit`}>
       <p>
         {host.readFrom === "engine"
           ? "That is the engine's own account: its host's files could not be read."

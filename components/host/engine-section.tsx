@@ -67,9 +67,11 @@ export function EngineSection({ engine }: { engine: EngineView }): ReactNode {
   const { hosts } = engine;
   const [chosen, choose] = useState(() => hosts.find((each) => faultsOf(each).length > 0)?.name);
   const host = hosts.find(({ name }) => name === chosen) ?? hosts[0];
+  // What is true of one host among several is not true of the engine.
+  const subject = hosts.length > 1 ? "host" : "engine";
   return (
     <section aria-label={`Engine ${engine.name}`} className="flex flex-col gap-4">
-      {hosts.length > 1 && (
+      {subject === "host" && (
         <Field label="Host" className="sm:max-w-xs">
           <Select value={host?.name} onChange={({ target }) => choose(target.value)}>
             {hosts.map(({ name }) => (
@@ -78,7 +80,7 @@ export function EngineSection({ engine }: { engine: EngineView }): ReactNode {
           </Select>
         </Field>
       )}
-      {engine.reachable ? host && <Diagnosis host={host} /> : <UnreachableNotice engine={engine} />}
+      {engine.reachable ? host && <Diagnosis host={host} subject={subject} /> : <UnreachableNotice engine={engine} />}
       <ActionError title="The engine could not be checked" action={recheck} />
       {engine.reachable && host && (
         <Card

@@ -30,14 +30,14 @@ it("opens an engine with several hosts on the faulty one, and shows and proves o
   server.snapshot({ engines: [{ ...ok!, hosts }] });
   server.on("POST /proofs", () => noImage);
   const user = await show(<HostScreen />, "/host?engine=ok");
-  await screen.findByText(/^This engine cannot enforce/);
+  await screen.findByText(/^This host cannot enforce/);
   expect(screen.getByRole("region", { name: "About this engine" }).textContent).toContain("5.4.0");
-  await user.click(screen.getByRole("button", { name: "Prove this engine" }));
+  await user.click(screen.getByRole("button", { name: "Prove this host" }));
   await expect.poll(() => server.callsTo("POST /proofs")).toMatchObject([{ body: { host: "second" } }]);
   expect(screen.queryByRole("progressbar")).toBeNull();
 
   await user.selectOptions(screen.getByLabelText("Host"), hosts[0]!.name);
-  await screen.findByText("This engine can enforce every limit");
+  await screen.findByText("This host can enforce every limit");
   await screen.findByText(/proofs could not be judged/);
 });
 

@@ -115,7 +115,7 @@ export function ProofsCard({ engine, host }: { engine: EngineView; host: Host | 
       busy={prove.pending || latest?.state === "running"}
       onClick={() => prove.run()}
     >
-      Prove this engine
+      Prove this {engine.hosts.length > 1 ? "host" : "engine"}
     </Button>
   );
   return (
