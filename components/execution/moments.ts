@@ -32,12 +32,17 @@ export function momentsOf(events: readonly ExecutionEvent[]): Moment[] {
     .sort((a, b) => a.ms - b.ms);
 }
 
+/** How far into a span an offset is, from 0 at its start to 1 at its end. */
+export function shareOf({ startMs, endMs }: Span, ms: number): number {
+  return Math.max(0, (ms - startMs) / (endMs - startMs));
+}
+
 /** The moments that the scrubber has room for. Of those that would overlap, a failure wins, and then what a limit did. */
-export function markersOf(moments: readonly Moment[], { startMs, endMs }: Span): Moment[] {
+export function markersOf(moments: readonly Moment[], span: Span): Moment[] {
   const weight = ({ tone, limits }: Moment): number => (tone === "bad" ? 2 : limits.length > 0 ? 1 : 0);
   const markers = new Map<number, Moment>();
   for (const moment of moments) {
-    const slot = Math.round((Math.max(0, moment.ms - startMs) / (endMs - startMs)) * MARKER_SLOTS);
+    const slot = Math.round(shareOf(span, moment.ms) * MARKER_SLOTS);
     const held = markers.get(slot);
     if (!held || weight(moment) > weight(held)) markers.set(slot, moment);
   }

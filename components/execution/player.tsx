@@ -5,7 +5,7 @@ import { Button } from "@/components/controls/button";
 import { Select } from "@/components/controls/field";
 import { TONE_TEXT } from "@/components/controls/tone";
 import { formatOffset } from "@/components/format/time";
-import { markersOf, type Moment } from "./moments";
+import { markersOf, shareOf, type Moment } from "./moments";
 import type { Playhead } from "./use-playhead";
 import { KEYS_HINT, usePlayheadKeys } from "./use-playhead-keys";
 
@@ -20,7 +20,6 @@ interface PlayerProps {
 export function Player({ playhead, moments, live }: PlayerProps): ReactNode {
   usePlayheadKeys(playhead, moments);
   const { ms, startMs, endMs, atEnd, playing, speed, seek, toggle, setSpeed } = playhead;
-  const share = (at: number): number => Math.max(0, (at - startMs) / (endMs - startMs));
   return (
     <section
       aria-label="Replay"
@@ -47,7 +46,7 @@ export function Player({ playhead, moments, live }: PlayerProps): ReactNode {
           value={Math.round(ms)}
           onChange={(event) => seek(event.target.valueAsNumber)}
           className="scrubber"
-          style={{ backgroundSize: `${100 * share(ms)}% 4px, 100% 4px` }}
+          style={{ backgroundSize: `${100 * shareOf(playhead, ms)}% 4px, 100% 4px` }}
         />
         <div className="absolute inset-x-1.5 top-0">
           {markersOf(moments, playhead).map((moment) => (
@@ -64,7 +63,7 @@ export function Player({ playhead, moments, live }: PlayerProps): ReactNode {
                 TONE_TEXT[moment.tone],
                 moment.tone === "bad" && "z-10",
               )}
-              style={{ left: `${100 * share(moment.ms)}%` }}
+              style={{ left: `${100 * shareOf(playhead, moment.ms)}%` }}
             >
               <span className="block size-2 bg-current [clip-path:polygon(0_0,100%_0,50%_100%)]" />
             </button>
