@@ -58,7 +58,8 @@ async function check(index: number): Promise<void> {
   const planned = MIX[index % MIX.length]!(randomUUID(), listener);
   const answer = await run(planned);
   answers.set(answer.id, digest(answer));
-  for (const [field, value] of Object.entries({ stderr: "", assurance: "held", ...planned.expected })) {
+  const expected = { stderr: "", assurance: "held", artifactsOmitted: null, ...planned.expected };
+  for (const [field, value] of Object.entries(expected)) {
     const got = answer[field as keyof Execution];
     if (got !== value) problems.push(`${index} (${answer.summary}): ${field} is ${JSON.stringify(got).slice(0, 120)}`);
   }

@@ -2,7 +2,8 @@ import type { Execution, ExecutionRequest } from "../../lib/contract";
 
 export interface Case {
   request: ExecutionRequest;
-  expected: Pick<Execution, "outcome" | "stdout"> & Partial<Pick<Execution, "exitCode" | "stderr">>;
+  expected: Pick<Execution, "outcome" | "stdout"> &
+    Partial<Pick<Execution, "exitCode" | "stderr" | "leftoverProcesses">>;
   /** It is killed once it has printed. */
   kill?: true;
 }
@@ -26,7 +27,10 @@ export const MIX: ((mark: string, listener: string) => Case)[] = [
     request: shell(`echo ${mark}; echo ${mark} >&2; exit 3`),
     expected: { ...exited(`${mark}\n`, 3), stderr: `${mark}\n` },
   }),
-  (mark) => ({ request: shell(`sleep 20 & echo ${mark}`), expected: exited(`${mark}\n`) }),
+  (mark) => ({
+    request: shell(`${"sleep 20 & ".repeat(10)}echo ${mark}`),
+    expected: { ...exited(`${mark}\n`), leftoverProcesses: 10 },
+  }),
   (mark) => ({
     request: { code: `print("${mark}", flush=True); x = b"x" * 2**26`, limits: { memory: "32m", tmpfs: "1m" } },
     expected: { outcome: "oom-killed", stdout: `${mark}\n` },
