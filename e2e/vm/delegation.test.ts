@@ -118,8 +118,8 @@ describe("a rootless daemon with only memory and pids delegated", () => {
     expect(await guestDoctor(vm, "--engine rootless")).toMatchObject({ exitCode: 0 });
   });
 
-  it("then holds eight busy loops to half a core, with all 14 limits enforced", async () => {
-    const limits = { cpuset: "0", io: { writeBps: "1m" } };
+  it("then holds eight busy loops to half a core, with every limit enforced", async () => {
+    const limits = { cpuset: "0", io: { writeBps: "1m" }, openFiles: 256 };
     const { id } = await client.run({ command: BUSY_LOOPS, limits, timeoutMs: 300_000, wait: false });
     const percent = await cpuPercent(client, id);
     const execution = await client.killExecution(id);
