@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { expect, it, onTestFinished } from "vitest";
 import { Client } from "../../lib/client";
-import { exportedExecutionSchema, type Execution } from "../../lib/contract";
+import { exportedExecutionSchema, proofRunSchema, type Execution } from "../../lib/contract";
 import { verify } from "../../lib/reports/verify/verify";
 import { DATABASE_FILE } from "../../lib/store/database";
 import { sharedEngine } from "../lab/engines";
@@ -41,6 +41,9 @@ it.each(readdirSync(RELEASES))("opens the database that %s wrote, whole, and car
   for (const [path, answer] of Object.entries(byPath)) {
     expect({ [path]: await answerTo(reader, path) }).toMatchObject({ [path]: answer });
   }
+
+  const [proofRun] = (await reader.client.listProofRuns()).items;
+  expect(proofRunSchema.parse(proofRun).host.cpus).toBe(proofRun!.engineFacts.cpus);
 
   const exported = await (await reader.fetch("/api/v1/executions/export?format=jsonl")).text();
   const today = executionsOf(exported);
