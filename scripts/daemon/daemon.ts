@@ -57,11 +57,13 @@ export class Daemon {
     const child = spawn("unshare", args, { detached: true, stdio: ["ignore", log, log], cwd: this.folder });
     closeSync(log);
     child.unref();
-    let failure: string | undefined;
-    child.once("error", (error) => (failure = error.message));
-    child.once("exit", () => (failure = readFileSync(logFile, "utf8").trim().split("\n").slice(-5).join("\n")));
+    // The log is read only during the wait, since a later exit may be heard of after the folder has been removed.
+    let failure: (() => string) | undefined;
+    const lastLines = (): string => readFileSync(logFile, "utf8").trim().split("\n").slice(-5).join("\n");
+    child.once("error", (error) => (failure = () => error.message));
+    child.once("exit", () => (failure = lastLines));
     await until(`the Docker daemon to start (see ${logFile})`, () => {
-      if (failure !== undefined) throw new Error(`The Docker daemon did not start:\n${failure}`);
+      if (failure) throw new Error(`The Docker daemon did not start:\n${failure()}`);
       return this.answers();
     });
   }
