@@ -67,7 +67,9 @@ describe.skipIf(lacks("lab"))("memory that runs out", () => {
   it("under a parent's ceiling is blamed on that, and counts no kill in the neighbour", async () => {
     const flags = `${await parentOf(96)} --memory 80m --memory-swap 80m`;
     const [larger, smaller] = [await holding(flags, 55, 0), await holding(flags, 8, 37)];
-    expect(verdictOf(larger, "memory").summary).toContain("A parent cgroup");
+    // One read of a parent's files serves its containers for a while, so the first verdict can predate the ceiling.
+    const namesParent = (sandbox: Sandbox) => verdictOf(sandbox, "memory").summary.includes("A parent cgroup");
+    for (const { containerId } of [larger, smaller]) await sandboxOf(lab.server, containerId, namesParent);
     await tell(smaller);
     expect(await ended(larger)).toMatchObject({
       outcome: "oom-killed",
