@@ -19,9 +19,10 @@ export class EngineConnection {
 
   /** Nothing is known of a host that has joined since the last diagnosis. Another's could give a false verdict. */
   host(name: string): Host {
-    const unread = { checkedAt: "", chain: [], controllers: [], swapBytes: null, disks: [] };
     const known = this.hosts.find((host) => host.name === name);
-    return known ?? { name, ...machineOf(this.engine.facts), readFrom: "engine", ...unread };
+    if (known) return known;
+    const unread = { checkedAt: "", chain: [], controllers: [], swapBytes: null, disks: [] };
+    return { name, ...machineOf(this.engine.facts), readFrom: "engine", ...unread };
   }
 
   factsOn(hostName: string): EngineFacts {
