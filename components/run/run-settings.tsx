@@ -80,7 +80,11 @@ export function RunSettings({ draft, problems, allowance, engines, onChange }: R
     label: FIELD_LABELS[name],
     error: problems[name],
   });
-  const hostBytes = capacityOf(engines.find(({ name }) => name === engine)?.hosts ?? [], "memoryBytes") ?? Infinity;
+  const hostBytes =
+    capacityOf(
+      engines.find(({ name }) => name === engine),
+      "memoryBytes",
+    ) ?? Infinity;
   const overHost =
     (parseSize(draft.limits.memory ?? "") ?? 0) >= hostBytes && `More than the host's ${formatBytes(hostBytes)}`;
   const limitField = (name: LimitField): ReactNode => (

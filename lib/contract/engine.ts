@@ -109,11 +109,6 @@ export function hostsFor(hosts: Host[], name: string | null): Host[] {
   return named.length > 0 ? named : hosts;
 }
 
-/** The most that any one of these hosts has, and so the most that one container could be given. */
-export function capacityOf(hosts: Host[], of: "cpus" | "memoryBytes"): number | undefined {
-  return hosts.length > 0 ? Math.max(...hosts.map((host) => host[of])) : undefined;
-}
-
 export const engineSchema = z
   .object({
     name: z.string(),
@@ -132,3 +127,11 @@ export const engineSchema = z
   })
   .meta({ id: "Engine" });
 export type EngineView = z.infer<typeof engineSchema>;
+
+/** The most that one container could be given. An engine that is down has no hosts, so its last facts stand in. */
+export function capacityOf(
+  engine: Pick<EngineView, "hosts" | "facts"> | undefined,
+  of: "cpus" | "memoryBytes",
+): number | undefined {
+  return engine?.hosts.length ? Math.max(...engine.hosts.map((host) => host[of])) : engine?.facts?.[of];
+}

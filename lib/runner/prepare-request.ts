@@ -69,7 +69,7 @@ export function prepareRequest(
     request.workspace === undefined ? limits.tmpfs : null,
   );
   if (shortage) throw invalid(`${files.length > 0 ? "files" : "code"}: ${shortage}`);
-  const cpus = capacityOf(hosts, "cpus") ?? Infinity;
+  const cpus = capacityOf({ hosts, facts }, "cpus") ?? Infinity;
   if (limits.cpu !== null && limits.cpu > cpus) {
     throw invalid(`limits.cpu: engine ${name} has ${plural(cpus, "core")}; ask for ${cpus} or less`);
   }

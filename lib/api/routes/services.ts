@@ -115,8 +115,7 @@ export const serviceRoutes: Route[] = [
     response: suggestionsSchema,
     async handle(call) {
       const key = await named(call);
-      const hosts = call.fleet.find(key.engine)?.view().hosts ?? [];
-      return suggestionsFor(call.serviceTracker, key, capacityOf(hosts, "cpus"));
+      return suggestionsFor(call.serviceTracker, key, capacityOf(call.fleet.find(key.engine)?.view(), "cpus"));
     },
   }),
 ];
