@@ -7,11 +7,17 @@ const { pattern, moment } = JSON.parse(process.env.DIE_AT_WRITE);
 const aim = new RegExp(pattern, "s");
 const clients = Object.getPrototypeOf(createClient({ url: ":memory:" }));
 const { execute } = clients;
+// Another server's sandboxes are stored too, as observed containers. They end at any time, even before this server is
+// ready, so an update counts only if it is of an execution that this server was asked to run.
+const managedIds = new Set();
 let matched = false;
 
 clients.execute = async function (statement, ...rest) {
   const { sql, args = [] } = typeof statement === "string" ? { sql: statement } : statement;
-  matched ||= aim.test([sql, ...args.filter((value) => typeof value === "string")].join(" "));
+  if (sql.startsWith("INSERT INTO Execution") && args.includes("managed"))
+    managedIds.add(args[args.indexOf("managed") - 1]);
+  const counts = !sql.startsWith("UPDATE Execution") || managedIds.has(args.at(-1));
+  matched ||= counts && aim.test([sql, ...args.filter((value) => typeof value === "string")].join(" "));
   if (matched && moment === "before") process.kill(process.pid, "SIGKILL");
   const result = await execute.call(this, statement, ...rest);
   if (matched && sql === "COMMIT") process.kill(process.pid, "SIGKILL");

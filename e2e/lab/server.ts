@@ -75,7 +75,7 @@ export async function startServer({
   let log = "";
   child.stderr.on("data", (chunk) => (log += chunk));
   const [line] = await Promise.race([once(createInterface(child.stdout), "line"), exited]);
-  if (typeof line !== "string") throw new Error(`The server ended with code ${line}: ${log}`);
+  if (typeof line !== "string") throw new Error(`The server ended with ${child.signalCode ?? `code ${line}`}: ${log}`);
 
   // With --public-url the printed address is the proxy's.
   const { url } = JSON.parse(readFileSync(join(dataDir, "server.json"), "utf8") || "{}") as { url?: string };
