@@ -38,6 +38,8 @@ export class Collector {
   private readonly created = new Map<string, ContainerRecord>();
   /** The stopped containers that have been announced, and will not change without an event. */
   private readonly atRest = new Set<string>();
+  /** When the last end of each container was announced. */
+  private readonly lastEnds = new Map<string, Date>();
   private readonly turns = new QueuesByKey();
   private readonly timer = setInterval(() => this.tick(), TICK_MS);
   private ticks = 0;
@@ -126,7 +128,7 @@ export class Collector {
     const askedAt = Date.now();
     const stopped = await connection.engine.listStopped();
     const ids = new Set([...stopped.map(({ containerId }) => containerId), ...this.observed.keys()]);
-    for (const id of atRest) if (!ids.has(id)) atRest.delete(id);
+    for (const known of [atRest, this.lastEnds]) for (const id of known.keys()) if (!ids.has(id)) known.delete(id);
     const announce = async (id: string): Promise<void> => {
       const record = this.observed.has(id) ? null : await connection.engine.describe(id);
       if (!record || record.running || record.maker) return;
@@ -157,6 +159,7 @@ export class Collector {
       return void this.deps.news.emit(event.type, this.connection, id);
     if (event.type !== "ended") return this.sandboxes.get(id)?.noteEvent(event);
 
+    this.lastEnds.set(id, event.at);
     const observed = this.observed.get(id);
     // A list can show a container's next run before the end of its last one is announced.
     if (!observed || event.at.toISOString() < observed.sandbox.identity.startedAt) return;
@@ -203,7 +206,7 @@ export class Collector {
     const resumed = this.unfinished().find(
       ({ execution }) => execution.containerId === containerId && execution.startedAt === startedAt,
     );
-    const container = { containerId, host: seen.host, record, event };
+    const container = { containerId, host: seen.host, record, event, earlierEnd: this.lastEnds.get(containerId) };
     const observed = await ObservedExecution.start(connection, deps, container, resumed);
     if (connection.signal.aborted) return observed.close();
     this.observed.set(containerId, observed);
@@ -220,7 +223,8 @@ export class Collector {
     this.observed.delete(id);
     observed.close();
     await this.finishIfEnded(observed.recording, id);
-    this.deps.news.emit("ended", observed.sandbox, { record: await this.connection.engine.describe(id), asked: null });
+    const record = await this.connection.engine.describe(id);
+    this.deps.news.emit("ended", observed.sandbox, { record, asked: null, announcedAt: null });
   }
 
   private async finishIfEnded(recording: Recording, id: string): Promise<void> {

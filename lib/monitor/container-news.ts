@@ -20,6 +20,8 @@ export interface RunEnd {
   record: ContainerRecord | null;
   /** Whether someone asked for the end. Null if the end was not seen. */
   asked: boolean | null;
+  /** When the engine announced the end, by which time it had logged all of the run's output. */
+  announcedAt: Date | null;
 }
 
 /** What the collectors of every engine learn of other people's containers, running or not. */

@@ -33,6 +33,8 @@ interface SeenContainer {
   host: string;
   record: ContainerRecord | null;
   event: StartEvent | null;
+  /** When the end of its last run was announced. */
+  earlierEnd: Date | undefined;
 }
 
 function expectationOf(policy: Policy, identity: ContainerIdentity): Asks {
@@ -71,7 +73,7 @@ export class ObservedExecution {
   static async start(
     connection: EngineConnection,
     deps: ObservedDeps,
-    { containerId, host, record, event }: SeenContainer,
+    { containerId, host, record, event, earlierEnd }: SeenContainer,
     resumed?: Recording,
   ): Promise<ObservedExecution> {
     const { recorder, policy } = deps;
@@ -135,7 +137,7 @@ export class ObservedExecution {
       const correct = (): void => void observed.sandbox.verify(() => verifier.setUnavailable(reason));
       observed.correction = setTimeout(correct, EVIDENCE_LOST_MS);
     }
-    if (record) observed.followOutput(resumed ? new Date() : outputSince(record), maxOutputBytes);
+    if (record) observed.followOutput(resumed ? new Date() : outputSince(record, earlierEnd), maxOutputBytes);
     return observed;
   }
 
@@ -163,7 +165,7 @@ export class ObservedExecution {
     if (record?.oomKilled && !watch.oom.everReported) watch.oom.report();
     const seen = watch.exitFacts(Math.max(0, endedAt - Date.parse(startedAt)), endedAt);
     finishObserved(this.recording, new Date(endedAt), { exitCode, stop: this.stop, ...seen });
-    return { record, asked: this.stop !== null || seen.engineSignal !== null };
+    return { record, asked: this.stop !== null || seen.engineSignal !== null, announcedAt: at };
   }
 
   /** Stops watching, and leaves the execution unfinished. */

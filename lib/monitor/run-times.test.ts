@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { endOf, outputSince, startOf } from "./run-times";
+import { endOf, outputSince, outputUntil, startOf } from "./run-times";
 
 const at = (seconds: number) => new Date(Date.UTC(2026, 0, 1, 0, 0, 0, Math.round(seconds * 1000)));
 const record = (started: number | null, finished: number | null = null) => ({
@@ -24,6 +24,23 @@ it.each([
   ["a little before its start, when it has ended since", record(10, 11), 8],
 ])("reads a log from %s", (_name, seen, expected) => {
   expect(outputSince(seen)).toEqual(at(expected));
+});
+
+it.each([
+  ["the announced end of the last run, whose lines can be stamped after its exit", record(10, 8), 8.5, 8.5],
+  ["that end too, when it has ended since", record(10, 11), 9.5, 9.5],
+  ["the last run's exit, when only an older end was announced", record(10, 8), 3, 8.001],
+])("reads a log from %s", (_name, seen, earlierEnd, expected) => {
+  expect(outputSince(seen, at(earlierEnd))).toEqual(at(expected));
+});
+
+it.each([
+  ["the announced end, and not the exit", record(10, 14), at(15), at(15.001)],
+  ["the announced end, when the next run has begun", record(16, 14), at(15), at(15.001)],
+  ["the next run's start, when no end was announced", record(16, 14), null, at(16)],
+  ["its very end, when nothing has run since", record(10, 14), null, undefined],
+])("reads a log up to %s", (_name, seen, announced, expected) => {
+  expect(outputUntil(seen, at(10).toISOString(), announced)).toEqual(expected);
 });
 
 it.each([

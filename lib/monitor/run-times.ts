@@ -14,11 +14,20 @@ export function startOf(record: Times | null, event: Pick<StartEvent, "at"> | nu
   return recorded === null || ofLaterRun ? announced.toISOString() : recorded;
 }
 
-/** The engine stamps a start once the program is already running, so its first lines can be older than that. */
-export function outputSince({ createdAt, startedAt, finishedAt }: Times): Date {
+/**
+ * The engine stamps a start once the program is already running, so its first lines can be older than that. It stamps a
+ * line when it reads it, so an earlier run's last lines can be as late as `earlierEnd`, when that end was announced.
+ */
+export function outputSince({ createdAt, startedAt, finishedAt }: Times, earlierEnd?: Date): Date {
   const [started = 0, finished = 0] = [startedAt, finishedAt].map((time) => Date.parse(time ?? "") || 0);
   const earlierRunEnded = finished < started ? finished + 1 : started - START_STAMP_MS;
-  return new Date(Math.max(Date.parse(createdAt), earlierRunEnded));
+  return new Date(Math.max(Date.parse(createdAt), earlierRunEnded, earlierEnd?.getTime() ?? 0));
+}
+
+/** A run's last lines can be stamped after its exit. Without its announced end, only a later run bounds them. */
+export function outputUntil(record: Times, startedAt: string, announced: Date | null): Date | undefined {
+  if (announced) return new Date(announced.getTime() + 1);
+  return record.startedAt !== null && record.startedAt > startedAt ? new Date(record.startedAt) : undefined;
 }
 
 /** The engine announces an end after it has cleaned up, so the record's own time is better, if it is of this run. */

@@ -2,7 +2,7 @@ import { serviceId, type Limits, type ServiceKey } from "../contract";
 import type { ContainerRecord } from "../engine/container";
 import type { Engine } from "../engine/engine";
 import type { RunEnd, RunStart } from "../monitor/container-news";
-import { outputSince } from "../monitor/run-times";
+import { outputSince, outputUntil } from "../monitor/run-times";
 import type { Mark } from "../store/service-store";
 import { LOOP, type ContainerFacts, type End, type Kill } from "./attention";
 import { FollowedRun, type RunListener } from "./followed-run";
@@ -78,7 +78,7 @@ export class FollowedContainer {
     if (isNew && record && (!seenFromStart || record.restart.count > 0)) await this.recall(record);
   }
 
-  async ended({ record, asked }: RunEnd, engine: Engine): Promise<void> {
+  async ended({ record, asked, announcedAt }: RunEnd, engine: Engine): Promise<void> {
     const { run } = this;
     if (!run) return;
     this.run = null;
@@ -99,7 +99,7 @@ export class FollowedContainer {
     const loops = !asked && (crashed || (restarts && record.restart.when === "always"));
     const ofRun = { containerName: containerName ?? "", startedAt: startedAt ?? "", loops };
     this.mark(asked ? "stop" : crashed ? "crash" : "exit", summary, { at, run: ofRun });
-    if (record && (crashed || loops)) await this.readLastLines(engine, record, this.end, ofRun.startedAt);
+    if (record && (crashed || loops)) await this.readLastLines(engine, record, this.end, ofRun.startedAt, announcedAt);
   }
 
   /** Someone has stopped it. */
@@ -138,7 +138,7 @@ export class FollowedContainer {
     else if (end.crashed && wasKilledForMemory(record)) {
       this.kills.push({ at, count: 1, limitBytes: null, bytesPerSecond: null });
     }
-    if (end.crashed && record.startedAt !== null) await this.readLastLines(engine, record, end, record.startedAt);
+    if (end.crashed && record.startedAt !== null) await this.readLastLines(engine, record, end, record.startedAt, null);
   }
 
   private know(record: ContainerRecord | null): void {
@@ -183,9 +183,15 @@ export class FollowedContainer {
   }
 
   /** They are kept in memory alone, since a log is stored only where the policy says so. */
-  private async readLastLines(engine: Engine, record: ContainerRecord, end: End, startedAt: string): Promise<void> {
+  private async readLastLines(
+    engine: Engine,
+    record: ContainerRecord,
+    end: End,
+    startedAt: string,
+    announcedAt: Date | null,
+  ): Promise<void> {
     const since = outputSince({ ...record, startedAt, finishedAt: new Date(end.at).toISOString() });
-    const range = { last: LAST_LINES.read, since, until: new Date(end.at + 1) };
+    const range = { last: LAST_LINES.read, since, until: outputUntil(record, startedAt, announcedAt) };
     const lines: string[] = [];
     try {
       for await (const { text } of engine.readLog(record, range, AbortSignal.timeout(LAST_LINES.withinMs))) {
