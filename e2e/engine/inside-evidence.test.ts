@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { LIMIT_NAMES } from "../../lib/contract";
 import { cgroupFile } from "../lab/cgroup-file";
 import { lacks, sharedEngine, TEST_IMAGE, type LabEngine } from "../lab/engines";
+import { firstOutput } from "../lab/first-output";
 import { finished, limitsThatAre, sandboxOf, startRunning, verdictOf } from "../lab/looking";
 import { startServer, stopUnshared, type LabServer } from "../lab/server";
 
@@ -38,8 +39,10 @@ describe.skipIf(lacks("lab"))("a server that cannot see the engine's processes",
   });
 
   it("sees a limit go while the program is at its PID limit", async () => {
-    const code = "import os, time\ntry:\n    all(os.fork() for _ in range(20))\nexcept OSError: pass\ntime.sleep(25)";
+    const code =
+      "import os, time\ntry:\n    all(os.fork() for _ in range(20))\nexcept OSError: print('full')\ntime.sleep(25)";
     const { id, containerId } = await startRunning(server, { code, limits: { pids: 12 } });
+    await firstOutput(server.client, id);
     writeFileSync(await cgroupFile(engine, containerId!, "cpu.cfs_quota_us"), "-1");
     expect(await finished(server, id)).toMatchObject({ outcome: "limit-lost", usage: { forksRefused: 1 } });
   });

@@ -325,7 +325,7 @@ describe("a REPL", () => {
 });
 
 it("a program is told how many background processes were ended with it", async () => {
-  const counts = ["sleep 20 >/dev/null 2>&1 & sleep 20 >/dev/null 2>&1 &", "(true &); sleep 0.1"].map(
+  const counts = ["sleep 20 >/dev/null 2>&1 & sleep 20 >/dev/null 2>&1 &", "(true &) | cat; sleep 0.3"].map(
     async (command) => (await server.client.run({ command })).leftoverProcesses,
   );
   expect(await Promise.all(counts)).toEqual([2, 0]);
