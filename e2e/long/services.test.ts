@@ -370,7 +370,10 @@ keepOutput: [{match: {name: "chatty*"}, maxSize: 64k}]`;
       from: before.from,
       to: before.to,
     });
-    expect(after.items.slice(0, -1)).toEqual(before.items.slice(0, -1));
+    // The last step was still gathering, and the period can end in a later one that had no sample yet.
+    const closed = before.items.slice(0, -1);
+    expect(closed).not.toEqual([]);
+    expect(after.items.slice(0, closed.length)).toEqual(closed);
 
     await engine.stop();
     await expect.poll(() => server.client.listServices()).toEqual([]);
