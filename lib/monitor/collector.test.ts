@@ -120,6 +120,22 @@ it.each([
   );
 });
 
+it.each<[string, number, ContainerEvent["type"][], string]>([
+  ["an OOM report", 137, ["oom"], "oom-killed"],
+  ["nothing", 137, [], "exited"],
+  ["the next run's OOM report", 137, ["started", "oom"], "exited"],
+  ["an OOM report, though it was not killed", 1, ["oom"], "exited"],
+])("judges an end that is followed by %s", async (_name, exitCode, later, outcome) => {
+  put("web", 1);
+  await start();
+  const [recording] = store.recorder.unfinished();
+  put("web", 1, { running: false, oomKilled: false });
+  send("web", 6, { type: "ended", exitCode });
+  for (const type of later) send("web", 7, { type });
+  await vi.waitFor(() => expect(heard).toContain("ended web, asked: false"), { timeout: 20_000 });
+  expect(recording!.execution).toMatchObject({ outcome, exitCode });
+});
+
 it("does not end a listed run for the late news of the one before it", async () => {
   put("web", 10);
   await start();

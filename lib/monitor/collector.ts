@@ -7,6 +7,7 @@ import { QueuesByKey } from "../util/take-turn";
 import type { ContainerNews } from "./container-news";
 import type { EngineConnection } from "./engine-connection";
 import type { Demand } from "./gauges";
+import { LateOomReports } from "./late-oom-reports";
 import type { LiveSandbox } from "./live-sandbox";
 import { finishUnwatched, ObservedExecution, type ObservedDeps } from "./observed-execution";
 import { startOf, type StartEvent } from "./run-times";
@@ -40,6 +41,7 @@ export class Collector {
   private readonly atRest = new Set<string>();
   /** When the last end of each container was announced. */
   private readonly lastEnds = new Map<string, Date>();
+  private readonly lateOomReports = new LateOomReports();
   private readonly turns = new QueuesByKey();
   private readonly timer = setInterval(() => this.tick(), TICK_MS);
   private ticks = 0;
@@ -145,13 +147,17 @@ export class Collector {
   private onEvent(event: ContainerEvent): void {
     const { containerId: id, maker } = event;
     if (event.type === "changed") void this.inOrder(id, () => this.sandboxes.get(id)?.refresh());
-    else if (maker?.instanceId !== this.deps.instanceId) void this.inOrder(id, () => this.onObservedEvent(event));
+    else if (maker?.instanceId !== this.deps.instanceId) {
+      // The report would otherwise wait its turn behind the end that it explains.
+      const oomFollows = this.lateOomReports.follows(event);
+      void this.inOrder(id, () => this.onObservedEvent(event, oomFollows));
+    }
     // An engine that wakes from a hang carries out the calls of a connection that was given up long ago.
     else if (event.type === "created") this.removeIfLeftBehind(id, maker);
     else this.sandboxes.get(id)?.noteEvent(event);
   }
 
-  private async onObservedEvent(event: ContainerEvent): Promise<void> {
+  private async onObservedEvent(event: ContainerEvent, oomFollows: Promise<boolean>): Promise<void> {
     const id = event.containerId;
     if (event.type === "created") return this.remember(id);
     if (event.type === "started") return this.observe(id, event);
@@ -164,7 +170,7 @@ export class Collector {
     // A list can show a container's next run before the end of its last one is announced.
     if (!observed || event.at.toISOString() < observed.sandbox.identity.startedAt) return;
     this.observed.delete(id);
-    const end = await observed.end(event.exitCode, event.at);
+    const end = await observed.end(event.exitCode, event.at, oomFollows);
     this.deps.news.emit("ended", observed.sandbox, end);
   }
 

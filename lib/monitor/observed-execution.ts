@@ -15,7 +15,7 @@ import { KeptOutput } from "./kept-output";
 import { LiveSandbox, type LiveSandboxOptions } from "./live-sandbox";
 import { observedRequest } from "./observed-request";
 import { OomWatch } from "./oom-watch";
-import { KILLED_EXIT_CODE, outcomeOf, type ExitFacts, type Stop } from "./outcome";
+import { KILLED_EXIT_CODE, outcomeOf, SIGKILL, type ExitFacts, type Stop } from "./outcome";
 import { endOf, outputSince, startOf, type StartEvent } from "./run-times";
 import type { SandboxRegistry } from "./sandbox-registry";
 import { limitsIn, Verifier, type Asks } from "./verifier";
@@ -149,8 +149,8 @@ export class ObservedExecution {
     this.followOutput(new Date(), policy.observedOutputBytes(identity) || null);
   }
 
-  /** `at` is when the engine announced the end. */
-  async end(exitCode: number | null, at: Date): Promise<RunEnd> {
+  /** `at` is when the engine announced the end, and `oomFollows` is whether it announces an OOM just after. */
+  async end(exitCode: number | null, at: Date, oomFollows: Promise<boolean>): Promise<RunEnd> {
     const { sandbox, watch } = this;
     const { containerId, startedAt } = sandbox.identity;
     this.deps.sandboxes.remove(sandbox);
@@ -163,7 +163,11 @@ export class ObservedExecution {
     const endedAt = endOf(record, startedAt, at);
     // The engine can announce the end before the OOM.
     if (record?.oomKilled && !watch.oom.everReported) watch.oom.report();
-    const seen = watch.exitFacts(Math.max(0, endedAt - Date.parse(startedAt)), endedAt);
+    const wallMs = Math.max(0, endedAt - Date.parse(startedAt));
+    const { engineSignal, oom } = watch.exitFacts(wallMs, endedAt);
+    const isExplained = this.stop !== null || engineSignal === SIGKILL || oom.counted || oom.reported;
+    if (!isExplained && (await oomFollows)) watch.oom.report();
+    const seen = watch.exitFacts(wallMs, endedAt);
     finishObserved(this.recording, new Date(endedAt), { exitCode, stop: this.stop, ...seen });
     return { record, asked: this.stop !== null || seen.engineSignal !== null, announcedAt: at };
   }

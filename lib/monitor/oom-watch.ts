@@ -6,6 +6,8 @@ import type { OomFacts } from "./outcome";
 const LATELY_MS = 10_000;
 /** The engine's report can come this long before the kernel's count, or after it. */
 const REPORT_SKEW_MS = { early: 500, late: 2000 };
+/** How long the engine may take to report an OOM, after it has reported the end of the container. */
+export const OOM_REPORT_MS = 500;
 
 /** Weighs the engine's OOM reports against the kernel's count, which is gone with the cgroup when a container ends. */
 export class OomWatch {

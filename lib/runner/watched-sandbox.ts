@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ExecutionWatch } from "../monitor/execution-watch";
 import { LiveSandbox } from "../monitor/live-sandbox";
+import { OOM_REPORT_MS } from "../monitor/oom-watch";
 import type { Stop } from "../monitor/outcome";
 import { within } from "../util/timeout";
 import type { PreparedSandbox } from "./prepared-sandbox";
@@ -11,8 +12,6 @@ import type { RunContext } from "./run-context";
 const FAST_SAMPLES = { everyMs: 100, forMs: 5000 };
 /** A program can starve the holder. If it has not been stopped by then, the whole container is killed. */
 export const BACKSTOP_MS = { host: 500, inside: 2000 };
-/** How long the engine may take to report an OOM, after it has reported the end of the container. */
-const OOM_REPORT_MS = 300;
 
 /** A managed sandbox as the monitor watches it, listed until it is disposed of. Losing a required limit calls `stop`. */
 export function watchSandbox(
