@@ -374,6 +374,7 @@ keepOutput: [{match: {name: "chatty*"}, maxSize: 64k}]`;
     const closed = before.items.slice(0, -1);
     expect(closed).not.toEqual([]);
     expect(after.items.slice(0, closed.length)).toEqual(closed);
+    expect([0, 1]).toContain(after.items.length - before.items.length);
 
     await engine.stop();
     await expect.poll(() => server.client.listServices()).toEqual([]);
